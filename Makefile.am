@@ -1,0 +1,22 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(STACK_CFLAGS)
+# -fexceptions: a C++ error handler may throw through collshim's frames.
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fexceptions -fno-plt -ftls-model=initial-exec $(WARNING_CFLAGS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+CLEANFILES =
+EXTRA_DIST = README.md docs scripts
+
+include src/base/local.am
+include src/datatype/local.am
+include src/config/local.am
+include src/trace/local.am
+include src/local.am
+include src/cli/local.am
+include share/local.am
+include tests/local.am

@@ -1,0 +1,20 @@
+AC_PREREQ([2.69])
+AC_INIT([collshim], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/kind.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC([mpicc])
+CS_CHECK_MPICC
+AM_PROG_AR
+LT_INIT([disable-static])
+CS_WARNINGS
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
+CS_STACK_LIBRARIES
+CS_TEST_TOOLS
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,24 @@
+#include "base/kind.h"
+
+const char *cs_kind_name(cs_kind kind)
+{
+#define NAME(name) "MPI_" #name,
+    static const char *const names[] = {CS_INTERCEPTED(NAME)};
+    return names[kind];
+}
+
+const char *cs_tunable_name(cs_tunable tunable)
+{
+    static const char *const names[CS_TUNABLE_COUNT] = {
+        "alltoall",
+        "alltoallv",
+        "alltoallw",
+        "scatter",
+        "scatterv",
+        "reduce_scatter",
+        "reduce_scatter_block",
+        "file_read",
+        "file_write",
+    };
+    return names[tunable];
+}

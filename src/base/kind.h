@@ -1,0 +1,30 @@
+/* The kinds of call that collshim knows by name. */
+#ifndef CS_BASE_KIND_H
+#define CS_BASE_KIND_H
+
+#include "base/intercepted.h"
+
+#define CS_KIND_CONSTANT(name) CS_KIND_##name,
+typedef enum { CS_INTERCEPTED(CS_KIND_CONSTANT) CS_KIND_COUNT } cs_kind;
+
+/* "MPI_Alltoall" and so on. */
+const char *cs_kind_name(cs_kind kind);
+
+/* The calls whose algorithm a config chooses: the keys of `algorithms`. */
+typedef enum {
+    CS_TUNE_ALLTOALL,
+    CS_TUNE_ALLTOALLV,
+    CS_TUNE_ALLTOALLW,
+    CS_TUNE_SCATTER,
+    CS_TUNE_SCATTERV,
+    CS_TUNE_REDUCE_SCATTER,
+    CS_TUNE_REDUCE_SCATTER_BLOCK,
+    CS_TUNE_FILE_READ,
+    CS_TUNE_FILE_WRITE,
+    CS_TUNABLE_COUNT
+} cs_tunable;
+
+/* "alltoall" and so on. */
+const char *cs_tunable_name(cs_tunable tunable);
+
+#endif

@@ -1,0 +1,11 @@
+#include "base/real.h"
+
+#include <dlfcn.h>
+
+cs_real_calls cs_real;
+
+void cs_real_resolve(void)
+{
+#define RESOLVE(name) *(void **)&cs_real.name = dlsym(RTLD_NEXT, "PMPI_" #name);
+    CS_INTERCEPTED(RESOLVE)
+}

@@ -1,0 +1,23 @@
+/* The MPI library's own entry points for the calls that collshim intercepts.
+ *
+ * collshim exports both MPI_X and PMPI_X, so its own code calls cs_real.X for every X in CS_INTERCEPTED,
+ * and PMPI_X for the rest.
+ */
+#ifndef CS_BASE_REAL_H
+#define CS_BASE_REAL_H
+
+#include <mpi.h>
+
+#include "base/intercepted.h"
+
+#define CS_REAL_MEMBER(name) __typeof__(PMPI_##name) *name;
+typedef struct {
+    CS_INTERCEPTED(CS_REAL_MEMBER)
+} cs_real_calls;
+
+extern cs_real_calls cs_real;
+
+/* Fills cs_real from the libraries that follow this one in the search order. */
+void cs_real_resolve(void);
+
+#endif

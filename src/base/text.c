@@ -1,0 +1,70 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The length of the UTF-8 character at `text`, or 0. jansson is the judge, since it must accept the result.
+ */
+static size_t character_length(const char *text)
+{
+    unsigned char lead = (unsigned char)*text;
+    if (lead < 0x80)
+        return 1;
+    size_t length = strnlen(text, lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+    json_t *character = json_stringn(text, length);
+    bool valid = character != NULL;
+    json_decref(character);
+    return valid ? length : 0;
+}
+
+static bool is_control(const unsigned char *text)
+{
+    return text[0] < 0x20 || text[0] == 0x7f || (text[0] == 0xc2 && text[1] < 0xa0);
+}
+
+static void escape(FILE *stream, const char *text, bool keep_controls)
+{
+    while (*text) {
+        size_t length = character_length(text);
+        if (length && (keep_controls || !is_control((const unsigned char *)text))) {
+            fwrite(text, 1, length, stream);
+            text += length;
+        } else {
+            fprintf(stream, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+}
+
+void cs_text_print(FILE *stream, const char *text)
+{
+    escape(stream, text, false);
+}
+
+json_t *cs_text_json(const char *text)
+{
+    char *escaped = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&escaped, &length);
+    if (!stream)
+        return NULL;
+    escape(stream, text, true);
+    json_t *string = fclose(stream) == 0 ? json_string(escaped) : NULL;
+    free(escaped);
+    return string;
+}
+
+json_t *cs_text_jsonf(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return NULL;
+    json_t *string = cs_text_json(text);
+    free(text);
+    return string;
+}

@@ -1,0 +1,19 @@
+/* Names that come from the program (communicators, files, symbols) may hold any bytes. They stay text. */
+#ifndef CS_BASE_TEXT_H
+#define CS_BASE_TEXT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* Writes `text` for a terminal: UTF-8 as it is; control characters and other bytes as \xNN. */
+void cs_text_print(FILE *stream, const char *text);
+
+/* A JSON string of `text`, in which bytes that are not UTF-8 read \xNN. NULL without memory. */
+json_t *cs_text_json(const char *text);
+
+/* cs_text_json of a formatted text. */
+json_t *cs_text_jsonf(const char *format, ...) CS_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,31 @@
+/* Signatures in a form that another rank can compare, to say where two of them part. */
+#ifndef CS_DATATYPE_SIGNATURE_H
+#define CS_DATATYPE_SIGNATURE_H
+
+#include <stddef.h>
+
+#include "datatype/type.h"
+
+typedef enum {
+    CS_SIGNATURES_MATCH, /* also where all that differs is MPI_PACKED against something */
+    CS_SIGNATURES_ALIAS, /* they differ, but only in MPI_BYTE against a type or in names for one
+                            representation */
+    CS_SIGNATURES_DIFFER,
+} cs_likeness;
+
+typedef struct {
+    cs_likeness likeness;
+    /* The first place that shows `likeness`. The names are static, and NULL where the place is past the
+     * budget. */
+    int64_t byte;
+    int64_t element; /* counted in the first signature's basic elements, from 0 */
+    const char *first, *second;
+} cs_parting;
+
+/* The type's signature as bytes without pointers, as compact as the type. They live as long as the type. */
+const void *cs_signature_of(const cs_type *type, size_t *size);
+
+/* Compares the first `bytes` of two signatures, each repeated without end. */
+cs_parting cs_signatures_compare(const void *first, const void *second, int64_t bytes);
+
+#endif

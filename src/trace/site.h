@@ -1,0 +1,34 @@
+/* Call sites: the first frame outside collshim, MPI, its bindings and trace.skip_frames. */
+#ifndef CS_TRACE_SITE_H
+#define CS_TRACE_SITE_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* An address in the program, in a form that holds in every process and run. All zero: unknown. */
+typedef struct {
+    uint64_t module; /* a hash of the file name, without its directory */
+    uint64_t offset;
+} cs_place;
+
+typedef struct cs_site {
+    uint64_t id; /* the same on all ranks and from run to run */
+    cs_place place;
+} cs_site;
+
+/* The site of the running MPI call, whose wrapper will return to `caller`. Never NULL, and it lives as long
+ * as the process. Thread-safe. A few nanoseconds, without unwinding, where `caller` is the site and was seen
+ * before. */
+const cs_site *cs_site_find(const void *caller);
+
+/* A frame, as findings and summaries hold it: {"text", "library", "offset"} and, where known, "function",
+ * "file" and "line". "text" is like "exchange.c:41 in shuffle", or "shuffle+0x1c (app)" without debug
+ * information. The place may be another rank's: it is looked up among this process's own modules. Slow. NULL
+ * without memory. */
+json_t *cs_place_json(cs_place place);
+
+/* The calling thread's stack as an array of frames, innermost first, without collshim's, MPI's and its
+ * bindings' own frames. Frames of trace.skip_frames stay. Slow. NULL without memory. */
+json_t *cs_stack_json(void);
+
+#endif

@@ -1,0 +1,50 @@
+/* Recording calls: events, totals per call site and traffic per communicator. All of it is thread-safe. */
+#ifndef CS_TRACE_TRACE_H
+#define CS_TRACE_TRACE_H
+
+#include "base/kind.h"
+#include "datatype/block.h"
+#include "trace/site.h"
+
+/* What the trace keeps of one communicator. It outlives the handle, within a bound on memory. */
+typedef struct cs_ledger cs_ledger;
+
+typedef struct {
+    uint64_t id;      /* the same on all members, and from run to run */
+    const char *name; /* copied */
+    int size;         /* of both groups, on an intercommunicator */
+    int first_group;  /* the members below this index are one group; `size` on an intracommunicator */
+    int member;       /* this rank's index */
+    int nodes;
+    const int *world_ranks; /* by member */
+} cs_ledger_heading;
+
+/* Opened at the communicator's first recorded call. Never NULL. */
+cs_ledger *cs_ledger_open(const cs_ledger_heading *heading);
+void cs_ledger_rename(cs_ledger *ledger, const char *name);
+void cs_ledger_close(cs_ledger *ledger);
+
+/* Which algorithm ran, and why. It lives as long as the process, so its address identifies it. */
+typedef struct {
+    const char *algorithm; /* a name of the table, "library", or "none" for a call that was stopped */
+    const char *why;
+} cs_choice;
+
+typedef struct {
+    cs_kind kind;
+    const cs_site *site;
+    cs_ledger *ledger;
+    uint64_t sequence; /* the call's number on its communicator, from 1 */
+    const cs_choice *choice;
+    bool checked;
+    const char *unchecked;  /* static; a check that was given up, such as "overlap", or NULL */
+    int64_t sent, received; /* bytes, the rank's own block included */
+    const cs_block *blocks; /* what it sent, by member, for the traffic matrix; or NULL */
+    /* cs_ticks(). Until `agreed` the rank checked and waited for the others; from there on it moved data. */
+    uint64_t entered, agreed, finished;
+} cs_event;
+
+/* Counts the call, at every trace level, and keeps what the level asks for. On the path of every call. */
+void cs_trace_record(const cs_event *event);
+
+#endif
