@@ -1,0 +1,22 @@
+"""Runs programs under collshim and reads what they leave. CS_BUILD_DIR names the build directory."""
+
+import os
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CS_BUILD_DIR", SOURCE / "build")).resolve()
+LIBRARY = BUILD / ".libs" / "libcollshim.so"
+COMMAND = BUILD / "collshim"
+
+ALLTOALLS = ("MPI_Alltoall", "MPI_Alltoallv", "MPI_Alltoallw")
+SCATTERS = ("MPI_Scatter", "MPI_Scatterv")
+REDUCTIONS = ("MPI_Reduce_scatter", "MPI_Reduce_scatter_block")
+CALLS = ALLTOALLS + SCATTERS + REDUCTIONS
+
+# What `auto` takes for each call: on one node, and across nodes or without shared memory.
+ON_ONE_NODE = dict.fromkeys(CALLS, "shared_memory")
+BY_MESSAGES = {
+    **dict.fromkeys(ALLTOALLS, "windowed"),
+    **dict.fromkeys(SCATTERS, "linear"),
+    **dict.fromkeys(REDUCTIONS, "ordered"),
+}

@@ -1,0 +1,70 @@
+"""Starts MPI jobs. All that is particular to one MPI's launcher stands here."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from . import BUILD, LIBRARY
+from .run import Run
+
+MPIEXEC = os.environ.get("CS_MPIEXEC", "mpiexec")
+
+# As root, on loopback only, with more ranks than cores, and without probing for network hardware.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",  # containers forbid process_vm_readv
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_osc": "^ucx",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "UCX_TLS": "sm,self",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+TIMED_OUT = 124
+
+
+def environment(**more):
+    """The environment for a process that uses MPI, without the caller's own settings for collshim."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("COLLSHIM_")}
+    return {**kept, **MPI_SETTINGS, **{name: str(value) for name, value in more.items()}}
+
+
+def command_for(program):
+    """A relative path is in the build directory; a Python script runs under this interpreter."""
+    if str(program).endswith(".py"):
+        return [sys.executable, "-m", "mpi4py", str(program)]
+    return [str(BUILD / program)]
+
+
+def launch(program, *arguments, directory, ranks=2, config=None, preload=True, env=None, timeout=120):
+    """Runs `program` under mpiexec in `directory` and returns its Run. A hang fails the test.
+
+    `config` is a dict, or the text of COLLSHIM_CONFIG. `env` adds variables, and may replace COLLSHIM_OUTPUT.
+    """
+    directory.mkdir(parents=True, exist_ok=True)
+    variables = {"COLLSHIM_OUTPUT": directory / "collshim-out", **(env or {})}
+    if config is not None:
+        variables["COLLSHIM_CONFIG"] = config if isinstance(config, str) else json.dumps(config)
+    command = ["timeout", "-k", "5", str(timeout)]
+    if preload:
+        assert LIBRARY.exists(), "build the library first, or set CS_BUILD_DIR"
+        command += ["env", f"LD_PRELOAD={LIBRARY}"]
+    command += [MPIEXEC, "-n", str(ranks), *command_for(program), *map(str, arguments)]
+    process = subprocess.run(command, cwd=directory, env=environment(**variables), stdin=subprocess.DEVNULL,
+                             capture_output=True, encoding="utf-8", errors="backslashreplace")
+    run = Run(process, directory / variables["COLLSHIM_OUTPUT"])
+    if run.status == TIMED_OUT:
+        pytest.fail(f"no end after {timeout} s\n{run}", pytrace=False)
+    return run
