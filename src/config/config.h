@@ -10,7 +10,7 @@
 #include "base/code.h"
 #include "base/kind.h"
 
-enum { CS_MAX_PARAMETERS = 4 };
+enum { CS_CONFIG_VERSION = 1, CS_MAX_PARAMETERS = 4 };
 
 /* A whole number that a rule may give its algorithm, such as "window". */
 typedef struct {
@@ -94,7 +94,7 @@ typedef struct {
 /* `source` is the value of COLLSHIM_CONFIG: a path, JSON text, or NULL or "" for the defaults. Follows
  * `extends`, validates, and returns one JSON text that needs no file. On a fault returns NULL and sets *error
  * to a message, safe for a terminal, with the file, the line or key, and the nearest valid name. The caller
- * frees either. */
+ * frees either. Without memory, *error may be NULL too. */
 char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **error);
 
 /* Parses a text from cs_config_resolve. NULL without memory. */

@@ -1,0 +1,48 @@
+#include "config/config.h"
+
+#include <stdlib.h>
+
+#include "config/layers.h"
+#include "config/options.h"
+#include "config/rules.h"
+
+char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **error)
+{
+    cs_reader reader = {.file = "COLLSHIM_CONFIG", .catalogue = catalogue};
+    json_t *merged = cs_options_presets();
+    char *resolved = NULL;
+    if (merged && (!source || !*source || cs_layers_apply(&reader, source, merged)))
+        resolved = json_dumps(merged, JSON_COMPACT);
+    json_decref(merged);
+    if (!resolved)
+        cs_reader_fail(&reader, "out of memory"); /* unless a fault came first */
+    *error = reader.error;
+    return resolved;
+}
+
+cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue)
+{
+    cs_config *config = calloc(1, sizeof *config);
+    if (!config)
+        return NULL;
+    config->in_force = json_loads(resolved, 0, NULL);
+    cs_reader reader = {.file = "", .catalogue = catalogue};
+    cs_value root = {&reader, config->in_force, ""};
+    if (config->in_force && cs_options_read(&root, config))
+        return config;
+    free(reader.error);
+    cs_config_free(config);
+    return NULL;
+}
+
+void cs_config_free(cs_config *config)
+{
+    if (!config)
+        return;
+    for (int call = 0; call < CS_TUNABLE_COUNT; call++)
+        cs_rules_free(&config->algorithms[call]);
+    free(config->check.suppress);
+    free(config->trace.skip_frames);
+    json_decref(config->in_force);
+    free(config);
+}

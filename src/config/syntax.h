@@ -1,0 +1,11 @@
+/* From a config's text to JSON. */
+#ifndef CS_CONFIG_SYNTAX_H
+#define CS_CONFIG_SYNTAX_H
+
+#include "config/value.h"
+
+/* The JSON object in `text`, after any UTF-8 byte-order mark, with whole numbers such as 1e6 and 4.0 made
+ * integers. On a fault returns NULL and leaves the line and the cause in the reader. */
+json_t *cs_syntax_parse(cs_reader *reader, const char *text, size_t length);
+
+#endif
