@@ -16,6 +16,14 @@ typedef struct cs_site {
     cs_place place;
 } cs_site;
 
+enum { CS_MAX_SITES = 4096 };
+
+/* Stands for every site past that bound. Its place is unknown. */
+extern const cs_site cs_other_sites;
+
+/* Part of cs_run_start. `skip_frames` outlives the process's calls. */
+void cs_sites_start(const char *const *skip_frames, int count);
+
 /* The site of the running MPI call, whose wrapper will return to `caller`. Never NULL, and it lives as long
  * as the process. Thread-safe. A few nanoseconds, without unwinding, where `caller` is the site and was seen
  * before. */
@@ -26,6 +34,12 @@ const cs_site *cs_site_find(const void *caller);
  * information. The place may be another rank's: it is looked up among this process's own modules. Slow. NULL
  * without memory. */
 json_t *cs_place_json(cs_place place);
+
+/* cs_place_json of the site's place; cs_other_sites says what it is. */
+json_t *cs_site_json(const cs_site *site);
+
+/* The place's frame if that needs no look-up, since it is Python's or was named before; else NULL. */
+json_t *cs_place_json_at_hand(cs_place place);
 
 /* The calling thread's stack as an array of frames, innermost first, without collshim's, MPI's and its
  * bindings' own frames. Frames of trace.skip_frames stay. Slow. NULL without memory. */

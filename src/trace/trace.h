@@ -3,7 +3,9 @@
 #define CS_TRACE_TRACE_H
 
 #include "base/kind.h"
+#include "config/config.h"
 #include "datatype/block.h"
+#include "trace/count.h"
 #include "trace/site.h"
 
 /* What the trace keeps of one communicator. It outlives the handle, within a bound on memory. */
@@ -46,5 +48,18 @@ typedef struct {
 
 /* Counts the call, at every trace level, and keeps what the level asks for. On the path of every call. */
 void cs_trace_record(const cs_event *event);
+
+/* Part of cs_run_start. */
+void cs_trace_start(const cs_config *config, int world_rank, int world_size, int node, bool threaded);
+
+typedef struct {
+    cs_count calls, checked;
+    int64_t events, dropped_events;
+    int64_t unlisted_calls; /* missing from the sites for want of memory */
+    json_t *totals;         /* see totals.h; the caller's, and NULL without memory */
+} cs_trace_result;
+
+/* Part of cs_run_finish. Completes the event file; later calls go unrecorded. */
+cs_trace_result cs_trace_finish(void);
 
 #endif

@@ -1,0 +1,233 @@
+/* The array form of the trace-event format, which viewers accept without its closing bracket. Each line is
+ * an event and a comma, up to the last. What the calls of a tally share is formatted once, by jansson; the
+ * numbers of each call are formatted here, since printf would take several times as long as the call did.
+ */
+#include "trace/event_file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "trace/output.h"
+
+enum {
+    BUFFER_BYTES = 256 * CS_KIB,
+    ROOM_FOR_NUMBERS = 512, /* a call's line, less its tally's text */
+    ROOM_FOR_END = 384,
+};
+
+static struct {
+    int rank, node;
+    int descriptor;
+    bool is_begun, is_full, is_broken;
+    int64_t room;         /* bytes that may still be added */
+    int64_t bytes, calls; /* on disk */
+    int64_t buffered_calls;
+    int64_t last_end; /* of the latest call, on `last_thread` */
+    unsigned last_thread;
+    json_t *announced_sites; /* a set of ids */
+    size_t length;
+    char buffer[BUFFER_BYTES];
+} file;
+
+void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
+{
+    file.rank = world_rank;
+    file.node = node;
+    file.descriptor = -1;
+    file.room = max_bytes - ROOM_FOR_END;
+    file.announced_sites = json_object();
+}
+
+static void write_buffer(void)
+{
+    if (file.descriptor < 0) {
+        char name[32];
+        snprintf(name, sizeof name, "trace/rank-%d.json", file.rank);
+        file.descriptor = cs_output_open(name, O_TRUNC);
+    }
+    if (file.descriptor >= 0 && cs_output_write(file.descriptor, file.buffer, file.length)) {
+        file.bytes += (int64_t)file.length;
+        file.calls += file.buffered_calls;
+        return;
+    }
+    file.is_full = file.is_broken = true;
+    /* Gives back the space of lines that are counted as dropped: the summary may need it. */
+    if (file.descriptor >= 0 && ftruncate(file.descriptor, file.bytes) != 0)
+        return;
+}
+
+void cs_event_file_flush(void)
+{
+    if (file.calls + file.buffered_calls == 0 || file.length == 0)
+        return;
+    if (!file.is_broken)
+        write_buffer();
+    file.length = 0;
+    file.buffered_calls = 0;
+}
+
+/* Where to write up to `length` bytes, which then count once they are committed; or NULL. */
+static char *reserve(size_t length)
+{
+    if (file.length + length > BUFFER_BYTES)
+        cs_event_file_flush();
+    file.is_full |= file.length + length > BUFFER_BYTES;
+    return file.is_full ? NULL : file.buffer + file.length;
+}
+
+static bool commit(const char *end)
+{
+    int64_t length = end - (file.buffer + file.length);
+    file.is_full |= length > file.room;
+    if (file.is_full)
+        return false;
+    file.room -= length;
+    file.length += (size_t)length;
+    return true;
+}
+
+/* Consumes `arguments`. */
+static void add_metadata(const char *before, const char *name, json_t *arguments, const char *after)
+{
+    json_t *event =
+        json_pack("{ss ss si si so}", "name", name, "ph", "M", "pid", file.rank, "tid", 0, "args", arguments);
+    char *text = cs_output_dump(event, JSON_COMPACT);
+    file.is_full |= !text;
+    char *at = text ? reserve(strlen(before) + strlen(text) + strlen(after) + 1) : NULL;
+    if (at)
+        commit(stpcpy(stpcpy(stpcpy(at, before), text), after));
+    free(text);
+    json_decref(event);
+}
+
+static void begin(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    add_metadata("[\n", "collshim_start",
+                 json_pack("{ss si si si so so}", "format", "collshim-trace", "version", CS_FORMAT_VERSION,
+                           "rank", file.rank, "node", file.node, "host", cs_text_json(host), "clock",
+                           cs_timeline_json()),
+                 ",\n");
+    add_metadata("", "process_name", json_pack("{so}", "name", json_sprintf("rank %d", file.rank)), ",\n");
+    add_metadata("", "process_sort_index", json_pack("{si}", "sort_index", file.rank), ",\n");
+    file.is_begun = true;
+}
+
+/* Gives the tally its text, the members of "args" that never change, and announces its site. */
+static void prepare(cs_tally *tally)
+{
+    json_t *id = cs_id_json(tally->site->id);
+    json_t *place = cs_site_json(tally->site);
+    if (id && !json_object_get(file.announced_sites, json_string_value(id))) {
+        json_object_set_new(file.announced_sites, json_string_value(id), json_true());
+        add_metadata("", "collshim_site", json_pack("{sO sO}", "id", id, "place", place), ",\n");
+    }
+    json_t *shared =
+        json_pack("{so so sO sO sb ss*}", "algorithm", cs_text_json(tally->choice->algorithm), "why",
+                  cs_text_json(tally->choice->why), "site", id, "place", json_object_get(place, "text"),
+                  "checked", tally->checked, "unchecked", tally->unchecked);
+    tally->event_text = cs_output_dump(shared, JSON_COMPACT | JSON_EMBED);
+    tally->event_text_length = tally->event_text ? strlen(tally->event_text) : 0;
+    file.is_full |= !tally->event_text;
+    json_decref(shared);
+    json_decref(place);
+    json_decref(id);
+}
+
+static inline char *put_text(char *at, const char *text)
+{
+    return mempcpy(at, text, strlen(text));
+}
+
+static inline char *put_integer(char *at, const char *key, uint64_t value)
+{
+    at = put_text(at, key) + 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        at++;
+    char *digit = at;
+    do
+        *--digit = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    return at;
+}
+
+static inline char *put_microseconds(char *at, const char *key, int64_t nanoseconds)
+{
+    at = put_integer(at, key, (uint64_t)nanoseconds / 1000);
+    put_integer(at, "", 1000 + (uint64_t)nanoseconds % 1000); /* the point replaces the leading 1 */
+    *at = '.';
+    return at + 4;
+}
+
+static inline char *put_id(char *at, const char *key, uint64_t id)
+{
+    at = put_text(at, key);
+    for (int shift = 60; shift >= 0; shift -= 4)
+        *at++ = "0123456789abcdef"[id >> shift & 15];
+    return at;
+}
+
+static void add_call(const cs_record *record, const cs_moment *now)
+{
+    const cs_tally *tally = record->tally;
+    char *at = reserve(tally->event_text_length + ROOM_FOR_NUMBERS);
+    if (!at)
+        return;
+    /* Each flush measures the tick anew, which must not make a thread's calls overlap. */
+    int64_t start =
+        cs_max(cs_moment_place(now, record->entered), record->thread == file.last_thread ? file.last_end : 0);
+    int64_t waiting = (int64_t)((double)record->waiting * now->tick_nanoseconds);
+    int64_t moving = (int64_t)((double)record->moving * now->tick_nanoseconds);
+    file.last_thread = record->thread;
+    file.last_end = start + waiting + moving;
+
+    at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(tally->kind));
+    at = put_integer(at, "\",\"ph\":\"X\",\"pid\":", (uint64_t)file.rank);
+    at = put_integer(at, ",\"tid\":", record->thread);
+    at = put_microseconds(at, ",\"ts\":", start);
+    at = put_microseconds(at, ",\"dur\":", waiting + moving);
+    at = put_id(at, ",\"args\":{\"communicator\":\"", record->communicator);
+    at = put_integer(at, "\",\"sequence\":", record->sequence);
+    at = put_integer(at, ",\"bytes_sent\":", (uint64_t)record->sent);
+    at = put_integer(at, ",\"bytes_received\":", (uint64_t)record->received);
+    at = put_microseconds(at, ",\"waiting_us\":", waiting);
+    at = put_microseconds(at, ",\"moving_us\":", moving);
+    at = mempcpy(put_text(at, ","), tally->event_text, tally->event_text_length);
+    file.buffered_calls += commit(put_text(at, "}},\n"));
+}
+
+bool cs_event_file_add(const cs_record *record, const cs_moment *now)
+{
+    if (!file.is_begun)
+        begin();
+    if (!record->tally) {
+        add_metadata("", "collshim_communicator", record->heading, ",\n");
+    } else if (!file.is_full) {
+        if (!record->tally->event_text)
+            prepare(record->tally);
+        add_call(record, now);
+    }
+    return !file.is_full;
+}
+
+int64_t cs_event_file_finish(int64_t calls)
+{
+    cs_event_file_flush();
+    if (file.calls > 0 && !file.is_broken) {
+        file.is_full = false;
+        file.room += ROOM_FOR_END;
+        add_metadata("", "collshim_end",
+                     json_pack("{sI sI so}", "events", (json_int_t)file.calls, "dropped_events",
+                               (json_int_t)(calls - file.calls), "clock", cs_timeline_json()),
+                     "\n]\n");
+        cs_event_file_flush();
+    }
+    if (file.descriptor >= 0)
+        cs_output_close(file.descriptor);
+    file.descriptor = -1;
+    file.is_full = file.is_broken = true;
+    return file.calls;
+}

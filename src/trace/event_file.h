@@ -1,0 +1,38 @@
+/* This rank's trace/rank-N.json, which is made with its first event. The caller serialises. */
+#ifndef CS_TRACE_EVENT_FILE_H
+#define CS_TRACE_EVENT_FILE_H
+
+#include "trace/tally.h"
+#include "trace/timeline.h"
+
+/* No event's line is shorter. */
+enum { CS_LEAST_EVENT_BYTES = 240 };
+
+#define CS_SEQUENCE_MASK ((UINT64_C(1) << 44) - 1)
+#define CS_THREAD_MASK ((1U << 20) - 1)
+
+/* A call, in one cache line; or, where `tally` is NULL, a communicator's new name. */
+typedef struct {
+    cs_tally *tally;
+    union {
+        uint64_t communicator;
+        json_t *heading; /* owned */
+    };
+    uint64_t sequence : 44;
+    uint64_t thread : 20;
+    int64_t sent, received;
+    uint64_t entered;
+    int64_t waiting, moving; /* ticks */
+} cs_record;
+
+/* The file will never be longer than `max_bytes`. */
+void cs_event_file_start(int world_rank, int node, int64_t max_bytes);
+
+/* Takes a record; false once the file is full or cannot be written, and for ever after. */
+bool cs_event_file_add(const cs_record *record, const cs_moment *now);
+void cs_event_file_flush(void);
+
+/* Ends the file, and returns the number of calls in it, of the `calls` that the rank made. */
+int64_t cs_event_file_finish(int64_t calls);
+
+#endif

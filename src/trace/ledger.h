@@ -1,0 +1,55 @@
+/* Ledgers: this rank's calls on each communicator, and its row of the traffic matrix. The caller serialises.
+ */
+#ifndef CS_TRACE_LEDGER_H
+#define CS_TRACE_LEDGER_H
+
+#include "trace/count.h"
+#include "trace/trace.h"
+
+enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_LEDGERS = 1024, CS_NAME_ROOM = 256 };
+
+struct cs_ledger {
+    uint64_t id; /* of several that are folded into one, the lowest */
+    cs_count calls;
+    int64_t sent;
+    int size, member;
+    int group_size;    /* members to a row or column of the matrix */
+    bool is_announced; /* the event file knows it by its present name */
+    int first_group, nodes;
+    int64_t handles;
+    uint64_t members;  /* a hash of who they are */
+    uint64_t likeness; /* once closed: a hash of members and name */
+    cs_ledger *previous, *next;
+    char name[CS_NAME_ROOM];
+    int world_ranks[CS_MAX_MATRIX_SIDE]; /* of each group's first member */
+    int64_t row[CS_MAX_MATRIX_SIDE];
+};
+
+/* What trace.h's functions of like names do, less the lock. */
+cs_ledger *cs_ledgers_open(const cs_ledger_heading *heading);
+void cs_ledgers_rename(cs_ledger *ledger, const char *name);
+void cs_ledgers_close(cs_ledger *ledger);
+
+static inline void cs_ledger_enter(cs_ledger *ledger, const cs_event *event)
+{
+    cs_count_call(&ledger->calls, ledger->member == 0);
+    ledger->sent += event->sent;
+    const cs_block *blocks = event->blocks;
+    int size = blocks ? ledger->size : 0;
+    if (ledger->group_size == 1) {
+        for (int member = 0; member < size; member++)
+            ledger->row[member] += blocks[member].bytes;
+        return;
+    }
+    for (int member = 0, group = 0; member < size; group++)
+        for (int64_t end = cs_min(size, (int64_t)member + ledger->group_size); member < end; member++)
+            ledger->row[group] += blocks[member].bytes;
+}
+
+/* {"id", "name", "size", "nodes"}, and "first_group" for an intercommunicator. */
+json_t *cs_ledger_heading_json(const cs_ledger *ledger);
+
+/* The "communicators" of this rank's totals (see totals.h). */
+json_t *cs_ledgers_json(void);
+
+#endif

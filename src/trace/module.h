@@ -1,0 +1,44 @@
+/* The program and its shared libraries. A module's record lives as long as the process, also past dlclose.
+ * All of it is thread-safe. */
+#ifndef CS_TRACE_MODULE_H
+#define CS_TRACE_MODULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    CS_OWNER_PROGRAM,
+    CS_OWNER_SKIPPED, /* trace.skip_frames: in stacks, but never a site */
+    CS_OWNER_MPI,     /* collshim, MPI and its bindings: in neither */
+} cs_owner;
+
+typedef struct cs_module {
+    struct cs_module *next;
+    uint64_t hash;        /* of `name` */
+    char *loaded_as;      /* the loader's name for it; "" for the running program */
+    char *path;           /* absolute */
+    char *name;           /* without the directory */
+    bool is_collshim;     /* false where collshim is linked into the program itself */
+    struct Dwfl *session; /* these two belong to symbol.c */
+    struct Dwfl_Module *symbols;
+} cs_module;
+
+/* Notes the modules that are loaded now, before the program can leave the directory that their names count
+ * from. */
+void cs_modules_start(const char *const *skip_frames, int count);
+
+/* The module that holds `address`, and the address as the module's file has it. NULL where none does. */
+cs_module *cs_module_at(const void *address, uint64_t *offset);
+
+/* A module that this process has loaded or adopted, or NULL. */
+cs_module *cs_module_find(uint64_t hash);
+
+/* Makes another rank's module known to cs_module_find, unless this process has one of that name. */
+void cs_module_adopt(const char *path);
+
+cs_owner cs_module_owner(const cs_module *module);
+
+/* Whether trace.skip_frames matches a file's name. */
+bool cs_is_skipped(const char *name);
+
+#endif

@@ -1,0 +1,134 @@
+#include "trace/ring.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* 16 MiB, touched only as it fills: all that the default trace.max_bytes lets one rank write. */
+enum { MAX_RECORDS = 1 << 18, FLUSH_SECONDS = 2, EXIT_SECONDS = 3 };
+
+cs_ring_front cs_ring;
+
+static uint64_t quota; /* about the most records that the file can hold */
+static pthread_mutex_t drain_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint64_t tail; /* records taken so far */
+static atomic_bool is_file_full;
+static pthread_t writer;
+static pid_t writer_process; /* 0 while there is no writer */
+static sem_t stop;
+
+static void drain(void)
+{
+    pthread_mutex_lock(&drain_lock);
+    uint64_t head = atomic_load_explicit(&cs_ring.head, memory_order_acquire);
+    cs_moment now = cs_timeline_moment();
+    bool fits = !is_file_full;
+    for (uint64_t next = tail; next < head; next++)
+        fits = cs_event_file_add(&cs_ring.records[next & cs_ring.mask], &now);
+    cs_event_file_flush();
+    is_file_full = !fits;
+    tail = head;
+    pthread_mutex_unlock(&drain_lock);
+}
+
+static struct timespec from_now(int seconds)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    return deadline;
+}
+
+static void *write_now_and_then(void *unused)
+{
+    bool is_stopped = false;
+    while (!is_stopped && !is_file_full) {
+        struct timespec deadline = from_now(FLUSH_SECONDS);
+        is_stopped = sem_timedwait(&stop, &deadline) == 0;
+        drain();
+    }
+    return unused;
+}
+
+/* The writer blocks all signals: they are the program's. Without it, a full ring and the end still drain. */
+static void start_writer(void)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    sem_init(&stop, 0, 0);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    if (pthread_create(&writer, NULL, write_now_and_then, NULL) == 0) {
+        pthread_setname_np(writer, "collshim-trace");
+        writer_process = getpid();
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void cs_ring_start(int world_rank, int node, int64_t max_bytes)
+{
+    quota = (uint64_t)max_bytes / CS_LEAST_EVENT_BYTES;
+    uint64_t capacity = 1;
+    while (capacity < quota && capacity < MAX_RECORDS)
+        capacity *= 2;
+    void *memory =
+        mmap(NULL, capacity * sizeof(cs_record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return;
+    cs_event_file_start(world_rank, node, max_bytes);
+    cs_ring.records = memory;
+    cs_ring.mask = capacity - 1;
+    cs_ring.is_open = true;
+    start_writer();
+}
+
+void cs_ring_announce(json_t *heading)
+{
+    cs_record *record = heading ? cs_ring_claim() : NULL;
+    if (!record) {
+        json_decref(heading);
+        return;
+    }
+    *record = (cs_record){.heading = heading};
+    cs_ring_publish();
+}
+
+bool cs_ring_make_room(void)
+{
+    uint64_t head = cs_ring.head;
+    if (head < quota && head - tail > cs_ring.mask)
+        drain();
+    cs_ring.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_ring.mask + 1));
+    cs_ring.is_open = head < quota && !is_file_full;
+    return cs_ring.is_open;
+}
+
+int64_t cs_ring_finish(int64_t calls)
+{
+    if (!cs_ring.records)
+        return 0;
+    cs_ring.is_open = false;
+    if (writer_process) {
+        writer_process = 0;
+        sem_post(&stop);
+        pthread_join(writer, NULL);
+    }
+    drain();
+    munmap(cs_ring.records, (cs_ring.mask + 1) * sizeof(cs_record));
+    cs_ring.records = NULL;
+    return cs_event_file_finish(calls);
+}
+
+/* For a program that exits without MPI_Finalize; a forked child has no writer. The wait is bounded since
+ * exit may come from a signal handler, on a thread that holds a lock that the writer needs. */
+__attribute__((destructor)) static void write_at_exit(void)
+{
+    if (writer_process != getpid())
+        return;
+    writer_process = 0;
+    struct timespec deadline = from_now(EXIT_SECONDS);
+    sem_post(&stop);
+    pthread_timedjoin_np(writer, NULL, &deadline);
+}

@@ -1,0 +1,210 @@
+#include "trace/run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/filed.h"
+#include "trace/output.h"
+#include "trace/summary.h"
+#include "trace/timeline.h"
+#include "trace/totals.h"
+#include "trace/trace.h"
+
+/* What world rank 0 tells the others: after an abort, any of them may have to write the summary. */
+static struct {
+    char directory[PATH_MAX];
+    char label[1024];
+    char job_id[256];
+    time_t started;
+    int node;
+} heading;
+
+static struct {
+    const cs_config *config; /* NULL before the start */
+    int size, nodes;
+    atomic_bool is_finished;
+} run;
+
+/* Over the ranks that are present. Each member of these two is an int64_t. */
+typedef struct {
+    int64_t calls_led, checked_led, errors, warnings;
+    int64_t events, dropped_events, dropped_findings, unlisted_calls;
+} sums;
+
+typedef struct {
+    int64_t calls, checked, output_error;
+} maxima;
+
+static const char *variable(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static const char *job_id(void)
+{
+    static const char *const names[] = {"SLURM_JOB_ID", "PBS_JOBID",    "LSB_JOBID",
+                                        "FLUX_JOB_ID",  "COBALT_JOBID", "JOB_ID"};
+    const char *id = "";
+    for (size_t i = 0; i < CS_LENGTH(names) && !*id; i++)
+        id = variable(names[i], "");
+    return id;
+}
+
+static json_t *command_json(void)
+{
+    json_t *command = json_array();
+    FILE *arguments = fopen("/proc/self/cmdline", "re");
+    if (!arguments)
+        return command;
+    char *argument = NULL;
+    size_t room = 0;
+    while (getdelim(&argument, &room, '\0', arguments) > 0)
+        json_array_append_new(command, cs_text_json(argument));
+    free(argument);
+    fclose(arguments);
+    return command;
+}
+
+static json_t *mpi_json(void)
+{
+    char library[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length = 0;
+    int major = 0;
+    int minor = 0;
+    PMPI_Get_library_version(library, &length);
+    PMPI_Get_version(&major, &minor);
+    library[strcspn(library, "\n")] = '\0';
+    return json_pack("{so so}", "library", cs_text_json(library), "standard",
+                     json_sprintf("%d.%d", major, minor));
+}
+
+static bool write_summary(const char *status, const sums *sum, const maxima *most, json_t *totals)
+{
+    char started[32];
+    struct tm parts;
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&heading.started, &parts));
+    /* clang-format off */
+    json_t *summary = json_pack("{ss si ss ss so so so? si si so ss sf sI sI sI sI sI sI sI sI sI so? sO? so so}",
+        "format", "collshim-summary",
+        "version", CS_FORMAT_VERSION,
+        "collshim", PACKAGE_VERSION,
+        "status", status,
+        "label", cs_text_json(heading.label),
+        "command", command_json(),
+        "job_id", *heading.job_id ? cs_text_json(heading.job_id) : NULL,
+        "ranks", run.size,
+        "nodes", run.nodes,
+        "mpi", mpi_json(),
+        "started", started,
+        "duration_seconds", (double)cs_timeline_now() / 1e9,
+        "ranks_reported", cs_totals_get(totals, "ranks"),
+        "calls", (json_int_t)cs_count_once(sum->calls_led, most->calls),
+        "checked", (json_int_t)cs_count_once(sum->checked_led, most->checked),
+        "errors", (json_int_t)sum->errors,
+        "warnings", (json_int_t)sum->warnings,
+        "events", (json_int_t)sum->events,
+        "dropped_events", (json_int_t)sum->dropped_events,
+        "dropped_findings", (json_int_t)sum->dropped_findings,
+        "dropped_rank_calls", (json_int_t)sum->unlisted_calls,
+        "output_error", most->output_error ? cs_text_json(strerror((int)most->output_error)) : NULL,
+        "config", run.config->in_force,
+        "sites", cs_summary_sites(totals),
+        "communicators", cs_summary_communicators(totals, run.size));
+    /* clang-format on */
+    bool written = cs_output_replace("summary.json", summary);
+    json_decref(summary);
+    return written;
+}
+
+void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, bool threaded)
+{
+    int rank = 0;
+    PMPI_Comm_rank(world, &rank);
+    PMPI_Comm_size(world, &run.size);
+    run.config = config;
+    run.nodes = nodes;
+    cs_output_start(config->log, rank);
+    cs_filed_start(rank);
+    if (rank == 0) {
+        snprintf(heading.label, sizeof heading.label, "%s",
+                 variable("COLLSHIM_LABEL", program_invocation_short_name));
+        snprintf(heading.job_id, sizeof heading.job_id, "%s", job_id());
+        heading.started = time(NULL);
+        heading.node = node;
+        cs_output_create(variable("COLLSHIM_OUTPUT", "collshim-out"), heading.label, heading.started,
+                         heading.directory);
+    }
+    PMPI_Bcast(&heading, sizeof heading, MPI_BYTE, 0, world);
+    cs_output_use(heading.directory);
+    cs_timeline_start(world, node == heading.node, nodes > 1);
+    cs_sites_start(config->trace.skip_frames, config->trace.skip_frame_count);
+    cs_trace_start(config, rank, run.size, node, threaded);
+    if (rank == 0)
+        write_summary("running", &(sums){0}, &(maxima){0}, NULL);
+    /* Else a rank that aborts at once could write its summary first, and have it replaced by this one. */
+    PMPI_Barrier(world);
+}
+
+void cs_run_note(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return;
+    cs_output_line(CS_LOG_ALL, "note: %s", text);
+    free(text);
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void say_closing_line(const sums *sum, const maxima *most, bool aborted, bool has_summary)
+{
+    int64_t checked = cs_count_once(sum->checked_led, most->checked);
+    char dropped[64] = "";
+    if (sum->dropped_events > 0 && *heading.directory)
+        snprintf(dropped, sizeof dropped, "; %" PRId64 " event%s dropped", sum->dropped_events,
+                 plural(sum->dropped_events));
+    const char *output = has_summary && !most->output_error ? "output in " : "incomplete output in ";
+    cs_output_line(CS_LOG_ALL,
+                   "%" PRId64 " call%s checked, %" PRId64 " error%s, %" PRId64 " warning%s%s%s; %s%s",
+                   checked, plural(checked), sum->errors, plural(sum->errors), sum->warnings,
+                   plural(sum->warnings), aborted ? "; run aborted" : "", dropped,
+                   *heading.directory ? output : "no output could be written", heading.directory);
+}
+
+int64_t cs_run_finish(MPI_Comm present, bool aborted)
+{
+    if (!run.config || atomic_exchange(&run.is_finished, true))
+        return 0;
+    cs_trace_result trace = cs_trace_finish();
+    cs_filed_counts filed = cs_filed_finish();
+    sums sum = {trace.calls.led, trace.checked.led,    filed.errors,  filed.warnings,
+                trace.events,    trace.dropped_events, filed.dropped, trace.unlisted_calls};
+    maxima most = {trace.calls.made, trace.checked.made, cs_output_error()};
+    PMPI_Allreduce(MPI_IN_PLACE, &sum, sizeof sum / sizeof(int64_t), MPI_INT64_T, MPI_SUM, present);
+    PMPI_Allreduce(MPI_IN_PLACE, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX, present);
+    cs_totals_merge(trace.totals, present);
+
+    int rank = 0;
+    PMPI_Comm_rank(present, &rank);
+    if (rank == 0) {
+        bool has_summary = write_summary(aborted ? "aborted" : "finished", &sum, &most, trace.totals);
+        if (most.output_error || cs_output_error())
+            cs_output_warn(most.output_error ? (int)most.output_error : cs_output_error());
+        say_closing_line(&sum, &most, aborted, has_summary);
+    }
+    json_decref(trace.totals);
+    PMPI_Barrier(present);
+    return sum.errors;
+}

@@ -1,0 +1,215 @@
+#include "trace/site.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "trace/backtrace.h"
+#include "trace/module.h"
+#include "trace/python.h"
+#include "trace/run.h"
+#include "trace/symbol.h"
+
+enum { SLOT_BITS = 15, SLOTS = 1 << SLOT_BITS, MAX_KEYS = SLOTS / 2, NEAR_FRAMES = 8 };
+
+typedef struct {
+    cs_site site;
+    json_t *frame; /* NULL until it is named */
+} entry;
+
+const cs_site cs_other_sites = {.id = UINT64_MAX};
+static const cs_site unknown_site;
+static const cs_site look_further; /* the answer for a frame that cannot be a site */
+
+/* Answers by return address or Python key. A slot is written once, under `lock`, and read without it. */
+static struct {
+    _Atomic uint64_t key;
+    const cs_site *site;
+} slots[SLOTS];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int key_count;
+static entry entries[CS_MAX_SITES];
+static int entry_count;
+
+void cs_sites_start(const char *const *skip_frames, int count)
+{
+    cs_modules_start(skip_frames, count);
+    cs_python_start();
+    const char *complaint = cs_backtrace_start();
+    if (complaint)
+        cs_run_note("stacks, and the sites of calls made through libraries, are unknown: %s", complaint);
+}
+
+static inline size_t first_slot(uint64_t key)
+{
+    return key * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+}
+
+static inline const cs_site *recall(uint64_t key)
+{
+    for (size_t slot = first_slot(key);; slot = (slot + 1) % SLOTS) {
+        uint64_t held = atomic_load_explicit(&slots[slot].key, memory_order_acquire);
+        if (held == 0)
+            return NULL;
+        if (held == key)
+            return slots[slot].site;
+    }
+}
+
+static const cs_site *remember(uint64_t key, const cs_site *site)
+{
+    pthread_mutex_lock(&lock);
+    if (key != 0 && key_count < MAX_KEYS && !recall(key)) {
+        size_t slot = first_slot(key);
+        while (atomic_load_explicit(&slots[slot].key, memory_order_relaxed) != 0)
+            slot = (slot + 1) % SLOTS;
+        slots[slot].site = site;
+        atomic_store_explicit(&slots[slot].key, key, memory_order_release);
+        key_count++;
+    }
+    pthread_mutex_unlock(&lock);
+    return site;
+}
+
+/* Under `lock`. */
+static entry *entry_at(cs_place place)
+{
+    for (int i = 0; i < entry_count; i++)
+        if (entries[i].site.place.offset == place.offset && entries[i].site.place.module == place.module)
+            return &entries[i];
+    return NULL;
+}
+
+/* `frame` is borrowed, and may be NULL. */
+static const cs_site *site_at(cs_place place, json_t *frame)
+{
+    pthread_mutex_lock(&lock);
+    entry *found = entry_at(place);
+    if (!found && entry_count < CS_MAX_SITES) {
+        found = &entries[entry_count++];
+        *found = (entry){{cs_mix(place.module, place.offset), place}, json_incref(frame)};
+    }
+    pthread_mutex_unlock(&lock);
+    return found ? &found->site : &cs_other_sites;
+}
+
+static const cs_site *native_site(const void *address)
+{
+    const cs_site *site = recall((uintptr_t)address);
+    if (site)
+        return site;
+    uint64_t offset = 0;
+    const cs_module *module = cs_module_at(address, &offset);
+    bool is_site = module && cs_module_owner(module) == CS_OWNER_PROGRAM;
+    return remember((uintptr_t)address,
+                    is_site ? site_at((cs_place){module->hash, offset}, NULL) : &look_further);
+}
+
+static const cs_site *python_site(const cs_python_frame *frame)
+{
+    uint64_t key = cs_python_key(frame);
+    const cs_site *site = recall(key);
+    if (site)
+        return site;
+    cs_place place;
+    cs_owner owner = CS_OWNER_PROGRAM;
+    json_t *described = cs_python_describe(frame, &place, &owner);
+    site = owner == CS_OWNER_PROGRAM ? site_at(place, described) : &look_further;
+    json_decref(described);
+    return remember(key, site);
+}
+
+/* Unwinding costs by the frame, and a binding's caller is near: so a short walk first, then longer ones. The
+ * search starts at `caller`, since collshim's frames may be part of the program. */
+static const cs_site *unwound_site(const void *caller)
+{
+    void *addresses[CS_MAX_FRAMES];
+    for (int room = NEAR_FRAMES; room <= CS_MAX_FRAMES; room *= 4) {
+        int count = cs_backtrace(addresses, room);
+        int i = 0;
+        while (i < count && addresses[i] != caller)
+            i++;
+        while (++i < count) {
+            const cs_site *site = native_site(addresses[i]);
+            if (site != &look_further)
+                return site;
+        }
+        if (count < room)
+            break;
+    }
+    return &unknown_site;
+}
+
+__attribute__((noinline)) static const cs_site *search(const void *caller)
+{
+    const cs_site *site = native_site(caller);
+    if (site != &look_further)
+        return site;
+    for (const cs_python_frame *frame = cs_python_top(); frame; frame = cs_python_caller(frame)) {
+        site = python_site(frame);
+        if (site != &look_further)
+            return site;
+    }
+    return unwound_site(caller);
+}
+
+const cs_site *cs_site_find(const void *caller)
+{
+    const cs_site *site = recall((uintptr_t)caller);
+    return site && site != &look_further ? site : search(caller);
+}
+
+json_t *cs_place_json_at_hand(cs_place place)
+{
+    pthread_mutex_lock(&lock);
+    const entry *found = entry_at(place);
+    json_t *frame = found ? json_deep_copy(found->frame) : NULL;
+    pthread_mutex_unlock(&lock);
+    return frame;
+}
+
+static json_t *name_python_place(cs_place place)
+{
+    entry nearest = {.frame = NULL};
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < entry_count && !cs_python_same_function(place, nearest.site.place); i++)
+        if (entries[i].site.place.module == place.module)
+            nearest = entries[i];
+    json_t *frame = cs_python_infer(place, nearest.site.place, nearest.frame);
+    pthread_mutex_unlock(&lock);
+    return frame;
+}
+
+static json_t *name_native_place(cs_place place)
+{
+    cs_module *module = place.module ? cs_module_find(place.module) : NULL;
+    if (!module)
+        return json_pack("{ss ss sI}", "text", "unknown site", "library", "", "offset",
+                         (json_int_t)place.offset);
+    json_t *frames = cs_symbol_frames(module, place.offset);
+    json_t *frame = json_incref(json_array_get(frames, 0));
+    json_decref(frames);
+    pthread_mutex_lock(&lock);
+    entry *found = entry_at(place);
+    if (found && !found->frame)
+        found->frame = json_deep_copy(frame);
+    pthread_mutex_unlock(&lock);
+    return frame;
+}
+
+json_t *cs_place_json(cs_place place)
+{
+    json_t *frame = cs_place_json_at_hand(place);
+    if (frame)
+        return frame;
+    return cs_place_is_python(place) ? name_python_place(place) : name_native_place(place);
+}
+
+json_t *cs_site_json(const cs_site *site)
+{
+    if (site->id == cs_other_sites.id)
+        return json_pack("{ss ss si}", "text", "other sites", "library", "", "offset", 0);
+    return cs_place_json(site->place);
+}

@@ -1,0 +1,216 @@
+#include "trace/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/module.h"
+#include "trace/output.h"
+#include "trace/tally.h"
+#include "trace/totals.h"
+
+typedef struct {
+    json_t *entry;
+    double weight;
+    size_t index;
+} ranked;
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const ranked *one = left;
+    const ranked *other = right;
+    if (one->weight != other->weight)
+        return one->weight > other->weight ? -1 : 1;
+    return one->index < other->index ? -1 : 1;
+}
+
+/* Without memory, the list stays as it is. */
+static json_t *sorted(json_t *list, double (*weigh)(const json_t *))
+{
+    size_t count = json_array_size(list);
+    ranked *all = calloc(count + 1, sizeof *all);
+    if (!all)
+        return list;
+    for (size_t i = 0; i < count; i++)
+        all[i] = (ranked){json_incref(json_array_get(list, i)), weigh(json_array_get(list, i)), i};
+    qsort(all, count, sizeof *all, heaviest_first);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(list, i, all[i].entry);
+    free(all);
+    return list;
+}
+
+static double by_calls(const json_t *entry)
+{
+    return json_number_value(json_object_get(entry, "calls"));
+}
+
+static double by_bytes(const json_t *entry)
+{
+    return json_number_value(json_object_get(entry, "bytes_sent"));
+}
+
+static double by_time(const json_t *site)
+{
+    return json_number_value(json_object_get(json_object_get(site, "waiting_seconds"), "sum")) +
+           json_number_value(json_object_get(json_object_get(site, "moving_seconds"), "sum"));
+}
+
+static json_int_t count_in(const json_t *entry, const char *key)
+{
+    return cs_count_of(json_object_get(entry, key));
+}
+
+static double seconds(const json_t *nanoseconds)
+{
+    return json_number_value(nanoseconds) / 1e9;
+}
+
+static json_t *time_json(const json_t *time)
+{
+    const json_t *least = json_object_get(time, "least");
+    const json_t *greatest = json_object_get(time, "greatest");
+    /* clang-format off */
+    return json_pack("{sf sf sO sf sO}",
+        "sum", seconds(json_object_get(time, "sum")),
+        "min", seconds(json_array_get(least, 0)), "min_rank", json_array_get(least, 1),
+        "max", seconds(json_array_get(greatest, 0)), "max_rank", json_array_get(greatest, 1));
+    /* clang-format on */
+}
+
+static json_t *sizes_json(const json_t *sizes)
+{
+    json_t *list = json_array();
+    for (int bits = 0; bits < CS_SIZE_CLASSES; bits++) {
+        char key[8];
+        snprintf(key, sizeof key, "%d", bits);
+        uint64_t limit = UINT64_C(1) << bits;
+        if (json_object_get(sizes, key))
+            json_array_append_new(list, json_pack("{sI sI sI}", "min_bytes", (json_int_t)(limit / 2),
+                                                  "max_bytes", (json_int_t)(limit - 1), "rank_calls",
+                                                  cs_totals_get(sizes, key)));
+    }
+    return list;
+}
+
+static json_t *algorithms_json(json_t *algorithms)
+{
+    json_t *list = json_array();
+    const char *key = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(algorithms, key, entry)
+    {
+        json_t *algorithm = json_copy(json_object_get(entry, "about"));
+        json_object_set_new(algorithm, "calls", json_integer(count_in(entry, "calls")));
+        json_array_append_new(list, algorithm);
+    }
+    return sorted(list, by_calls);
+}
+
+static json_t *unchecked_json(json_t *unchecked)
+{
+    json_t *counts = json_object();
+    const char *check = NULL;
+    json_t *count = NULL;
+    json_object_foreach(unchecked, check, count)
+        json_object_set_new(counts, check, json_integer(cs_count_of(count)));
+    return counts;
+}
+
+static json_t *site_json(const char *key, const json_t *entry)
+{
+    const json_t *about = json_object_get(entry, "about");
+    cs_site site = {(uint64_t)cs_totals_get(about, "id"),
+                    {(uint64_t)cs_totals_get(about, "module"), (uint64_t)cs_totals_get(about, "offset")}};
+    if (json_object_get(about, CS_OTHERS))
+        site = cs_other_sites;
+    const char *path = json_string_value(json_object_get(about, "path"));
+    if (path)
+        cs_module_adopt(path);
+    json_t *frame = json_incref(json_object_get(about, "frame"));
+    /* clang-format off */
+    return json_pack("{so ss so sI sI sI sI sI sI so so so so so}",
+        "id", cs_id_json(site.id),
+        "call", strchr(key, ' ') + 1,
+        "place", frame ? frame : cs_site_json(&site),
+        "calls", count_in(entry, "calls"),
+        "checked", count_in(entry, "checked"),
+        "ranks", cs_totals_get(entry, "ranks"),
+        "rank_calls", cs_totals_get(json_object_get(entry, "calls"), "made"),
+        "bytes_sent", cs_totals_get(entry, "sent"),
+        "bytes_received", cs_totals_get(entry, "received"),
+        "waiting_seconds", time_json(json_object_get(entry, "waiting")),
+        "moving_seconds", time_json(json_object_get(entry, "moving")),
+        "sizes", sizes_json(json_object_get(entry, "sizes")),
+        "unchecked", unchecked_json(json_object_get(entry, "unchecked")),
+        "algorithms", algorithms_json(json_object_get(entry, "algorithms")));
+    /* clang-format on */
+}
+
+json_t *cs_summary_sites(json_t *totals)
+{
+    json_t *list = json_array();
+    const char *key = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(json_object_get(totals, "sites"), key, entry)
+        json_array_append_new(list, site_json(key, entry));
+    return sorted(list, by_time);
+}
+
+static json_t *traffic_json(const json_t *rows, size_t side)
+{
+    json_t *zeros = json_array();
+    json_t *matrix = json_array();
+    for (size_t column = 0; column < side; column++)
+        json_array_append_new(zeros, json_integer(0));
+    for (size_t group = 0; group < side; group++) {
+        char key[24];
+        snprintf(key, sizeof key, "%zu", group);
+        json_t *row = json_object_get(rows, key);
+        json_array_append(matrix, row ? row : zeros);
+    }
+    json_decref(zeros);
+    return matrix;
+}
+
+/* The others pass for one communicator of all ranks, in a single group. */
+static void describe_others(json_t *others, int world_size, json_int_t ranks)
+{
+    json_object_set_new(others, "about",
+                        json_pack("{so ss si si si s[i]}", "id", cs_id_json(UINT64_MAX), "name", "others",
+                                  "size", world_size, "nodes", 0, "group_size", world_size, "world_ranks",
+                                  0));
+    json_object_set_new(others, "members", json_integer(ranks));
+    json_object_set_new(others, "rows", json_pack("{s[I]}", "0", cs_totals_get(others, "sent")));
+}
+
+static json_t *communicator_json(const json_t *entry)
+{
+    json_t *communicator = json_copy(json_object_get(entry, "about"));
+    size_t side = json_array_size(json_object_get(communicator, "world_ranks"));
+    json_object_set_new(communicator, "handles", json_integer(count_in(entry, "handles")));
+    json_object_set_new(communicator, "calls", json_integer(count_in(entry, "calls")));
+    json_object_set(communicator, "ranks", json_object_get(entry, "members"));
+    json_object_set(communicator, "bytes_sent", json_object_get(entry, "sent"));
+    json_object_set_new(communicator, "traffic", traffic_json(json_object_get(entry, "rows"), side));
+    return communicator;
+}
+
+json_t *cs_summary_communicators(json_t *totals, int world_size)
+{
+    json_t *communicators = json_object_get(totals, "communicators");
+    json_int_t ranks = cs_totals_get(totals, "ranks");
+    const char *key = NULL;
+    json_t *entry = NULL;
+    void *next = NULL;
+    /* A member's row is missing either because a bound struck, or because it never made a call that the
+     * others made. Only the former makes an entry of others, and the latter is worth seeing. */
+    if (ranks == world_size && json_object_get(communicators, CS_OTHERS))
+        json_object_foreach_safe(communicators, next, key,
+                                 entry) if (cs_totals_get(entry, "members") <
+                                            cs_totals_get(json_object_get(entry, "about"), "size"))
+            cs_totals_fold_communicator(communicators, key);
+    describe_others(json_object_get(communicators, CS_OTHERS), world_size, ranks);
+    json_t *list = json_array();
+    json_object_foreach(communicators, key, entry) json_array_append_new(list, communicator_json(entry));
+    return sorted(list, by_bytes);
+}

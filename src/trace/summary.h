@@ -1,0 +1,14 @@
+/* The two lists of summary.json, made from the merged totals. NULL without memory. */
+#ifndef CS_TRACE_SUMMARY_H
+#define CS_TRACE_SUMMARY_H
+
+#include <jansson.h>
+
+/* By time, longest first. Names the sites that no rank has named. */
+json_t *cs_summary_sites(json_t *totals);
+
+/* By bytes, most first. Where the totals are of all `world_size` ranks, a communicator that lacks some of its
+ * members' rows joins the others. */
+json_t *cs_summary_communicators(json_t *totals, int world_size);
+
+#endif

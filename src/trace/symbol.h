@@ -1,0 +1,25 @@
+/* Frames as JSON, and the names of addresses, from local files alone. All of it is thread-safe. */
+#ifndef CS_TRACE_SYMBOL_H
+#define CS_TRACE_SYMBOL_H
+
+#include <jansson.h>
+
+#include "trace/module.h"
+
+typedef struct {
+    const char *library;
+    uint64_t offset;
+    const char *function; /* or NULL */
+    uint64_t in_function; /* the address less the function's; shown where there is no file */
+    const char *file;     /* or NULL */
+    int line;
+} cs_frame;
+
+/* The object that site.h describes. NULL without memory. */
+json_t *cs_frame_json(const cs_frame *frame);
+
+/* An array of the frames of the call that returns to `offset`: inlined functions, innermost first, then the
+ * function that holds them. NULL without memory. */
+json_t *cs_symbol_frames(cs_module *module, uint64_t offset);
+
+#endif

@@ -1,0 +1,43 @@
+/* Totals: what ranks merge into the summary. Each rank's are a JSON object of the same shape,
+ *
+ *     {"ranks": 1, "sites": {KEY: {...}, ...}, "communicators": {KEY: {...}, ...}}
+ *
+ * in which a member's name says how two of them combine:
+ *
+ *     "about"               the first is kept
+ *     "most"                the larger
+ *     "least", "greatest"   [value, rank]: the smaller or the larger; of equal values, the first
+ *     any other             integers add; objects and arrays combine member by member
+ */
+#ifndef CS_TRACE_TOTALS_H
+#define CS_TRACE_TOTALS_H
+
+#include <mpi.h>
+
+#include "trace/count.h"
+
+enum { CS_MAX_LISTED_COMMUNICATORS = 256 };
+
+/* The key of the entry that takes what the bounds leave out. */
+#define CS_OTHERS "others"
+
+/* Combines `value`, which it consumes, with member `key` of `object`. Either may be NULL. */
+void cs_totals_add(json_t *object, const char *key, json_t *value);
+
+/* {"made", "led", "most"} */
+json_t *cs_count_json(cs_count count);
+
+/* cs_count_once of such an object. */
+json_int_t cs_count_of(const json_t *count);
+
+/* An integer member, or 0. */
+json_int_t cs_totals_get(const json_t *object, const char *key);
+
+/* Moves a communicator's calls and bytes to the entry CS_OTHERS. */
+void cs_totals_fold_communicator(json_t *communicators, const char *key);
+
+/* Collective. Merges all ranks' totals into rank 0's, along a binomial tree, keeping each within the bounds.
+ * Totals that are NULL, or for which memory runs out, are missing from "ranks". */
+void cs_totals_merge(json_t *totals, MPI_Comm present);
+
+#endif

@@ -1,0 +1,145 @@
+#include "trace/trace.h"
+
+#include <pthread.h>
+
+#include "trace/ledger.h"
+#include "trace/ring.h"
+#include "trace/tally.h"
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned thread_number; /* from 1; 0 before the thread's first event */
+
+static struct {
+    bool threaded;
+    cs_trace_level level;
+    cs_count calls, checked;
+    int64_t unlisted_calls;
+    unsigned threads;
+    int rank;
+} trace;
+
+static void lock(void)
+{
+    if (trace.threaded)
+        pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    if (trace.threaded)
+        pthread_mutex_unlock(&mutex);
+}
+
+void cs_trace_start(const cs_config *config, int world_rank, int world_size, int node, bool threaded)
+{
+    trace.threaded = threaded;
+    trace.level = config->trace.level;
+    trace.rank = world_rank;
+    int64_t writers = cs_min(world_size, config->trace.max_ranks);
+    if (trace.level == CS_TRACE_EVENTS && world_rank < writers)
+        cs_ring_start(world_rank, node, config->trace.max_bytes / writers);
+}
+
+cs_ledger *cs_ledger_open(const cs_ledger_heading *heading)
+{
+    lock();
+    cs_ledger *ledger = cs_ledgers_open(heading);
+    unlock();
+    return ledger;
+}
+
+void cs_ledger_rename(cs_ledger *ledger, const char *name)
+{
+    lock();
+    cs_ledgers_rename(ledger, name);
+    unlock();
+}
+
+void cs_ledger_close(cs_ledger *ledger)
+{
+    lock();
+    cs_ledgers_close(ledger);
+    unlock();
+}
+
+/* Never negative, although the thread may have moved to a core whose counter is behind. */
+static inline int64_t ticks_between(uint64_t from, uint64_t to)
+{
+    return cs_max((int64_t)(to - from), 0);
+}
+
+static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t waiting, int64_t moving)
+{
+    if (!event->ledger->is_announced) {
+        event->ledger->is_announced = true;
+        cs_ring_announce(cs_ledger_heading_json(event->ledger));
+    }
+    cs_record *record = cs_ring_claim();
+    if (!record)
+        return;
+    if (thread_number == 0)
+        thread_number = ++trace.threads;
+    *record = (cs_record){.tally = tally,
+                          .communicator = event->ledger->id,
+                          .sequence = event->sequence & CS_SEQUENCE_MASK,
+                          .thread = (thread_number - 1) & CS_THREAD_MASK,
+                          .sent = event->sent,
+                          .received = event->received,
+                          .entered = event->entered,
+                          .waiting = waiting,
+                          .moving = moving};
+    cs_ring_publish();
+}
+
+static inline void record(const cs_event *event)
+{
+    bool leads = event->ledger->member == 0;
+    cs_count_call(&trace.calls, leads);
+    if (event->checked)
+        cs_count_call(&trace.checked, leads);
+    if (trace.level == CS_TRACE_OFF)
+        return;
+    cs_ledger_enter(event->ledger, event);
+    cs_tally *tally = cs_tally_find(event);
+    if (!tally)
+        tally = cs_tally_create(event);
+    if (!tally) {
+        trace.unlisted_calls++;
+        return;
+    }
+    int64_t waiting = ticks_between(event->entered, event->agreed);
+    int64_t moving = ticks_between(event->agreed, event->finished);
+    int64_t bytes = cs_max(event->sent, event->received);
+    cs_count_call(&tally->calls, leads);
+    tally->sent += event->sent;
+    tally->received += event->received;
+    tally->waiting += waiting;
+    tally->moving += moving;
+    tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
+    if (cs_ring.is_open)
+        keep_event(event, tally, waiting, moving);
+}
+
+void cs_trace_record(const cs_event *event)
+{
+    lock();
+    record(event);
+    unlock();
+}
+
+cs_trace_result cs_trace_finish(void)
+{
+    lock();
+    cs_trace_result result = {
+        .calls = trace.calls, .checked = trace.checked, .unlisted_calls = trace.unlisted_calls};
+    if (trace.level == CS_TRACE_EVENTS) {
+        result.events = cs_ring_finish(trace.calls.made);
+        result.dropped_events = trace.calls.made - result.events;
+    }
+    result.totals = json_pack(
+        "{si so so}", "ranks", 1, "sites", cs_tallies_json(trace.rank, cs_timeline_moment().tick_nanoseconds),
+        "communicators", trace.level == CS_TRACE_OFF ? json_object() : cs_ledgers_json());
+    trace.level = CS_TRACE_OFF;
+    unlock();
+    return result;
+}
