@@ -128,10 +128,9 @@ static bool load(cs_reader *reader, const char *source, chain *configs)
 /* Both are valid configs, or parts of them, which bounds the depth. */
 static bool merge(json_t *under, json_t *over)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach(over, key, member)
-    {
+    for (void *at = json_object_iter(over); at; at = json_object_iter_next(over, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *member = json_object_iter_value(at);
         json_t *earlier = json_object_get(under, key);
         if (json_is_object(earlier) ? !merge(earlier, member) : json_object_set(under, key, member) != 0)
             return false;

@@ -34,9 +34,9 @@ bool cs_read_severity(const cs_value *value, cs_config *config)
 {
     if (!json_is_object(value->json))
         return cs_value_fail_type(value, "an object such as {\"type-alias\": \"off\"}");
-    const char *name = NULL;
-    json_t *member = NULL;
-    json_object_foreach(value->json, name, member) if (!read_one_severity(value, name, config)) return false;
+    for (void *at = json_object_iter(value->json); at; at = json_object_iter_next(value->json, at))
+        if (!read_one_severity(value, json_object_iter_key(at), config))
+            return false;
     return true;
 }
 

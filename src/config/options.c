@@ -91,10 +91,9 @@ static bool check_keys(const cs_value *object, const char *section)
 {
     if (!json_is_object(object->json))
         return cs_value_fail_type(object, "an object");
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach(object->json, key, member) if (!is_key(section, key)) return fail_key(object, section,
-                                                                                              key);
+    for (void *at = json_object_iter(object->json); at; at = json_object_iter_next(object->json, at))
+        if (!is_key(section, json_object_iter_key(at)))
+            return fail_key(object, section, json_object_iter_key(at));
     return true;
 }
 

@@ -77,11 +77,12 @@ static bool make_integers(json_t *json, int depth)
     for (size_t i = 0; i < json_array_size(json); i++)
         if (!make_integers(json_array_get(json, i), depth - 1))
             return false;
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach(json, key, member) if (is_whole_real(member)
-                                                   ? json_object_set_new(json, key, integer_of(member)) != 0
-                                                   : !make_integers(member, depth - 1)) return false;
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        json_t *member = json_object_iter_value(at);
+        if (is_whole_real(member) ? json_object_iter_set_new(json, at, integer_of(member)) != 0
+                                  : !make_integers(member, depth - 1))
+            return false;
+    }
     return true;
 }
 

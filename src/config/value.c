@@ -88,10 +88,9 @@ bool cs_value_fail_name(const cs_value *value, const char *noun, const char *typ
 
 bool cs_value_keys(const cs_value *value, const char *noun, const cs_names *valid)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach(value->json, key, member) if (!cs_names_has(valid, key)) return cs_value_fail_name(
-        value, noun, key, valid);
+    for (void *at = json_object_iter(value->json); at; at = json_object_iter_next(value->json, at))
+        if (!cs_names_has(valid, json_object_iter_key(at)))
+            return cs_value_fail_name(value, noun, json_object_iter_key(at), valid);
     return true;
 }
 
