@@ -12,7 +12,7 @@ char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **erro
     json_t *merged = cs_options_presets();
     char *resolved = NULL;
     if (merged && (!source || !*source || cs_layers_apply(&reader, source, merged)))
-        resolved = json_dumps(merged, JSON_COMPACT);
+        resolved = json_dumps(merged, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(merged);
     if (!resolved)
         cs_reader_fail(&reader, "out of memory"); /* unless a fault came first */

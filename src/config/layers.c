@@ -142,7 +142,7 @@ bool cs_layers_apply(cs_reader *reader, const char *source, json_t *merged)
 {
     chain configs = {0};
     bool applied = load(reader, source, &configs);
-    for (int i = configs.count - 1; i >= 0; i--) {
+    for (int i = CS_CONFIG_MAX_FILES - 1; i >= 0; i--) { /* unused layers are null, and add nothing */
         json_object_del(configs.layers[i].json, "extends");
         applied = applied && merge(merged, configs.layers[i].json);
         json_decref(configs.layers[i].json);

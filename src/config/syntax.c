@@ -44,9 +44,9 @@ static void explain(cs_reader *reader, const char *text, const json_error_t *err
 {
     if (error->line < 1)
         return; /* jansson ran out of memory */
-    size_t taken = (size_t)error->position;
-    char last = taken > 0 ? text[taken - 1] : '\0';
-    size_t before = taken > 0 ? trim(text, taken - 1) : 0;
+    size_t last_at = error->position > 0 ? (size_t)error->position - 1 : 0;
+    char last = text[last_at];
+    size_t before = trim(text, last_at);
     const char *cause = cause_of(error, last);
     if (cause)
         cs_reader_fail(reader, "line %d: %s", error->line, cause);

@@ -5,9 +5,12 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <locale.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "config/layers.h"
@@ -282,6 +285,34 @@ static void chains_are_limited(void **state)
     assert_refused("0.json", "31.json: extends: at most 32 configs");
 }
 
+/* Few machines have such a locale, so the test compiles one, of numbers alone. */
+static void enter_decimal_comma_locale(void)
+{
+    write_file("comma.map", "CHARMAP\n<U002C> \\x2c\n<U002E> \\x2e\nEND CHARMAP\n");
+    write_file("comma.txt", "LC_NUMERIC\ndecimal_point `<U002C>`\nthousands_sep `<U002E>`\ngrouping 3\n"
+                            "END LC_NUMERIC\n");
+    const char *command[] = {"localedef", "--quiet",   "-c",      "-f", "./comma.map",
+                             "-i",        "comma.txt", "./comma", NULL};
+    pid_t child = 0;
+    if (posix_spawnp(&child, command[0], NULL, NULL, (char **)command, environ) != 0)
+        skip();
+    waitpid(child, NULL, 0);
+    setenv("LOCPATH", ".", 1);
+    assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    assert_string_equal(localeconv()->decimal_point, ",");
+}
+
+static void fractions_ignore_the_locale(void **state)
+{
+    (void)state;
+    enter_decimal_comma_locale();
+    cs_config *config = load("{`check`: {`stall_seconds`: 2.5}}");
+    assert_true(config->check.stall_seconds == 2.5);
+    cs_config_free(config);
+    assert_refused("{`log`: 2.5}", "COLLSHIM_CONFIG: log: must be one of `none`, `findings`, `all`, not 2.5");
+    setlocale(LC_NUMERIC, "C");
+}
+
 static int allocations_left;
 
 static void *scarce_malloc(size_t size)
@@ -326,6 +357,7 @@ int main(void)
         cmocka_unit_test(size_is_limited),
         cmocka_unit_test(extends_merges_objects_and_replaces_the_rest),
         cmocka_unit_test(chains_are_limited),
+        cmocka_unit_test(fractions_ignore_the_locale),
         cmocka_unit_test(lack_of_memory_gives_no_wrong_config),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
