@@ -17,4 +17,27 @@ const char *cs_op_name(int number);
 /* The kernel for a dense predefined type, or NULL where MPI_Reduce_local has to do the work. */
 cs_kernel *cs_kernel_find(int op_number, const cs_type *type);
 
+/* What the kernels take an element for. */
+typedef enum {
+    CS_NUMBER_NONE,
+    CS_NUMBER_INT8,
+    CS_NUMBER_INT16,
+    CS_NUMBER_INT32,
+    CS_NUMBER_INT64,
+    CS_NUMBER_UINT8,
+    CS_NUMBER_UINT16,
+    CS_NUMBER_UINT32,
+    CS_NUMBER_UINT64,
+    CS_NUMBER_FLOAT,
+    CS_NUMBER_DOUBLE,
+    CS_NUMBER_FLOAT_COMPLEX,
+    CS_NUMBER_DOUBLE_COMPLEX,
+    CS_NUMBER_BOOL,
+    CS_NUMBER_BYTE,
+    CS_NUMBERS
+} cs_number;
+
+/* The operations' numbers lie below this. */
+enum { CS_OP_NUMBERS = 15 };
+
 #endif

@@ -22,7 +22,8 @@ typedef struct {
     const char *first, *second;
 } cs_parting;
 
-/* The type's signature as bytes without pointers, as compact as the type. They live as long as the type. */
+/* The type's signature as bytes without pointers, as compact as the type. They live as long as the type.
+ * A copy must lie at a multiple of 8, as malloc's memory does; the size is one too. */
 const void *cs_signature_of(const cs_type *type, size_t *size);
 
 /* Compares the first `bytes` of two signatures, each repeated without end. */

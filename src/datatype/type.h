@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct cs_layout cs_layout;
@@ -18,7 +19,7 @@ enum {
 typedef struct cs_type {
     int64_t size;
     int64_t extent;
-    int64_t true_lower;
+    int64_t true_lower; /* the true bounds are tight, and 0 for a type without data */
     int64_t true_extent;
     /* Fingerprints of the signature repeated without end, so that they do not depend on a count: two blocks
      * of equally many bytes, above zero, have the same signature just where these are equal. `exact` tells
@@ -27,8 +28,10 @@ typedef struct cs_type {
     uint64_t representation;
     uint64_t serial; /* never the same for two types of one process, although handles are reused */
     unsigned flags;
+    int number; /* a cs_number: which reduction kernels serve it */
     MPI_Datatype handle;
     const cs_layout *layout;
+    const struct cs_signature *signature;
 } cs_type;
 
 typedef enum {

@@ -1,0 +1,115 @@
+#include "datatype/contents.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    MPI_Count integers, addresses, counts, types;
+    int combiner;
+} envelope;
+
+typedef struct {
+    int *integers;
+    MPI_Aint *addresses;
+    MPI_Count *counts;
+} arguments;
+
+/* The plain calls refuse a type that a large-count constructor made. */
+#if MPI_VERSION >= 4
+static bool get_envelope(MPI_Datatype handle, envelope *sizes)
+{
+    return PMPI_Type_get_envelope_c(handle, &sizes->integers, &sizes->addresses, &sizes->counts,
+                                    &sizes->types, &sizes->combiner) == MPI_SUCCESS;
+}
+
+static bool get_contents(MPI_Datatype handle, const envelope *sizes, const arguments *raw,
+                         MPI_Datatype *types)
+{
+    return PMPI_Type_get_contents_c(handle, sizes->integers, sizes->addresses, sizes->counts, sizes->types,
+                                    raw->integers, raw->addresses, raw->counts, types) == MPI_SUCCESS;
+}
+#else
+static bool get_envelope(MPI_Datatype handle, envelope *sizes)
+{
+    int integers = 0;
+    int addresses = 0;
+    int types = 0;
+    int combiner = 0;
+    int result = PMPI_Type_get_envelope(handle, &integers, &addresses, &types, &combiner);
+    *sizes = (envelope){integers, addresses, 0, types, combiner};
+    return result == MPI_SUCCESS;
+}
+
+static bool get_contents(MPI_Datatype handle, const envelope *sizes, const arguments *raw,
+                         MPI_Datatype *types)
+{
+    return PMPI_Type_get_contents(handle, (int)sizes->integers, (int)sizes->addresses, (int)sizes->types,
+                                  raw->integers, raw->addresses, types) == MPI_SUCCESS;
+}
+#endif
+
+bool cs_handle_is_predefined(MPI_Datatype handle)
+{
+    envelope sizes;
+    return get_envelope(handle, &sizes) &&
+           (sizes.combiner == MPI_COMBINER_NAMED || sizes.combiner == MPI_COMBINER_F90_INTEGER ||
+            sizes.combiner == MPI_COMBINER_F90_REAL || sizes.combiner == MPI_COMBINER_F90_COMPLEX);
+}
+
+/* Large counts come in an array of their own. The array constructors have integers on both sides of them. */
+static void merge(const envelope *sizes, const arguments *raw, int64_t *values)
+{
+    MPI_Count leading = sizes->integers;
+    if (sizes->counts && sizes->combiner == MPI_COMBINER_SUBARRAY)
+        leading = 1;
+    if (sizes->counts && sizes->combiner == MPI_COMBINER_DARRAY)
+        leading = 3;
+    for (MPI_Count i = 0; i < sizes->integers; i++)
+        values[i < leading ? i : i + sizes->counts] = raw->integers[i];
+    for (MPI_Count i = 0; i < sizes->counts; i++)
+        values[leading + i] = raw->counts[i];
+    for (MPI_Count i = 0; i < sizes->addresses; i++)
+        values[sizes->integers + sizes->counts + i] = raw->addresses[i];
+}
+
+static void *allocate(MPI_Count count, size_t size)
+{
+    return calloc((size_t)count + 1, size);
+}
+
+bool cs_contents_read(MPI_Datatype handle, cs_contents *contents)
+{
+    envelope sizes;
+    if (!get_envelope(handle, &sizes))
+        return false;
+    *contents = (cs_contents){.combiner = sizes.combiner};
+    if (sizes.combiner == MPI_COMBINER_NAMED)
+        return true;
+
+    arguments raw = {allocate(sizes.integers, sizeof(int)), allocate(sizes.addresses, sizeof(MPI_Aint)),
+                     allocate(sizes.counts, sizeof(MPI_Count))};
+    contents->value_count = sizes.integers + sizes.addresses + sizes.counts;
+    contents->values = allocate(contents->value_count, sizeof(int64_t));
+    contents->types = allocate(sizes.types, sizeof(MPI_Datatype));
+    bool read = raw.integers && raw.addresses && raw.counts && contents->values && contents->types &&
+                get_contents(handle, &sizes, &raw, contents->types);
+    if (read) {
+        merge(&sizes, &raw, contents->values);
+        contents->type_count = sizes.types;
+    } else {
+        cs_contents_free(contents);
+    }
+    free(raw.integers);
+    free(raw.addresses);
+    free(raw.counts);
+    return read;
+}
+
+void cs_contents_free(cs_contents *contents)
+{
+    for (int64_t i = 0; i < contents->type_count; i++)
+        if (!cs_handle_is_predefined(contents->types[i]))
+            PMPI_Type_free(&contents->types[i]);
+    free(contents->values);
+    free(contents->types);
+    *contents = (cs_contents){0};
+}

@@ -1,0 +1,27 @@
+/* How a datatype was made, in one form whichever width of constructor made it. */
+#ifndef CS_DATATYPE_CONTENTS_H
+#define CS_DATATYPE_CONTENTS_H
+
+#include "datatype/type.h"
+
+/* Constructors nested deeper than this are not decoded. */
+enum { CS_NESTING_LIMIT = 256 };
+
+typedef struct {
+    int combiner;
+    int64_t *values; /* every numeric argument, in the order of the constructor's parameters */
+    int64_t value_count;
+    MPI_Datatype *types;
+    int64_t type_count;
+} cs_contents;
+
+/* Whether the type is named, or made by MPI_Type_create_f90_*. */
+bool cs_handle_is_predefined(MPI_Datatype handle);
+
+/* False without memory, or where the library fails; there is then nothing to free. */
+bool cs_contents_read(MPI_Datatype handle, cs_contents *contents);
+
+/* Also frees the derived types that the library handed out. */
+void cs_contents_free(cs_contents *contents);
+
+#endif

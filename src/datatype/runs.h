@@ -1,0 +1,32 @@
+/* The innermost loops of every copy: many short runs, moved without a call for each. */
+#ifndef CS_DATATYPE_RUNS_H
+#define CS_DATATYPE_RUNS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `count` steps through two places in memory at once. */
+typedef struct {
+    int64_t count;
+    int64_t to, from; /* the strides */
+} cs_axis;
+
+/* Copies a run of `width` bytes at each step. */
+void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *axis);
+
+/* Runs at listed offsets from `memory`, and the stream that they are packed into or unpacked from. */
+typedef struct {
+    char *memory;
+    char *stream;
+    const int64_t *offsets;
+    int64_t count;
+    bool packing;
+} cs_listed;
+
+/* Each run has `width` bytes, and they lie `stride` apart in the stream. */
+void cs_copy_listed(const cs_listed *list, int64_t width, int64_t stride);
+
+/* Run i has starts[i + 1] - starts[i] bytes, and they follow each other in the stream. */
+void cs_copy_ragged(const cs_listed *list, const int64_t *starts);
+
+#endif

@@ -1,0 +1,140 @@
+/* Compares two signatures by descending into whichever has the longer period. Two periodic stretches need
+ * comparing only up to their common period, and not at all where their fingerprints are equal. */
+#include "datatype/signature.h"
+
+#include "base/number.h"
+#include "datatype/basic.h"
+#include "datatype/sequence.h"
+
+enum { STEP_BUDGET = 1 << 21 };
+
+/* A sequence repeated without end, of which one repetition starts at `byte` of the whole signature. */
+typedef struct {
+    const cs_signature *signature;
+    const cs_sequence *sequence;
+    int64_t byte, element;
+} stretch;
+
+typedef struct {
+    cs_parting parting;
+    int64_t steps_left;
+} comparison;
+
+const void *cs_signature_of(const cs_type *type, size_t *size)
+{
+    *size = (size_t)type->signature->bytes;
+    return type->signature;
+}
+
+/* Moves the stretch's start to the repetition that holds `byte`. */
+static void advance(stretch *side, int64_t byte)
+{
+    int64_t repetitions = (byte - side->byte) / side->sequence->size;
+    side->byte += repetitions * side->sequence->size;
+    side->element += repetitions * side->sequence->elements;
+}
+
+/* The term of a sequence that holds `byte`, and where it ends. */
+static stretch descend(stretch side, int64_t byte, int64_t *end)
+{
+    advance(&side, byte);
+    const cs_term *term = cs_sequence_terms(side.sequence);
+    for (int64_t left = side.sequence->count; left > 1; left -= left / 2)
+        term += term[left / 2].byte <= byte - side.byte ? left / 2 : 0;
+    stretch inner = {side.signature, cs_sequence_at(side.signature, term->repeat.sequence),
+                     side.byte + term->byte, side.element + term->element};
+    if (__builtin_add_overflow(inner.byte, term->repeat.times * inner.sequence->size, end))
+        *end = INT64_MAX;
+    return inner;
+}
+
+static int64_t common_period(int64_t a, int64_t b)
+{
+    int64_t divisor = a;
+    for (int64_t rest = b; rest;) {
+        int64_t next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    int64_t period = 0;
+    return __builtin_mul_overflow(a / divisor, b, &period) ? INT64_MAX : period;
+}
+
+static bool is_basic(const stretch *side, int64_t flag)
+{
+    return side->sequence->count == 0 && (side->sequence->flags & flag);
+}
+
+/* The worst that two stretches can show, as far as is known without descending. */
+static cs_likeness worst_case(const stretch *first, const stretch *second)
+{
+    const cs_sequence *a = first->sequence;
+    const cs_sequence *b = second->sequence;
+    bool aligned = first->byte == second->byte;
+    if (is_basic(first, CS_TYPE_HAS_PACKED) || is_basic(second, CS_TYPE_HAS_PACKED) ||
+        (aligned && a->exact == b->exact))
+        return CS_SIGNATURES_MATCH;
+    if (is_basic(first, CS_TYPE_HAS_BYTE) || is_basic(second, CS_TYPE_HAS_BYTE))
+        return CS_SIGNATURES_ALIAS;
+    if (!aligned && a->count == 0 && b->count == 0) /* a value may meet the second half of a complex one */
+        aligned = (first->byte - second->byte) % cs_basic_storage((int)a->basic, a->size).size == 0;
+    return aligned && a->representation == b->representation ? CS_SIGNATURES_ALIAS : CS_SIGNATURES_DIFFER;
+}
+
+static bool is_over(const comparison *state)
+{
+    return state->parting.likeness == CS_SIGNATURES_DIFFER || state->steps_left < 0;
+}
+
+static void compare(comparison *state, stretch first, stretch second, int64_t from, int64_t to)
+{
+    state->steps_left--;
+    advance(&first, from);
+    advance(&second, from);
+    const cs_sequence *a = first.sequence;
+    const cs_sequence *b = second.sequence;
+    cs_likeness worst = worst_case(&first, &second);
+    if (worst <= state->parting.likeness)
+        return;
+    if (a->count == 0 && b->count == 0) {
+        state->parting =
+            (cs_parting){worst, from, first.element, cs_basics[a->basic].name, cs_basics[b->basic].name};
+        return;
+    }
+
+    to = from + cs_min(to - from, common_period(a->size, b->size));
+    bool into_first = a->count && (b->count == 0 || a->size >= b->size);
+    for (int64_t end = 0; from < to && !is_over(state) && state->parting.likeness < worst; from = end) {
+        stretch inner = descend(into_first ? first : second, from, &end);
+        compare(state, into_first ? inner : first, into_first ? second : inner, from, cs_min(end, to));
+    }
+}
+
+/* Past the budget. Unequal fingerprints show a difference only if the bytes cover enough of both periods. */
+static cs_likeness likeness_by_fingerprints(const cs_sequence *a, const cs_sequence *b, int64_t bytes)
+{
+    int64_t flags = a->flags | b->flags;
+    bool covered = (bytes % a->size == 0 && bytes % b->size == 0) || bytes - a->size >= b->size;
+    if (!covered || (flags & CS_TYPE_HAS_PACKED) || a->exact == b->exact)
+        return CS_SIGNATURES_MATCH;
+    return (flags & CS_TYPE_HAS_BYTE) || a->representation == b->representation ? CS_SIGNATURES_ALIAS
+                                                                                : CS_SIGNATURES_DIFFER;
+}
+
+cs_parting cs_signatures_compare(const void *first, const void *second, int64_t bytes)
+{
+    const cs_signature *one = first;
+    const cs_signature *other = second;
+    comparison state = {.steps_left = STEP_BUDGET};
+    if (bytes <= 0 || !one->root || !other->root)
+        return state.parting;
+    const cs_sequence *a = cs_sequence_at(one, one->root);
+    const cs_sequence *b = cs_sequence_at(other, other->root);
+    compare(&state, (stretch){one, a, 0, 0}, (stretch){other, b, 0, 0}, 0, bytes);
+    if (state.steps_left < 0) {
+        cs_likeness likeness = likeness_by_fingerprints(a, b, bytes);
+        if (likeness > state.parting.likeness)
+            return (cs_parting){.likeness = likeness};
+    }
+    return state.parting;
+}

@@ -1,0 +1,167 @@
+#include "datatype/type.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "datatype/basic.h"
+#include "datatype/cache.h"
+#include "datatype/decode.h"
+#include "datatype/processor.h"
+
+typedef struct {
+    cs_type type;
+    atomic_long references;
+    atomic_uint ops_asked, ops_taken; /* a bit for each operation's number */
+} entry;
+
+/* Guards all below, and the calls on `self`. The delete callback must never take it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static MPI_Comm self;
+static int keyval = MPI_KEYVAL_INVALID;
+static uint64_t last_serial;
+static entry *named[CS_BASIC_LIMIT]; /* never freed by the program, so they need no attribute */
+
+static entry *entry_of(const cs_type *type)
+{
+    return (entry *)type;
+}
+
+void cs_type_retain(const cs_type *type)
+{
+    entry_of(type)->references++;
+}
+
+void cs_type_release(const cs_type *type)
+{
+    if (--entry_of(type)->references == 0) {
+        cs_type_discard(type);
+        free(entry_of(type));
+    }
+}
+
+static int forget(MPI_Datatype handle, int key, void *value, void *extra)
+{
+    (void)handle;
+    (void)key;
+    (void)extra;
+    const cs_type *type = value;
+    cs_cache_remove(type->handle);
+    cs_type_release(type);
+    return MPI_SUCCESS;
+}
+
+bool cs_types_start(MPI_Comm private_self)
+{
+    self = private_self;
+    cs_vectors_in_use = cs_vectors_best();
+    return PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &keyval, NULL) == MPI_SUCCESS;
+}
+
+void cs_types_stop(void)
+{
+    cs_cache_clear();
+    for (size_t i = 0; i < CS_LENGTH(named); i++) {
+        if (named[i])
+            cs_type_release(&named[i]->type);
+        named[i] = NULL;
+    }
+    if (keyval != MPI_KEYVAL_INVALID)
+        PMPI_Type_free_keyval(&keyval);
+}
+
+static entry *create(MPI_Datatype handle)
+{
+    entry *made = calloc(1, sizeof *made);
+    if (!made || !cs_type_decode(handle, &made->type)) {
+        free(made);
+        return NULL;
+    }
+    made->type.serial = ++last_serial;
+    made->references = 1;
+    return made;
+}
+
+static entry *attached_to(MPI_Datatype handle)
+{
+    entry *found = NULL;
+    int present = 0;
+    if (PMPI_Type_get_attr(handle, keyval, &found, &present) != MPI_SUCCESS)
+        return NULL;
+    if (present)
+        return found;
+    entry *made = create(handle);
+    if (made && PMPI_Type_set_attr(handle, keyval, made) != MPI_SUCCESS) {
+        cs_type_release(&made->type);
+        return NULL;
+    }
+    return made;
+}
+
+/* The calls on types alone raise their errors on the program's handlers, so this one has to come first. */
+static bool is_committed(MPI_Datatype handle)
+{
+    char in = 0;
+    char out = 0;
+    int position = 0;
+    return PMPI_Pack(&in, 0, handle, &out, 1, &position, self) == MPI_SUCCESS;
+}
+
+static cs_type_status look_up(MPI_Datatype handle, const cs_type **type)
+{
+    if (!is_committed(handle))
+        return CS_TYPE_UNCOMMITTED;
+    int basic = cs_basic_find(handle);
+    entry *found = NULL;
+    if (basic < 0 || cs_basics[basic].handle != handle)
+        found = attached_to(handle);
+    else
+        found = named[basic] = named[basic] ? named[basic] : create(handle);
+    if (!found)
+        return CS_TYPE_UNDECODED;
+    *type = &found->type;
+    cs_cache_insert(*type);
+    return CS_TYPE_OK;
+}
+
+__attribute__((noinline)) static cs_type_status find_slowly(MPI_Datatype handle, const cs_type **type)
+{
+    pthread_mutex_lock(&lock);
+    cs_type_status status = look_up(handle, type);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type)
+{
+    if (!handle || handle == MPI_DATATYPE_NULL)
+        return CS_TYPE_NULL;
+    const cs_type *cached = cs_cache_find(handle);
+    if (!cached)
+        return find_slowly(handle, type);
+    *type = cached;
+    return CS_TYPE_OK;
+}
+
+static bool ask_about_op(MPI_Datatype handle, MPI_Op op)
+{
+    char in = 0;
+    char out = 0;
+    pthread_mutex_lock(&lock);
+    int result = PMPI_Reduce(&in, &out, 0, handle, op, 0, self);
+    pthread_mutex_unlock(&lock);
+    return result == MPI_SUCCESS;
+}
+
+bool cs_type_takes_op(const cs_type *type, MPI_Op op)
+{
+    int number = cs_op_number(op);
+    if (number == 0)
+        return op && op != MPI_OP_NULL;
+    entry *known = entry_of(type);
+    unsigned bit = 1U << number;
+    if (!(known->ops_asked & bit)) {
+        known->ops_taken |= ask_about_op(type->handle, op) ? bit : 0;
+        known->ops_asked |= bit;
+    }
+    return known->ops_taken & bit;
+}
