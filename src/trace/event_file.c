@@ -15,6 +15,7 @@ enum {
     BUFFER_BYTES = 256 * CS_KIB,
     ROOM_FOR_NUMBERS = 512, /* a call's line, less its tally's text */
     ROOM_FOR_END = 384,
+    MAX_PLACE_BYTES = 100, /* in every line; C++ names run to thousands */
 };
 
 static struct {
@@ -42,20 +43,18 @@ void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
 
 static void write_buffer(void)
 {
-    if (file.descriptor < 0) {
-        char name[32];
-        snprintf(name, sizeof name, "trace/rank-%d.json", file.rank);
+    char name[32];
+    snprintf(name, sizeof name, "trace/rank-%d.json", file.rank);
+    if (file.descriptor < 0)
         file.descriptor = cs_output_open(name, O_TRUNC);
-    }
     if (file.descriptor >= 0 && cs_output_write(file.descriptor, file.buffer, file.length)) {
         file.bytes += (int64_t)file.length;
         file.calls += file.buffered_calls;
         return;
     }
     file.is_full = file.is_broken = true;
-    /* Gives back the space of lines that are counted as dropped: the summary may need it. */
-    if (file.descriptor >= 0 && ftruncate(file.descriptor, file.bytes) != 0)
-        return;
+    if (file.descriptor >= 0)
+        cs_output_cut(name, file.bytes); /* these lines count as dropped, and the summary needs room */
 }
 
 void cs_event_file_flush(void)
@@ -116,6 +115,13 @@ static void begin(void)
     file.is_begun = true;
 }
 
+static json_t *short_text(const json_t *place)
+{
+    const char *text = json_string_value(json_object_get(place, "text"));
+    return text ? cs_text_jsonf("%.*s%s", MAX_PLACE_BYTES, text, strlen(text) > MAX_PLACE_BYTES ? "..." : "")
+                : NULL;
+}
+
 /* Gives the tally its text, the members of "args" that never change, and announces its site. */
 static void prepare(cs_tally *tally)
 {
@@ -125,10 +131,9 @@ static void prepare(cs_tally *tally)
         json_object_set_new(file.announced_sites, json_string_value(id), json_true());
         add_metadata("", "collshim_site", json_pack("{sO sO}", "id", id, "place", place), ",\n");
     }
-    json_t *shared =
-        json_pack("{so so sO sO sb ss*}", "algorithm", cs_text_json(tally->choice->algorithm), "why",
-                  cs_text_json(tally->choice->why), "site", id, "place", json_object_get(place, "text"),
-                  "checked", tally->checked, "unchecked", tally->unchecked);
+    json_t *shared = json_pack("{so so sO so sb ss*}", "algorithm", cs_text_json(tally->choice->algorithm),
+                               "why", cs_text_json(tally->choice->why), "site", id, "place",
+                               short_text(place), "checked", tally->checked, "unchecked", tally->unchecked);
     tally->event_text = cs_output_dump(shared, JSON_COMPACT | JSON_EMBED);
     tally->event_text_length = tally->event_text ? strlen(tally->event_text) : 0;
     file.is_full |= !tally->event_text;

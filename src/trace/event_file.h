@@ -5,7 +5,7 @@
 #include "trace/tally.h"
 #include "trace/timeline.h"
 
-/* No event's line is shorter. */
+/* A call's line is seldom shorter. */
 enum { CS_LEAST_EVENT_BYTES = 240 };
 
 #define CS_SEQUENCE_MASK ((UINT64_C(1) << 44) - 1)

@@ -10,11 +10,12 @@
 #include "base/hash.h"
 #include "base/number.h"
 
-/* Not "libmpi*", which would take a program's own libmpi_helpers.so. */
+/* Not "libmpi*", which would take a program's own libmpi_helpers.so. The last three carry the calls
+ * that Python code makes to C. */
 static const char *const mpi_libraries[] = {
-    "libmpi.so*",    "libmpi_mpifh*", "libmpi_usempi*", "libmpi_cxx*",   "libmpi_java*",
-    "libopen-pal*",  "libopen-rte*",  "libmca_common*", "mca_*.so",      "libmpich.so*",
-    "libmpichfort*", "libmpichcxx*",  "libmpifort*",    "libmpicxx.so*",
+    "libmpi.so*",   "libmpi_mpifh*",  "libmpi_usempi*", "libmpi_cxx*",  "libmpi_java*",    "libopen-pal*",
+    "libopen-rte*", "libmca_common*", "mca_*.so",       "libmpich.so*", "libmpichfort*",   "libmpichcxx*",
+    "libmpifort*",  "libmpicxx.so*",  "libffi*",        "_ctypes.*",    "_cffi_backend.*",
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

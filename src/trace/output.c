@@ -141,7 +141,8 @@ static bool is_within_limit(int file, size_t length)
     struct rlimit limit;
     struct stat status;
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
-           fstat(file, &status) != 0 || (rlim_t)status.st_size + length <= limit.rlim_cur;
+           fstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
+           (rlim_t)status.st_size + length <= limit.rlim_cur;
 }
 
 bool cs_output_write(int file, const char *bytes, size_t length)
@@ -169,6 +170,14 @@ static bool close_checked(int file)
 void cs_output_close(int file)
 {
     close_checked(file);
+}
+
+void cs_output_cut(const char *name, int64_t length)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", run_directory, name);
+    if ((length > 0 ? truncate(path, length) : unlink(path)) != 0)
+        fail(errno);
 }
 
 /* Not json_dumps, whose result belongs to whichever allocator the program gave jansson. */
@@ -242,7 +251,7 @@ void cs_output_say(cs_log_level least, const char *text)
             fail(errno);
         close_checked(file);
     }
-    if (log_level >= least)
+    if (log_level >= least && is_within_limit(STDERR_FILENO, strlen(text) + 1))
         write_lines(STDERR_FILENO, text);
 }
 

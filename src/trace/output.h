@@ -28,6 +28,9 @@ int cs_output_open(const char *name, int flags);
 bool cs_output_write(int file, const char *bytes, size_t length);
 void cs_output_close(int file);
 
+/* Shortens a file to `length`, or removes it where that is 0. */
+void cs_output_cut(const char *name, int64_t length);
+
 /* Writes a file that no reader ever sees in part. */
 bool cs_output_replace(const char *name, const json_t *value);
 

@@ -36,6 +36,7 @@ static int entry_count;
 void cs_sites_start(const char *const *skip_frames, int count)
 {
     cs_modules_start(skip_frames, count);
+    cs_symbols_find_demangler();
     cs_python_start();
     const char *complaint = cs_backtrace_start();
     if (complaint)
@@ -102,6 +103,7 @@ static const cs_site *native_site(const void *address)
         return site;
     uint64_t offset = 0;
     const cs_module *module = cs_module_at(address, &offset);
+    cs_symbols_find_demangler();
     bool is_site = module && cs_module_owner(module) == CS_OWNER_PROGRAM;
     return remember((uintptr_t)address,
                     is_site ? site_at((cs_place){module->hash, offset}, NULL) : &look_further);

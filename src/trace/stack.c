@@ -28,6 +28,7 @@ static bool ends_in_main(const json_t *stack)
 /* Python's frames take the place of the interpreter's and of all beyond them. */
 json_t *cs_stack_json(void)
 {
+    cs_symbols_find_demangler();
     json_t *stack = json_array();
     const cs_python_frame *python = cs_python_top();
     void *addresses[CS_MAX_FRAMES];

@@ -112,7 +112,9 @@ static json_t *unchecked_json(json_t *unchecked)
     const char *check = NULL;
     json_t *count = NULL;
     json_object_foreach(unchecked, check, count)
+    {
         json_object_set_new(counts, check, json_integer(cs_count_of(count)));
+    }
     return counts;
 }
 
@@ -152,7 +154,9 @@ json_t *cs_summary_sites(json_t *totals)
     const char *key = NULL;
     json_t *entry = NULL;
     json_object_foreach(json_object_get(totals, "sites"), key, entry)
+    {
         json_array_append_new(list, site_json(key, entry));
+    }
     return sorted(list, by_time);
 }
 
@@ -195,22 +199,35 @@ static json_t *communicator_json(const json_t *entry)
     return communicator;
 }
 
+/* A member's row is missing either because a bound struck, or because it never made a call that the others
+ * made. Without an entry of others it is the latter, which is worth seeing. */
+static void fold_incomplete(json_t *communicators)
+{
+    if (!json_object_get(communicators, CS_OTHERS))
+        return;
+    const char *key = NULL;
+    json_t *entry = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(communicators, next, key, entry)
+    {
+        if (cs_totals_get(entry, "members") < cs_totals_get(json_object_get(entry, "about"), "size"))
+            cs_totals_fold_communicator(communicators, key);
+    }
+}
+
 json_t *cs_summary_communicators(json_t *totals, int world_size)
 {
     json_t *communicators = json_object_get(totals, "communicators");
     json_int_t ranks = cs_totals_get(totals, "ranks");
-    const char *key = NULL;
-    json_t *entry = NULL;
-    void *next = NULL;
-    /* A member's row is missing either because a bound struck, or because it never made a call that the
-     * others made. Only the former makes an entry of others, and the latter is worth seeing. */
-    if (ranks == world_size && json_object_get(communicators, CS_OTHERS))
-        json_object_foreach_safe(communicators, next, key,
-                                 entry) if (cs_totals_get(entry, "members") <
-                                            cs_totals_get(json_object_get(entry, "about"), "size"))
-            cs_totals_fold_communicator(communicators, key);
+    if (ranks == world_size)
+        fold_incomplete(communicators);
     describe_others(json_object_get(communicators, CS_OTHERS), world_size, ranks);
     json_t *list = json_array();
-    json_object_foreach(communicators, key, entry) json_array_append_new(list, communicator_json(entry));
+    const char *key = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(communicators, key, entry)
+    {
+        json_array_append_new(list, communicator_json(entry));
+    }
     return sorted(list, by_bytes);
 }

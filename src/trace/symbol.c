@@ -15,6 +15,9 @@
 #include "base/number.h"
 #include "base/text.h"
 
+typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
+
+static demangler *_Atomic demangle;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* libdw is not thread-safe */
 
 static json_t *frame_text(const cs_frame *frame)
@@ -122,20 +125,25 @@ static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
     return value;
 }
 
-/* A C++ name in full, which the caller frees, or NULL. A process with C++ code has the demangler loaded, if
- * perhaps not globally. */
+/* A process with C++ code has the demangler loaded, if perhaps not globally. The handle is kept. */
+void cs_symbols_find_demangler(void)
+{
+    if (demangle)
+        return;
+    void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    demangler *found = NULL;
+    *(void **)&found = dlsym(runtime ? runtime : RTLD_DEFAULT, "__cxa_demangle");
+    if (found)
+        demangle = found;
+    else
+        dlerror(); /* the program must not find this failure there */
+}
+
+/* A C++ name in full, which the caller frees, or NULL. */
 static char *demangled(const char *name)
 {
-    if (!name || strncmp(name, "_Z", 2) != 0)
-        return NULL;
-    void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
-    *(void **)&demangle = dlsym(runtime ? runtime : RTLD_DEFAULT, "__cxa_demangle");
     int status = 0;
-    char *plain = demangle ? demangle(name, NULL, NULL, &status) : NULL;
-    if (runtime)
-        dlclose(runtime);
-    return plain;
+    return demangle && name && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, &status) : NULL;
 }
 
 static void append(json_t *frames, cs_frame frame, const char *linkage_name, const char *directory)

@@ -18,6 +18,10 @@ typedef struct {
 /* The object that site.h describes. NULL without memory. */
 json_t *cs_frame_json(const cs_frame *frame);
 
+/* Call it whenever C++ code may have been loaded, and only on the program's own threads: it takes the
+ * loader's lock, which a thread may hold while it waits for collshim's. */
+void cs_symbols_find_demangler(void);
+
 /* An array of the frames of the call that returns to `offset`: inlined functions, innermost first, then the
  * function that holds them. NULL without memory. */
 json_t *cs_symbol_frames(cs_module *module, uint64_t offset);

@@ -1,0 +1,195 @@
+/* Programs whose traces test_trace.py reads. It finds a call's line by the "site:" comment on it. */
+#include <dlfcn.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/support.h"
+
+static int out[MAX_RANKS * MAX_RANKS * 2];
+static int in[MAX_RANKS * MAX_RANKS * 2];
+
+static inline __attribute__((always_inline)) void exchange(MPI_Comm comm)
+{
+    EXPECT(MPI_Alltoall(out, 1, MPI_INT, in, 1, MPI_INT, comm) == MPI_SUCCESS); /* site: exchange */
+}
+
+__attribute__((noinline)) static void exchange_often(MPI_Comm comm, int times)
+{
+    for (volatile int i = 0; i < times; i++)
+        exchange(comm);
+}
+
+static void few(void)
+{
+    exchange_often(MPI_COMM_WORLD, 3);
+}
+
+static void many(void)
+{
+    exchange_often(MPI_COMM_WORLD, 2000);
+}
+
+/* Rank i sends i + 2 j ints to rank j. */
+static void uneven(void)
+{
+    int rank = rank_in(MPI_COMM_WORLD);
+    int sends[MAX_RANKS];
+    int receives[MAX_RANKS];
+    int at[MAX_RANKS];
+    for (int peer = 0; peer < size_of(MPI_COMM_WORLD); peer++) {
+        sends[peer] = rank + 2 * peer;
+        receives[peer] = peer + 2 * rank;
+        at[peer] = peer * MAX_RANKS;
+    }
+    for (volatile int i = 0; i < 5; i++)
+        MPI_Alltoallv(out, sends, at, MPI_INT, in, receives, at, MPI_INT, MPI_COMM_WORLD); /* site: uneven */
+}
+
+/* Rank 1 comes half a second late, once the first call has set everything up. */
+static void late(void)
+{
+    exchange(MPI_COMM_WORLD);
+    if (rank_in(MPI_COMM_WORLD) == 1)
+        usleep(500000);
+    EXPECT(MPI_Alltoall(out, 1, MPI_INT, in, 1, MPI_INT, MPI_COMM_WORLD) == MPI_SUCCESS); /* site: late */
+}
+
+static void use_and_free(const char *name)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_name(comm, name);
+    exchange(comm);
+    MPI_Comm_free(&comm);
+}
+
+static void plans(void)
+{
+    for (int i = 0; i < 300; i++)
+        use_and_free("plan");
+}
+
+static void odd_name(void)
+{
+    use_and_free("a\"b\\\n\xff\xc3\xa9");
+}
+
+static void *exchange_in_thread(void *comm)
+{
+    exchange_often(*(MPI_Comm *)comm, 50);
+    return NULL;
+}
+
+static void threads(void)
+{
+    MPI_Comm comms[3];
+    pthread_t workers[LENGTH(comms)];
+    for (int i = 0; i < LENGTH(comms); i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+    for (int i = 0; i < LENGTH(comms); i++)
+        EXPECT(pthread_create(&workers[i], NULL, exchange_in_thread, &comms[i]) == 0);
+    for (int i = 0; i < LENGTH(comms); i++)
+        pthread_join(workers[i], NULL);
+}
+
+static void change_directory(void)
+{
+    EXPECT(chdir("/") == 0);
+}
+
+static void fork_child(void)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        exit(0);
+    int status = -1;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void adopt_locale(void)
+{
+    EXPECT(setlocale(LC_NUMERIC, "") && strcmp(localeconv()->decimal_point, ",") == 0);
+}
+
+static void limit_file_size(void)
+{
+    struct rlimit limit = {20000, 20000};
+    EXPECT(setrlimit(RLIMIT_FSIZE, &limit) == 0);
+}
+
+static void await_go(void)
+{
+    while (access("go", F_OK) != 0)
+        usleep(20000);
+}
+
+static void die(void)
+{
+    raise(SIGKILL);
+}
+
+static void leave(void)
+{
+    exit(0);
+}
+
+static void call_plugin(const char *name)
+{
+    void *plugin = dlopen(getenv("PLUGIN"), RTLD_NOW | RTLD_LOCAL);
+    if (!plugin)
+        fail("%s", dlerror());
+    int (*function)(void) = NULL;
+    *(void **)&function = dlsym(plugin, name);
+    EXPECT(function && function() == 1); /* site: plugin's caller */
+}
+
+static void plugin(void)
+{
+    call_plugin("plugin_exchange");
+}
+
+static void plugin_on_last_rank(void)
+{
+    if (rank_in(MPI_COMM_WORLD) == size_of(MPI_COMM_WORLD) - 1)
+        plugin();
+    else
+        exchange(MPI_COMM_WORLD);
+}
+
+static void plugin_throws(void)
+{
+    call_plugin("plugin_throw");
+}
+
+int main(int argc, char **argv)
+{
+    static const test_case cases[] = {
+        {"few", few},
+        {"many", many},
+        {"uneven", uneven},
+        {"late", late},
+        {"plans", plans},
+        {"odd_name", odd_name},
+        {"threads", threads},
+        {"change_directory", change_directory},
+        {"fork_child", fork_child},
+        {"adopt_locale", adopt_locale},
+        {"limit_file_size", limit_file_size},
+        {"await_go", await_go},
+        {"die", die},
+        {"leave", leave},
+        {"plugin", plugin},
+        {"plugin_on_last_rank", plugin_on_last_rank},
+        {"plugin_throws", plugin_throws},
+    };
+    bool threaded = argc > 1 && strcmp(argv[1], "threads") == 0;
+    return run_cases(argc, argv, cases, LENGTH(cases), threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
+}

@@ -1,0 +1,325 @@
+"""The run's directory: summary, traces, sites, bounds, and output that cannot be written."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import BUILD, SOURCE, schemas
+
+CALLS = "tests/mpi/trace_calls"
+SCRIPT = SOURCE / "tests/mpi/trace_lines.py"
+PROBE = BUILD / "tests/mpi/.libs/trace_probe.so"
+PLUGIN = {"PLUGIN": BUILD / "tests/mpi/trace_plugin.so"}
+
+
+def line_of(source, mark):
+    lines = (SOURCE / "tests/mpi" / source).read_text().splitlines()
+    marked = re.compile(rf"site: {re.escape(mark)}( \*/)?$")
+    (number,) = [number for number, line in enumerate(lines, 1) if marked.search(line)]
+    return number
+
+
+def site_at(run, source, mark):
+    (site,) = [site for site in run.summary["sites"] if site["place"].get("file", "").endswith(source)
+               and site["place"]["line"] == line_of(source, mark)]
+    return site
+
+
+def metadata(trace, name):
+    return [event["args"] for event in trace if event["name"] == name]
+
+
+def whole_events(path):
+    """The events of a file that may have been cut off."""
+    lines = path.read_text().split("\n")[1:-1]
+    return schemas.validated("trace", [json.loads(line.rstrip(",")) for line in lines if line != "]"])
+
+
+def calls_in(events):
+    return [event for event in events if event["ph"] == "X"]
+
+
+def test_summary_describes_the_run(launch):
+    run = launch(CALLS, "few", "uneven", ranks=3, env={"COLLSHIM_LABEL": "my run", "SLURM_JOB_ID": "4711"})
+    run.assert_clean()
+    expected = {"status": "finished", "label": "my run", "job_id": "4711", "ranks": 3, "ranks_reported": 3,
+                "nodes": 1, "calls": 8, "checked": 8, "events": 24, "dropped_events": 0, "output_error": None}
+    assert {key: run.summary[key] for key in expected} == expected
+    assert run.summary["command"][1:] == ["few", "uneven"]
+    assert run.summary["config"]["trace"]["level"] == "events"
+    assert re.fullmatch(r"my_run-\d{8}T\d{6}Z-[0-9a-f]{6}", run.directory.name)
+    assert run.stderr == f"collshim: 8 calls checked, 0 errors, 0 warnings; output in {run.directory}\n"
+    assert run.log == run.stderr
+    assert stat.S_IMODE(run.directory.stat().st_mode) == stat.S_IMODE(run.output.parent.stat().st_mode)
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 5])
+def test_totals_match_the_program(launch, ranks):
+    run = launch(CALLS, "uneven", ranks=ranks)
+    sent = [[4 * (i + 2 * j) for j in range(ranks)] for i in range(ranks)]
+    (world,) = run.summary["communicators"]
+    assert [world[key] for key in ("name", "size", "calls", "group_size")] == ["MPI_COMM_WORLD", ranks, 5, 1]
+    assert world["traffic"] == [[5 * size for size in row] for row in sent]
+    site = site_at(run, "trace_calls.c", "uneven")
+    assert site["call"] == "MPI_Alltoallv"
+    assert (site["calls"], site["rank_calls"], site["ranks"]) == (5, 5 * ranks, ranks)
+    assert site["bytes_sent"] == site["bytes_received"] == 5 * sum(map(sum, sent))
+    largest = [max(sum(sent[rank]), sum(row[rank] for row in sent)) for rank in range(ranks)]
+    assert sum(size["rank_calls"] for size in site["sizes"]) == 5 * ranks
+    for size in site["sizes"]:
+        within = [each for each in largest if size["min_bytes"] <= each <= size["max_bytes"]]
+        assert size["rank_calls"] == 5 * len(within)
+    (choice,) = site["algorithms"]
+    assert sorted(run.events) == list(range(ranks))
+    for rank, events in run.events.items():
+        expected = {"communicator": world["id"], "site": site["id"], "place": site["place"]["text"],
+                    "algorithm": choice["algorithm"], "why": choice["why"], "bytes_sent": sum(sent[rank]),
+                    "bytes_received": sum(row[rank] for row in sent)}
+        assert [{key: event["args"][key] for key in expected} for event in events] == [expected] * 5
+        assert [event["args"]["sequence"] for event in events] == [1, 2, 3, 4, 5]
+        assert metadata(run.traces[rank], "collshim_site") == [{"id": site["id"], "place": site["place"]}]
+        (heading,) = metadata(run.traces[rank], "collshim_communicator")
+        assert (heading["id"], heading["name"]) == (world["id"], world["name"])
+
+
+@pytest.mark.parametrize("nodes", [1, 3])
+def test_the_late_rank_is_named_on_one_clock(launch, nodes):
+    run = launch(CALLS, "late", ranks=3, config={"transport": {"pretend_nodes": nodes}})
+    waiting = site_at(run, "trace_calls.c", "late")["waiting_seconds"]
+    assert waiting["min_rank"] == 1
+    in_events = sum(events[1]["args"]["waiting_us"] for events in run.events.values()) / 1e6
+    assert waiting["sum"] == pytest.approx(in_events, rel=0.01)
+    clocks = {rank: metadata(trace, "collshim_start")[0]["clock"] for rank, trace in run.traces.items()}
+    true_origin = clocks[0]["monotonic_us"] - clocks[0]["ts"]
+    for rank, clock in clocks.items():
+        assert (clock["uncertainty_us"] > 0) == (nodes > 1 and rank > 0)
+        assert abs(clock["monotonic_us"] - clock["ts"] - true_origin) <= clock["uncertainty_us"] + 0.1
+    first, second = run.events[1]
+    assert second["ts"] - first["ts"] > 499000  # it slept in between
+    assert second["ts"] + second["dur"] < run.summary["duration_seconds"] * 1e6
+
+
+def test_sites_name_inlined_code_and_keep_their_ids(launch):
+    one, other = (site_at(launch(CALLS, "few", ranks=ranks), "trace_calls.c", "exchange") for ranks in (1, 2))
+    assert one["place"]["text"] == f"trace_calls.c:{line_of('trace_calls.c', 'exchange')} in exchange"
+    assert one["id"] == other["id"]
+
+
+def test_a_site_in_a_library_that_only_another_rank_loaded(launch):
+    run = launch(CALLS, "plugin_on_last_rank", ranks=3, env=PLUGIN, config={"trace": {"level": "summary"}})
+    site = site_at(run, "trace_plugin.cpp", "C++")
+    assert (site["calls"], site["ranks"], site["place"]["library"]) == (1, 1, "trace_plugin.so")
+    assert run.summary["calls"] == 1
+
+
+def test_cxx_names_are_demangled(launch):
+    site = site_at(launch(CALLS, "plugin", env=PLUGIN), "trace_plugin.cpp", "C++")
+    assert site["place"]["function"].startswith("int solver::transpose<int>(std::vector<int")
+
+
+def test_skipped_libraries_give_way_to_their_caller(launch):
+    run = launch(CALLS, "plugin", env=PLUGIN, config={"trace": {"skip_frames": ["trace_plug*"]}})
+    assert site_at(run, "trace_calls.c", "plugin's caller")["calls"] == 1
+
+
+def test_cxx_exceptions_keep_their_own_unwinder(launch):
+    unwinding = {"trace": {"skip_frames": ["trace_plugin*"]}}
+    launch(CALLS, "plugin", "plugin_throws", env=PLUGIN, config=unwinding).assert_clean()
+
+
+def test_separate_debug_files_are_read_and_no_server_is_asked(launch, tmp_path):
+    plugin, debug = tmp_path / "plugin.so", tmp_path / "plugin.debug"
+    subprocess.run(["objcopy", "--only-keep-debug", PLUGIN["PLUGIN"], debug], check=True)
+    subprocess.run(["objcopy", "--strip-debug", f"--add-gnu-debuglink={debug}", PLUGIN["PLUGIN"], plugin],
+                   check=True)
+    assert site_at(launch(CALLS, "plugin", env={"PLUGIN": plugin}), "trace_plugin.cpp", "C++")["calls"] == 1
+    debug.unlink()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        run = launch(CALLS, "plugin", env={"PLUGIN": plugin, "DEBUGINFOD_CACHE_PATH": tmp_path / "cache",
+                                           "DEBUGINFOD_URLS": f"http://127.0.0.1:{server.getsockname()[1]}",
+                                           "DEBUGINFOD_TIMEOUT": 1, "no_proxy": "*"})
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    (site,) = run.summary["sites"]
+    assert re.fullmatch(r"int solver::transpose<int>\(.*\)\+0x[0-9a-f]+ \(plugin.so\)", site["place"]["text"])
+
+
+def test_python_sites_are_script_lines(launch):
+    run = launch(SCRIPT, "lines")
+    run.assert_clean()
+    site = site_at(run, "trace_lines.py", "buffers")
+    assert site["place"]["text"] == f"trace_lines.py:{line_of('trace_lines.py', 'buffers')} in échange"
+    assert (site["calls"], site["ranks"], site["place"]["language"]) == (3, 2, "python")
+    assert site_at(run, "trace_lines.py", "in place")["calls"] == 1
+
+
+PROBING = """\
+import ctypes, sys
+probe = ctypes.CDLL(sys.argv[1]).probe
+probe.restype = ctypes.c_char_p
+def inner(lines_below):
+    yield probe(lines_below).decode()
+def outer():
+    return "".join(inner(100))
+print(outer())
+"""
+
+
+@pytest.mark.parametrize("python", [sys.executable, *os.environ.get("CS_MORE_PYTHONS", "").split()])
+def test_python_stacks(tmp_path, python):
+    """CS_MORE_PYTHONS names interpreters of other versions, whose frames are laid out differently."""
+    (tmp_path / "π€𝄞.py").write_text(PROBING)
+    answer = json.loads(subprocess.check_output([python, tmp_path / "π€𝄞.py", PROBE]))
+    stack = [frame["text"] for frame in answer["stack"]]
+    assert stack == ["π€𝄞.py:5 in inner", "π€𝄞.py:7 in outer", "π€𝄞.py:8 in <module>"]
+    assert answer["site"] == answer["stack"][0]
+    assert answer["unseen"]["text"] == "π€𝄞.py:105 in inner"
+
+
+def test_python_findings_show_each_ranks_line(launch):
+    run = launch(SCRIPT, "wrong")
+    (finding,) = run.findings
+    assert {rank["site"]["line"] for rank in finding["ranks"]} == {line_of("trace_lines.py", "buffers")}
+    assert (run.summary["status"], run.summary["errors"]) == ("aborted", 1)
+    assert finding["text"] in run.log
+    assert re.search(r"^collshim: .* 1 error, 0 warnings; run aborted; output in /", run.stderr, re.MULTILINE)
+
+
+def test_python_sites_need_no_gil(launch):
+    run = launch(SCRIPT, "holding_the_gil", timeout=60)
+    run.assert_clean()
+    (site,) = run.summary["sites"]
+    assert (site["place"]["library"], site["calls"]) == ("threading.py", 20)
+
+
+def test_threads_have_their_own_tracks(launch):
+    run = launch(CALLS, "threads")
+    assert run.summary["calls"] == 150
+    for events in run.events.values():
+        tracks = {(event["tid"], event["args"]["communicator"]) for event in events}
+        assert sorted(thread for thread, _ in tracks) == [0, 1, 2]
+        assert len(events) == 150
+
+
+def test_freed_communicators_are_folded(launch):
+    run = launch(CALLS, "plans", "odd_name", config={"trace": {"level": "summary"}})
+    found = {each["name"]: (each["handles"], each["calls"], each["traffic"])
+             for each in run.summary["communicators"]}
+    assert found == {"plan": (300, 300, [[1200, 1200]] * 2), 'a"b\\\n\\xffé': (1, 1, [[4, 4]] * 2)}
+
+
+@pytest.mark.parametrize("level, sites", [("summary", 1), ("off", 0)])
+def test_lower_levels_keep_no_events(launch, level, sites):
+    run = launch(CALLS, "few", config={"trace": {"level": level}})
+    assert run.traces == {}
+    assert [run.summary[key] for key in ("calls", "checked", "events", "dropped_events")] == [3, 3, 0, 0]
+    assert len(run.summary["sites"]) == len(run.summary["communicators"]) == sites
+
+
+@pytest.mark.parametrize("max_bytes, max_ranks, files",
+                         [(40000, 2, 2), (40000, 256, 3), (900, 3, 0), (40000, 0, 0)])
+def test_limits_bound_the_whole_run(launch, max_bytes, max_ranks, files):
+    run = launch(CALLS, "many", ranks=3, config={"trace": {"max_bytes": max_bytes, "max_ranks": max_ranks}})
+    assert sorted(run.traces) == list(range(files))
+    size = sum(path.stat().st_size for path in run.directory.glob("trace/*"))
+    assert (0.8 * max_bytes if files else 0) <= size <= max_bytes
+    kept = sum(map(len, run.events.values()))
+    assert (run.summary["events"], run.summary["dropped_events"]) == (kept, 6000 - kept)
+    assert run.summary["sites"][0]["calls"] == 2000
+    assert f"; {6000 - kept} events dropped; " in run.stderr
+
+
+def test_a_hung_run_leaves_its_events_before_it_is_killed(launch, tmp_path):
+    def written():
+        paths = tmp_path.glob("collshim-out/*/trace/*")
+        return [path.read_text().count('"ph":"X"') for path in paths] == [3, 3]
+
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(launch, CALLS, "few", "await_go", "die", directory=tmp_path)
+        while not job.done() and not written():
+            time.sleep(0.1)
+        (tmp_path / "go").touch()
+    run = job.result()
+    assert run.summary["status"] == "running"
+    events = whole_events(run.directory / "trace/rank-1.json")
+    assert len(calls_in(events)) == 3
+    assert metadata(events, "collshim_site")[0]["place"]["function"] == "exchange"
+    assert metadata(events, "collshim_end") == []
+
+
+def test_exit_without_finalize_leaves_the_events(launch):
+    run = launch(CALLS, "few", "leave", ranks=1)
+    assert len(calls_in(whole_events(run.directory / "trace/rank-0.json"))) == 3
+
+
+def test_fork_and_chdir_change_nothing(launch):
+    run = launch(CALLS, "few", "change_directory", "fork_child", "few", env={"COLLSHIM_OUTPUT": "a b/é/out"})
+    run.assert_clean()
+    assert [len(events) for events in run.events.values()] == [6, 6]
+
+
+def test_a_decimal_comma_changes_nothing(launch, tmp_path):
+    (tmp_path / "definition").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
+    (tmp_path / "map").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    subprocess.run(["localedef", "-c", "-i", "definition", "-f", "./map", "./comma"], cwd=tmp_path,
+                   capture_output=True)  # it warns of the categories that are left out
+    run = launch(CALLS, "adopt_locale", "few", env={"LOCPATH": tmp_path, "LC_NUMERIC": "comma", "LC_ALL": ""})
+    run.assert_clean()
+    assert isinstance(run.summary["duration_seconds"], float) and len(run.events[0]) == 3
+
+
+def test_jobs_share_an_output_directory_whatever_their_label(launch, tmp_path):
+    label = "../\x1b[31m é" + "x" * 300
+    env = {"COLLSHIM_OUTPUT": tmp_path / "new/out", "COLLSHIM_LABEL": label}
+    with ThreadPoolExecutor() as pool:
+        jobs = [pool.submit(launch, CALLS, "few", ranks=1, env={**env, "TMPDIR": tmp_path / str(i)},
+                            directory=tmp_path / str(i)) for i in range(3)]
+    assert [job.result().status for job in jobs] == [0, 0, 0]
+    summaries = [json.loads(path.read_bytes()) for path in tmp_path.glob("new/out/[!.]*/summary.json")]
+    assert [(summary["label"], summary["calls"]) for summary in summaries] == [(label, 3)] * 3
+
+
+def test_an_unwritable_output_warns_once(launch, tmp_path):
+    (tmp_path / "file").touch()
+    run = launch(CALLS, "few", ranks=3, env={"COLLSHIM_OUTPUT": tmp_path / "file/out"})
+    assert run.status == 0
+    warning, closing = run.stderr.splitlines()
+    assert warning.startswith(f"collshim: warning: cannot write to {tmp_path}/file/out: Not a directory.")
+    assert closing == "collshim: 3 calls checked, 0 errors, 0 warnings; no output could be written"
+
+
+def test_output_that_runs_out_of_room_warns_once(launch):
+    run = launch(CALLS, "few", "limit_file_size", "many", ranks=3)
+    run.assert_clean()
+    assert run.stderr.count("cannot write to") == 1 and "; incomplete output in " in run.stderr
+    kept = sum(len(calls_in(whole_events(path))) for path in run.directory.glob("trace/*"))
+    assert (run.summary["events"], run.summary["dropped_events"]) == (kept, 3 * 2003 - kept)
+    assert run.summary["output_error"] == "File too large"
+
+
+def test_a_missing_directory_is_made_again(launch, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(launch, CALLS, "await_go", "few", directory=tmp_path)
+        while not job.done() and not list(tmp_path.glob("collshim-out/*/summary.json")):
+            time.sleep(0.05)
+        shutil.rmtree(tmp_path / "collshim-out")
+        (tmp_path / "go").touch()
+    job.result().assert_clean()
+    assert sorted(job.result().traces) == [0, 1]
+
+
+@pytest.mark.parametrize("log", ["findings", "none"])
+def test_the_log_has_what_stderr_is_spared(launch, log):
+    run = launch(CALLS, "few", config={"log": log})
+    assert run.stderr == "" and run.log.startswith("collshim: 3 calls checked")
