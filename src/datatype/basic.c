@@ -132,6 +132,7 @@ const cs_basic cs_basics[] = {
 #endif
 };
 
+const int cs_basic_count = CS_LENGTH(cs_basics);
 _Static_assert(CS_LENGTH(cs_basics) <= CS_BASIC_LIMIT, "CS_BASIC_LIMIT is too small");
 
 int cs_basic_find(MPI_Datatype handle)
@@ -143,7 +144,7 @@ int cs_basic_find(MPI_Datatype handle)
         handle = MPI_LONG_LONG;
     if (handle == MPI_C_COMPLEX)
         handle = MPI_C_FLOAT_COMPLEX;
-    for (int i = 0; i < (int)CS_LENGTH(cs_basics); i++)
+    for (int i = 0; i < cs_basic_count; i++)
         if (cs_basics[i].handle == handle)
             return i;
     return -1;

@@ -31,6 +31,7 @@ typedef struct {
 enum { CS_BASIC_F90_INTEGER, CS_BASIC_F90_REAL, CS_BASIC_F90_COMPLEX, CS_BASIC_LIMIT = 96 };
 
 extern const cs_basic cs_basics[];
+extern const int cs_basic_count;
 
 /* The index in cs_basics of a named type, or -1. Synonyms share one. */
 int cs_basic_find(MPI_Datatype handle);
