@@ -19,6 +19,12 @@ static inline void cs_count_call(cs_count *count, bool leads)
     count->led += leads;
 }
 
+static inline void cs_count_add(cs_count *count, cs_count more)
+{
+    count->made += more.made;
+    count->led += more.led;
+}
+
 /* From the sum of `led` over ranks and the largest `made`. The former is exact where first members took part;
  * the latter stands in where they did not, as at a site that only other ranks use, or after an abort. */
 static inline int64_t cs_count_once(int64_t led, int64_t most_made)

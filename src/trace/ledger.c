@@ -63,12 +63,21 @@ void cs_ledgers_rename(cs_ledger *ledger, const char *name)
     ledger->is_announced = false;
 }
 
+void cs_ledger_enter_groups(cs_ledger *ledger, const cs_block *blocks)
+{
+    for (int member = 0, group = 0; member < ledger->size; group++) {
+        int64_t bytes = 0;
+        for (int64_t end = cs_min(ledger->size, (int64_t)member + ledger->group_size); member < end; member++)
+            bytes += blocks[member].bytes;
+        ledger->row[group] += bytes;
+    }
+}
+
 static void fold(cs_ledger *into, cs_ledger *ledger)
 {
     if (ledger->id < into->id)
         into->id = ledger->id;
-    into->calls.made += ledger->calls.made;
-    into->calls.led += ledger->calls.led;
+    cs_count_add(&into->calls, ledger->calls);
     into->sent += ledger->sent;
     into->handles += ledger->handles;
     for (int group = 0; group < side_of(ledger); group++)

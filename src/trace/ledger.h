@@ -30,20 +30,22 @@ cs_ledger *cs_ledgers_open(const cs_ledger_heading *heading);
 void cs_ledgers_rename(cs_ledger *ledger, const char *name);
 void cs_ledgers_close(cs_ledger *ledger);
 
+/* The part of cs_ledger_enter for a matrix by groups. */
+void cs_ledger_enter_groups(cs_ledger *ledger, const cs_block *blocks);
+
+/* Counts a call and its bytes. */
 static inline void cs_ledger_enter(cs_ledger *ledger, const cs_event *event)
 {
-    cs_count_call(&ledger->calls, ledger->member == 0);
-    ledger->sent += event->sent;
     const cs_block *blocks = event->blocks;
     int size = blocks ? ledger->size : 0;
-    if (ledger->group_size == 1) {
-        for (int member = 0; member < size; member++)
-            ledger->row[member] += blocks[member].bytes;
+    ledger->sent += event->sent;
+    cs_count_call(&ledger->calls, ledger->member == 0);
+    if (size > CS_MAX_MATRIX_SIDE) {
+        cs_ledger_enter_groups(ledger, blocks);
         return;
     }
-    for (int member = 0, group = 0; member < size; group++)
-        for (int64_t end = cs_min(size, (int64_t)member + ledger->group_size); member < end; member++)
-            ledger->row[group] += blocks[member].bytes;
+    for (int member = 0; member < size; member++)
+        ledger->row[member] += blocks[member].bytes;
 }
 
 /* {"id", "name", "size", "nodes"}, and "first_group" for an intercommunicator. */

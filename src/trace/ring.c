@@ -6,12 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* 16 MiB, touched only as it fills: all that the default trace.max_bytes lets one rank write. */
+/* 16 MiB, for about all that the default trace.max_bytes lets one rank write. */
 enum { MAX_RECORDS = 1 << 18, FLUSH_SECONDS = 2, EXIT_SECONDS = 3 };
 
 cs_ring_front cs_ring;
 
 static uint64_t quota; /* about the most records that the file can hold */
+static size_t ring_bytes;
 static pthread_mutex_t drain_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t tail; /* records taken so far */
 static atomic_bool is_file_full;
@@ -73,8 +74,11 @@ void cs_ring_start(int world_rank, int node, int64_t max_bytes)
     uint64_t capacity = 1;
     while (capacity < quota && capacity < MAX_RECORDS)
         capacity *= 2;
+    /* A page fault costs more than recording the calls that fill the page. All rings of a job together take
+     * about a quarter of trace.max_bytes. */
+    ring_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
     void *memory =
-        mmap(NULL, capacity * sizeof(cs_record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (memory == MAP_FAILED)
         return;
     cs_event_file_start(world_rank, node, max_bytes);
@@ -86,13 +90,8 @@ void cs_ring_start(int world_rank, int node, int64_t max_bytes)
 
 void cs_ring_announce(json_t *heading)
 {
-    cs_record *record = heading ? cs_ring_claim() : NULL;
-    if (!record) {
+    if (heading && !cs_ring_put(&(cs_record){.heading = heading}))
         json_decref(heading);
-        return;
-    }
-    *record = (cs_record){.heading = heading};
-    cs_ring_publish();
 }
 
 bool cs_ring_make_room(void)
@@ -100,8 +99,9 @@ bool cs_ring_make_room(void)
     uint64_t head = cs_ring.head;
     if (head < quota && head - tail > cs_ring.mask)
         drain();
-    cs_ring.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_ring.mask + 1));
     cs_ring.is_open = head < quota && !is_file_full;
+    if (cs_ring.is_open)
+        cs_ring.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_ring.mask + 1));
     return cs_ring.is_open;
 }
 
@@ -116,7 +116,7 @@ int64_t cs_ring_finish(int64_t calls)
         pthread_join(writer, NULL);
     }
     drain();
-    munmap(cs_ring.records, (cs_ring.mask + 1) * sizeof(cs_record));
+    munmap(cs_ring.records, ring_bytes);
     cs_ring.records = NULL;
     return cs_event_file_finish(calls);
 }

@@ -25,19 +25,15 @@ void cs_ring_start(int world_rank, int node, int64_t max_bytes);
 /* Moves `free_until` on, or closes the ring for good and returns false. */
 bool cs_ring_make_room(void);
 
-/* The next record, to fill in and then publish; NULL where it is dropped. */
-static inline cs_record *cs_ring_claim(void)
+/* For an open ring. False where the record is dropped. */
+static inline bool cs_ring_put(const cs_record *record)
 {
     uint64_t head = atomic_load_explicit(&cs_ring.head, memory_order_relaxed);
-    if (!cs_ring.is_open || (head == cs_ring.free_until && !cs_ring_make_room()))
-        return NULL;
-    return &cs_ring.records[head & cs_ring.mask];
-}
-
-static inline void cs_ring_publish(void)
-{
-    uint64_t head = atomic_load_explicit(&cs_ring.head, memory_order_relaxed);
+    if (head == cs_ring.free_until && !cs_ring_make_room())
+        return false;
+    cs_ring.records[head & cs_ring.mask] = *record;
     atomic_store_explicit(&cs_ring.head, head + 1, memory_order_release);
+    return true;
 }
 
 /* Puts in a communicator's heading, which it consumes. */

@@ -10,31 +10,53 @@
 
 /* Past it, tallies grow only with the kinds of call and the choices that a config allows. */
 enum { MAX_TALLIES = 4 * CS_MAX_SITES };
+enum { BUCKETS = 4096 };
 
-cs_tally *cs_tallies[CS_TALLY_BUCKETS];
+static cs_tally *tallies[BUCKETS];
 static int tally_count;
 
-cs_tally *cs_tally_create(const cs_event *event)
+static cs_tally **bucket_of(const cs_event *event)
 {
-    cs_event like = *event;
-    if (tally_count >= MAX_TALLIES)
-        like.site = &cs_other_sites;
-    cs_tally *tally = cs_tally_find(&like);
-    if (tally)
-        return tally;
-    tally = malloc(sizeof *tally);
+    return &tallies[(event->site->id + event->kind) % BUCKETS];
+}
+
+__attribute__((cold)) static cs_tally *create(const cs_event *event)
+{
+    if (tally_count >= MAX_TALLIES && event->site != &cs_other_sites) {
+        cs_event elsewhere = *event;
+        elsewhere.site = &cs_other_sites;
+        return cs_tally_for(&elsewhere);
+    }
+    cs_tally *tally = malloc(sizeof *tally);
     if (!tally)
         return NULL;
-    cs_tally **bucket = cs_tally_bucket(&like);
-    *tally = (cs_tally){.site = like.site,
-                        .choice = like.choice,
-                        .unchecked = like.unchecked,
-                        .kind = like.kind,
-                        .checked = like.checked,
-                        .next = *bucket};
-    *bucket = tally;
+    *tally = (cs_tally){.site = event->site,
+                        .choice = event->choice,
+                        .unchecked = event->unchecked,
+                        .kind = event->kind,
+                        .checked = event->checked,
+                        .next = *bucket_of(event)};
+    *bucket_of(event) = tally;
     tally_count++;
     return tally;
+}
+
+cs_tally *cs_tally_for(const cs_event *event)
+{
+    for (cs_tally *tally = *bucket_of(event); tally; tally = tally->next)
+        if (cs_tally_fits(tally, event))
+            return tally;
+    return create(event);
+}
+
+void cs_tallies_count(cs_count *calls, cs_count *checked)
+{
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        for (const cs_tally *tally = tallies[bucket]; tally; tally = tally->next) {
+            cs_count_add(calls, tally->calls);
+            if (tally->checked)
+                cs_count_add(checked, tally->calls);
+        }
 }
 
 /* What the root needs to name the site: the frame where it costs nothing, else the module's file. */
@@ -110,8 +132,8 @@ static void mark_as_one_rank(json_t *value, int world_rank)
 json_t *cs_tallies_json(int world_rank, double tick_nanoseconds)
 {
     json_t *sites = json_object();
-    for (int bucket = 0; bucket < CS_TALLY_BUCKETS; bucket++)
-        for (const cs_tally *tally = cs_tallies[bucket]; tally; tally = tally->next) {
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        for (const cs_tally *tally = tallies[bucket]; tally; tally = tally->next) {
             char key[64];
             if (tally->site == &cs_other_sites)
                 snprintf(key, sizeof key, CS_OTHERS " %s", cs_kind_name(tally->kind));

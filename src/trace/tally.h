@@ -5,7 +5,7 @@
 #include "trace/count.h"
 #include "trace/trace.h"
 
-enum { CS_TALLY_BUCKETS = 4096, CS_SIZE_CLASSES = 64 };
+enum { CS_SIZE_CLASSES = 64 };
 
 /* It lives as long as the process, and its first five members never change. */
 typedef struct cs_tally {
@@ -23,25 +23,17 @@ typedef struct cs_tally {
     size_t event_text_length;
 } cs_tally;
 
-extern cs_tally *cs_tallies[CS_TALLY_BUCKETS];
+/* The event's tally, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
+cs_tally *cs_tally_for(const cs_event *event);
 
-/* Past a bound, a tally of cs_other_sites. NULL without memory. */
-cs_tally *cs_tally_create(const cs_event *event);
-
-static inline cs_tally **cs_tally_bucket(const cs_event *event)
+static inline bool cs_tally_fits(const cs_tally *tally, const cs_event *event)
 {
-    return &cs_tallies[(event->site->id + event->kind) % CS_TALLY_BUCKETS];
+    return tally->site == event->site && tally->choice == event->choice && tally->kind == event->kind &&
+           tally->checked == event->checked && tally->unchecked == event->unchecked;
 }
 
-static inline cs_tally *cs_tally_find(const cs_event *event)
-{
-    cs_tally *tally = *cs_tally_bucket(event);
-    while (tally &&
-           (tally->site != event->site || tally->choice != event->choice || tally->kind != event->kind ||
-            tally->checked != event->checked || tally->unchecked != event->unchecked))
-        tally = tally->next;
-    return tally;
-}
+/* Adds the calls of all tallies to these two. */
+void cs_tallies_count(cs_count *calls, cs_count *checked);
 
 /* The "sites" of this rank's totals (see totals.h). */
 json_t *cs_tallies_json(int world_rank, double tick_nanoseconds);

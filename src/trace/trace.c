@@ -12,8 +12,8 @@ static _Thread_local unsigned thread_number; /* from 1; 0 before the thread's fi
 static struct {
     bool threaded;
     cs_trace_level level;
-    cs_count calls, checked;
-    int64_t unlisted_calls;
+    cs_count calls, checked; /* those without a tally */
+    cs_tally *latest;
     unsigned threads;
     int rank;
 } trace;
@@ -68,56 +68,63 @@ static inline int64_t ticks_between(uint64_t from, uint64_t to)
     return cs_max((int64_t)(to - from), 0);
 }
 
-static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t waiting, int64_t moving)
+/* What only the first call of a thread, or on a communicator, has to do. */
+__attribute__((cold)) static void introduce(cs_ledger *ledger)
 {
-    if (!event->ledger->is_announced) {
-        event->ledger->is_announced = true;
-        cs_ring_announce(cs_ledger_heading_json(event->ledger));
-    }
-    cs_record *record = cs_ring_claim();
-    if (!record)
-        return;
     if (thread_number == 0)
         thread_number = ++trace.threads;
-    *record = (cs_record){.tally = tally,
-                          .communicator = event->ledger->id,
-                          .sequence = event->sequence & CS_SEQUENCE_MASK,
-                          .thread = (thread_number - 1) & CS_THREAD_MASK,
-                          .sent = event->sent,
-                          .received = event->received,
-                          .entered = event->entered,
-                          .waiting = waiting,
-                          .moving = moving};
-    cs_ring_publish();
+    if (!ledger->is_announced)
+        cs_ring_announce(cs_ledger_heading_json(ledger));
+    ledger->is_announced = true;
+}
+
+static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t waiting, int64_t moving)
+{
+    if (!event->ledger->is_announced || thread_number == 0)
+        introduce(event->ledger);
+    cs_record record = {.tally = tally,
+                        .communicator = event->ledger->id,
+                        .sequence = event->sequence & CS_SEQUENCE_MASK,
+                        .thread = (thread_number - 1) & CS_THREAD_MASK,
+                        .sent = event->sent,
+                        .received = event->received,
+                        .entered = event->entered,
+                        .waiting = waiting,
+                        .moving = moving};
+    cs_ring_put(&record);
+}
+
+static inline void add_to_tally(const cs_event *event, cs_tally *tally)
+{
+    bool leads = event->ledger->member == 0;
+    int64_t waiting = ticks_between(event->entered, event->agreed);
+    int64_t moving = ticks_between(event->agreed, event->finished);
+    int64_t sent = event->sent;
+    int64_t received = event->received;
+    int64_t bytes = cs_max(sent, received);
+    if (cs_ring.is_open)
+        keep_event(event, tally, waiting, moving);
+    cs_count_call(&tally->calls, leads);
+    tally->sent += sent;
+    tally->received += received;
+    tally->waiting += waiting;
+    tally->moving += moving;
+    tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
 }
 
 static inline void record(const cs_event *event)
 {
-    bool leads = event->ledger->member == 0;
-    cs_count_call(&trace.calls, leads);
-    if (event->checked)
-        cs_count_call(&trace.checked, leads);
-    if (trace.level == CS_TRACE_OFF)
-        return;
-    cs_ledger_enter(event->ledger, event);
-    cs_tally *tally = cs_tally_find(event);
-    if (!tally)
-        tally = cs_tally_create(event);
+    cs_tally *tally = trace.latest;
+    if (trace.level != CS_TRACE_OFF && !(tally && cs_tally_fits(tally, event)))
+        tally = trace.latest = cs_tally_for(event);
     if (!tally) {
-        trace.unlisted_calls++;
+        cs_count_call(&trace.calls, event->ledger->member == 0);
+        if (event->checked)
+            cs_count_call(&trace.checked, event->ledger->member == 0);
         return;
     }
-    int64_t waiting = ticks_between(event->entered, event->agreed);
-    int64_t moving = ticks_between(event->agreed, event->finished);
-    int64_t bytes = cs_max(event->sent, event->received);
-    cs_count_call(&tally->calls, leads);
-    tally->sent += event->sent;
-    tally->received += event->received;
-    tally->waiting += waiting;
-    tally->moving += moving;
-    tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
-    if (cs_ring.is_open)
-        keep_event(event, tally, waiting, moving);
+    cs_ledger_enter(event->ledger, event);
+    add_to_tally(event, tally);
 }
 
 void cs_trace_record(const cs_event *event)
@@ -130,16 +137,17 @@ void cs_trace_record(const cs_event *event)
 cs_trace_result cs_trace_finish(void)
 {
     lock();
-    cs_trace_result result = {
-        .calls = trace.calls, .checked = trace.checked, .unlisted_calls = trace.unlisted_calls};
+    cs_trace_result result = {.calls = trace.calls, .checked = trace.checked};
+    if (trace.level != CS_TRACE_OFF)
+        result.unlisted_calls = trace.calls.made;
+    cs_tallies_count(&result.calls, &result.checked);
     if (trace.level == CS_TRACE_EVENTS) {
-        result.events = cs_ring_finish(trace.calls.made);
-        result.dropped_events = trace.calls.made - result.events;
+        result.events = cs_ring_finish(result.calls.made);
+        result.dropped_events = result.calls.made - result.events;
     }
     result.totals = json_pack(
         "{si so so}", "ranks", 1, "sites", cs_tallies_json(trace.rank, cs_timeline_moment().tick_nanoseconds),
         "communicators", trace.level == CS_TRACE_OFF ? json_object() : cs_ledgers_json());
-    trace.level = CS_TRACE_OFF;
     unlock();
     return result;
 }

@@ -59,7 +59,7 @@ typedef struct {
     json_t *totals;         /* see totals.h; the caller's, and NULL without memory */
 } cs_trace_result;
 
-/* Part of cs_run_finish. Completes the event file; later calls go unrecorded. */
+/* Part of cs_run_finish. Completes the event file; later calls reach no file. */
 cs_trace_result cs_trace_finish(void);
 
 #endif

@@ -146,7 +146,7 @@ static void past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows(void **state
 static void count(const cs_site *site, const cs_choice *choice, const char *unchecked, int64_t waiting)
 {
     cs_event event = {.kind = CS_KIND_Scatter, .site = site, .choice = choice, .unchecked = unchecked};
-    cs_tally *tally = cs_tally_create(&event);
+    cs_tally *tally = cs_tally_for(&event);
     cs_count_call(&tally->calls, false);
     tally->waiting += waiting;
 }
