@@ -86,6 +86,7 @@ def test_totals_match_the_program(launch, ranks):
                     "bytes_received": sum(row[rank] for row in sent)}
         assert [{key: event["args"][key] for key in expected} for event in events] == [expected] * 5
         assert [event["args"]["sequence"] for event in events] == [1, 2, 3, 4, 5]
+        assert {(event["pid"], event["tid"]) for event in run.traces[rank]} == {(rank + 1, 1)}
         assert metadata(run.traces[rank], "collshim_site") == [{"id": site["id"], "place": site["place"]}]
         (heading,) = metadata(run.traces[rank], "collshim_communicator")
         assert (heading["id"], heading["name"]) == (world["id"], world["name"])
@@ -207,7 +208,7 @@ def test_threads_have_their_own_tracks(launch):
     assert run.summary["calls"] == 150
     for events in run.events.values():
         tracks = {(event["tid"], event["args"]["communicator"]) for event in events}
-        assert sorted(thread for thread, _ in tracks) == [0, 1, 2]
+        assert sorted(thread for thread, _ in tracks) == [1, 2, 3]
         assert len(events) == 150
 
 

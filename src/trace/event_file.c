@@ -1,6 +1,7 @@
 /* The array form of the trace-event format, which viewers accept without its closing bracket. Each line is
  * an event and a comma, up to the last. What the calls of a tally share is formatted once, by jansson; the
  * numbers of each call are formatted here, since printf would take several times as long as the call did.
+ * Processes and threads count from 1, since Perfetto takes 0 for the kernel's idle task.
  */
 #include "trace/event_file.h"
 
@@ -90,8 +91,8 @@ static bool commit(const char *end)
 /* Consumes `arguments`. */
 static void add_metadata(const char *before, const char *name, json_t *arguments, const char *after)
 {
-    json_t *event =
-        json_pack("{ss ss si si so}", "name", name, "ph", "M", "pid", file.rank, "tid", 0, "args", arguments);
+    json_t *event = json_pack("{ss ss si si so}", "name", name, "ph", "M", "pid", file.rank + 1, "tid", 1,
+                              "args", arguments);
     char *text = cs_output_dump(event, JSON_COMPACT);
     file.is_full |= !text;
     char *at = text ? reserve(strlen(before) + strlen(text) + strlen(after) + 1) : NULL;
@@ -190,8 +191,8 @@ static void add_call(const cs_record *record, const cs_moment *now)
     file.last_end = start + waiting + moving;
 
     at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(tally->kind));
-    at = put_integer(at, "\",\"ph\":\"X\",\"pid\":", (uint64_t)file.rank);
-    at = put_integer(at, ",\"tid\":", record->thread);
+    at = put_integer(at, "\",\"ph\":\"X\",\"pid\":", (uint64_t)file.rank + 1);
+    at = put_integer(at, ",\"tid\":", record->thread + 1U);
     at = put_microseconds(at, ",\"ts\":", start);
     at = put_microseconds(at, ",\"dur\":", waiting + moving);
     at = put_id(at, ",\"args\":{\"communicator\":\"", record->communicator);

@@ -42,7 +42,7 @@ static void members_combine_by_name(void **state)
 static cs_ledger *open_and_call(uint64_t id, const char *name, int size, int member)
 {
     int world_ranks[MAX_SIZE];
-    cs_block blocks[MAX_SIZE];
+    cs_block blocks[MAX_SIZE] = {{0}};
     cs_event event = {.blocks = blocks};
     for (int peer = 0; peer < size; peer++) {
         world_ranks[peer] = 2 * peer;
