@@ -50,11 +50,7 @@ class Run:
     @cached_property
     def events(self):
         """The events of MPI calls, in the order of each rank's file, by world rank."""
-        def calls(trace):
-            events = trace["traceEvents"] if isinstance(trace, dict) else trace
-            return [event for event in events if event["ph"] == "X" and event["name"].startswith("MPI_")]
-
-        return {rank: calls(trace) for rank, trace in self.traces.items()}
+        return {rank: [event for event in trace if event["ph"] == "X"] for rank, trace in self.traces.items()}
 
     @cached_property
     def log(self):
@@ -83,3 +79,17 @@ class Run:
         """Each call of the dict `expected` was made, and was always served by the algorithm given for it."""
         for call, algorithm in expected.items():
             assert set(self.algorithms(call)) == {algorithm}, f"{call}: {self.choices(call)}"
+
+    def assert_served(self, expected, also=()):
+        """For programs that make only some of the calls in `expected`, but at least one: the algorithm given
+        for a call served it, and no other did but those in `also`."""
+        made = [call for call in expected if self.algorithms(call)]
+        assert made, self.summary["sites"]
+        for call in made:
+            others = set(also) - {expected[call]}
+            assert set(self.algorithms(call)) - others == {expected[call]}, f"{call}: {self.choices(call)}"
+
+    def figure(self, name):
+        """N of the one line "NAME N" that the program printed."""
+        (number,) = re.findall(rf"^{name} (\d+)$", self.stdout, re.MULTILINE)
+        return int(number)

@@ -12,7 +12,7 @@ from . import SOURCE
 def _validator(name):
     paths = (SOURCE / "share").glob("*.schema.json")
     schemas = {path.name: json.loads(path.read_bytes()) for path in paths}
-    schema = schemas.get(f"{name}.schema.json", {})
+    schema = schemas[f"{name}.schema.json"]
     # References between the schemas resolve from this store, never over the network.
     store = {**schemas, **{each["$id"]: each for each in schemas.values() if "$id" in each}}
     resolver = jsonschema.RefResolver.from_schema(schema, store=store)

@@ -1,0 +1,30 @@
+"""The ways that data can travel, each with the config that brings it about and what `auto` then takes."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from . import BY_MESSAGES, ON_ONE_NODE
+
+
+@dataclass(frozen=True)
+class Transport:
+    name: str
+    config: dict
+    algorithms: dict  # on the world
+    within_a_node: tuple = ()  # what a smaller communicator may get instead
+
+    def assert_served(self, run):
+        """The run was clean, and all its calls went this way and none to a fallback."""
+        run.assert_clean()
+        run.assert_served(self.algorithms, also=self.within_a_node)
+
+
+ONE_NODE = Transport("one_node", {}, ON_ONE_NODE)
+TWO_NODES = Transport("two_nodes", {"transport": {"pretend_nodes": 2}}, BY_MESSAGES, ("shared_memory",))
+NO_SHARED_MEMORY = Transport("no_shared_memory", {"transport": {"shared_memory_bytes": 0}}, BY_MESSAGES)
+
+
+def over(*transports):
+    """Runs a test once for each transport, given as its argument `transport`."""
+    return pytest.mark.parametrize("transport", transports, ids=lambda transport: transport.name)

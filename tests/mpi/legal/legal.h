@@ -1,0 +1,41 @@
+/* Unusual but correct programs. Each case runs on 4 ranks and verifies its own results. */
+#ifndef TESTS_LEGAL_H
+#define TESTS_LEGAL_H
+
+#include "support/exercise.h"
+
+enum { RANKS = 4 };
+
+#define RANK rank_in(MPI_COMM_WORLD)
+
+/* clang-format off */
+#define LEGAL_CASES(X) \
+    X(ignored_in_scatters) X(ignored_in_place) X(ignored_in_empty_blocks) X(ignored_between_groups) \
+    X(empty_in_bytes) X(pairs_and_packed) X(unusual_types) X(reused_type_handles) \
+    X(bottom) X(one_array) X(overlapping_sends) X(interleaved_columns) X(unaligned_bytes) \
+    X(huge_element) X(other_numbers) X(same_bits) \
+    X(wildcard_receive) X(pending_transfers) X(nonblocking_between) X(nonblocking_never_waits) \
+    X(threads) X(threads_make_communicators) \
+    X(callback_at_free) X(callback_at_dup) X(callback_at_finalize) \
+    X(duplicates) X(subgroups) X(topologies) X(two_groups) X(one_rank) X(early_free) X(file_access)
+/* clang-format on */
+
+#define DECLARE_CASE(name) void name(void);
+LEGAL_CASES(DECLARE_CASE)
+
+/* What the cases send from one rank to another, where one int does. */
+static inline int greeting(int from, int to)
+{
+    return 100 * (from + 1) + to;
+}
+
+static inline MPI_Datatype committed(MPI_Datatype type)
+{
+    MPI_Type_commit(&type);
+    return type;
+}
+
+/* An intercommunicator between the world ranks below `cut` and the others. */
+MPI_Comm connect_groups(int cut);
+
+#endif

@@ -1,0 +1,70 @@
+/* Threads in collectives on different communicators at once. */
+#include <pthread.h>
+#include <unistd.h>
+
+#include "legal/legal.h"
+
+enum { THREADS = 3 };
+
+typedef struct {
+    pthread_t thread;
+    int number;
+    MPI_Comm comm;
+} worker;
+
+/* Each rank starts its threads in another order, each once the one before is surely waiting in its first
+ * call. A lock that is held while waiting would deadlock. */
+static void run_workers(void *(*work)(void *))
+{
+    worker workers[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        workers[i].number = i;
+        MPI_Comm_dup(MPI_COMM_WORLD, &workers[i].comm);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        worker *next = &workers[(i + RANK) % THREADS];
+        EXPECT(pthread_create(&next->thread, NULL, work, next) == 0);
+        usleep(20000);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(workers[i].thread, NULL);
+        MPI_Comm_free(&workers[i].comm);
+    }
+}
+
+static void *make_calls(void *argument)
+{
+    const worker *self = argument;
+    for (int round = 0; round < 8 * CALL_COUNT; round++) {
+        int count = (round % 8 == 3 ? MANY : FEW) + THREADS * round + self->number;
+        exercise_one((call_kind)((round + self->number) % CALL_COUNT), self->comm, count, round % 3 == 0);
+    }
+    return NULL;
+}
+
+/* Twice, so that new threads follow ones that have ended. */
+void threads(void)
+{
+    run_workers(make_calls);
+    run_workers(make_calls);
+}
+
+static void *make_communicators(void *argument)
+{
+    const worker *self = argument;
+    for (int round = 0; round < 6; round++) {
+        MPI_Comm child;
+        if (round % 2)
+            MPI_Comm_dup(self->comm, &child);
+        else
+            MPI_Comm_split(self->comm, 0, -RANK, &child);
+        exercise_all(child, FEW + THREADS * round + self->number);
+        MPI_Comm_free(&child);
+    }
+    return NULL;
+}
+
+void threads_make_communicators(void)
+{
+    run_workers(make_communicators);
+}

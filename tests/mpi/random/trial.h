@@ -1,0 +1,22 @@
+/* One random call, checked against the model. */
+#ifndef TESTS_RANDOM_TRIAL_H
+#define TESTS_RANDOM_TRIAL_H
+
+#include "random/team.h"
+
+typedef struct {
+    const char *name; /* seed, case, call and communicator */
+    const team *members;
+    dice shared; /* thrown alike on all ranks: for what they must agree on */
+    dice own;    /* for what is each rank's own affair, such as layouts */
+} trial;
+
+void try_alltoall(trial *test);
+void try_alltoallv(trial *test);
+void try_alltoallw(trial *test);
+void try_scatter(trial *test);
+void try_scatterv(trial *test);
+void try_reduce_scatter(trial *test);
+void try_reduce_scatter_block(trial *test);
+
+#endif

@@ -1,0 +1,49 @@
+"""Unusual but correct programs give the right result and no finding: see mpi/legal/."""
+
+import re
+
+import pytest
+
+from harness import SOURCE
+from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
+
+PROGRAM = "tests/mpi/legal_cases"
+CASES = re.findall(r"\bX\((\w+)\)", (SOURCE / "tests/mpi/legal/legal.h").read_text())
+
+
+@over(ONE_NODE, TWO_NODES)
+@pytest.mark.parametrize("case", CASES)
+def test_case(launch, case, transport):
+    run = launch(PROGRAM, case, ranks=4, config=transport.config, timeout=60)
+    transport.assert_served(run)
+    assert f"ok {case}\n" in run.stdout
+
+
+@over(ONE_NODE, NO_SHARED_MEMORY)
+def test_all_cases_in_one_job(launch, transport):
+    run = launch(PROGRAM, *CASES, ranks=4, config=transport.config)
+    transport.assert_served(run)
+    assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == CASES
+
+
+def test_calls_inside_finalize_are_checked(launch):
+    run = launch(PROGRAM, "callback_at_finalize", ranks=4)
+    ONE_NODE.assert_served(run)
+    assert run.stdout.endswith("called back at finalize\n")
+    for events in run.events.values():
+        assert [event["args"]["checked"] for event in events] == [True] * 5 * 7
+    assert len(run.events) == 4
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_same_bits_from_run_to_run(launch, transport):
+    first, second = (launch(PROGRAM, "same_bits", ranks=4, config=transport.config) for _ in range(2))
+    transport.assert_served(second)
+    assert first.stdout.startswith("bits ")
+    assert first.stdout == second.stdout
+
+
+def test_calls_inside_romio_pass_through(launch):
+    run = launch(PROGRAM, "file_access", ranks=4, env={"OMPI_MCA_io": "^ompio"})
+    run.assert_clean()
+    run.assert_ran(ONE_NODE.algorithms)

@@ -1,0 +1,45 @@
+"""libcollshim.so as a file: what it exports, how it installs, and that it is inert without MPI."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from harness import BUILD, CALLS, LIBRARY, ON_ONE_NODE, launcher
+
+
+def test_exports_only_mpi_names_each_with_its_profiling_twin():
+    listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", LIBRARY], text=True)
+    names = {line.split()[-1] for line in listing.splitlines()}
+    plain = {name for name in names if name.startswith("MPI_")}
+    assert plain >= {*CALLS, "MPI_Init", "MPI_Finalize"}
+    assert names == plain | {f"P{name}" for name in plain}
+
+
+@pytest.mark.parametrize("command, stdout", [
+    (["/bin/true"], ""),
+    (["/bin/sh", "-c", "echo text | cat"], "text\n"),
+    ([sys.executable, "-c", "print(6 * 7)"], "42\n"),
+], ids=["true", "shell", "python"])
+def test_does_nothing_in_a_program_without_mpi(tmp_path, command, stdout):
+    env = launcher.environment(LD_PRELOAD=LIBRARY, COLLSHIM_CONFIG="missing.json")
+    process = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=60)
+    assert (process.returncode, process.stdout, process.stderr) == (0, stdout, "")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_program_without_collectives_still_leaves_proof(launch):
+    run = launch("tests/mpi/scripted")
+    run.assert_clean()
+    assert re.fullmatch(r"collshim: 0 calls checked, 0 errors, 0 warnings; output in \S+\n", run.stderr)
+    assert run.summary["status"] == "finished"
+
+
+def test_install_gives_a_library_and_a_command_that_finds_it(launch, tmp_path):
+    prefix = tmp_path / "prefix"
+    subprocess.run(["make", "-C", BUILD, "install", f"prefix={prefix}"], check=True, timeout=600)
+    assert (prefix / "lib/libcollshim.so").is_file()
+    run = launch(prefix / "bin/collshim", "exec", BUILD / "tests/mpi/examples", ranks=4, preload=False)
+    run.assert_clean()
+    run.assert_ran(ON_ONE_NODE)

@@ -1,0 +1,101 @@
+"""Large buffers, many communicators, and the memory that collshim takes for them: see mpi/resources/."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import BY_MESSAGES, CALLS
+from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
+
+PROGRAM = "tests/mpi/resource_cases"
+MIB = 1 << 20
+GIB = 1 << 30
+DEFAULT_CAP = 32 * MIB
+
+
+def require_memory(needed):
+    available = int(re.search(r"MemAvailable: +(\d+) kB", Path("/proc/meminfo").read_text())[1]) * 1024
+    for limit in Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        if limit.exists() and limit.read_text().strip().isdigit():
+            available = min(available, int(limit.read_text()))
+    if available < needed:
+        pytest.skip(f"needs {needed // MIB} MiB of memory, and {available // MIB} are available")
+
+
+def assert_gave_way_to_messages(run):
+    """Each call ran on shared memory until that ran out, then on messages, with the reason recorded."""
+    run.assert_clean()
+    for call in CALLS:
+        assert set(run.algorithms(call)) == {"shared_memory", BY_MESSAGES[call]}
+        for choice in run.choices(call):
+            assert choice["algorithm"] == "shared_memory" or re.search("shared.memory", choice["why"])
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_block_past_2_gib(launch, transport):
+    require_memory(5 * GIB)
+    run = launch(PROGRAM, "block_past_2_gib", config=transport.config, timeout=300)
+    transport.assert_served(run)
+    assert [site["bytes_sent"] > 2 * GIB for site in run.summary["sites"]] == [True] * 4
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_total_past_2_gib(launch, transport):
+    require_memory(5 * GIB)
+    run = launch(PROGRAM, "total_past_2_gib", config=transport.config, timeout=300)
+    transport.assert_served(run)
+    assert run.figure("scratch") < 16 * MIB
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_in_place_scratch_is_a_fraction_of_one_block(launch, transport):
+    require_memory(GIB)
+    run = launch(PROGRAM, "large_in_place", ranks=3, config=transport.config)
+    transport.assert_served(run)
+    assert run.figure("scratch") < 16 * MIB
+
+
+def test_thousands_of_live_communicators(launch):
+    run = launch(PROGRAM, "thousands_live")
+    assert_gave_way_to_messages(run)
+    assert 0 < run.figure("shared") <= 2 * DEFAULT_CAP
+
+
+def test_the_cap_on_shared_memory_holds(launch):
+    run = launch(PROGRAM, "hundreds_live", ranks=3, config={"transport": {"shared_memory_bytes": 3 * MIB}})
+    assert_gave_way_to_messages(run)
+    assert 0 < run.figure("shared") <= 3 * 3 * MIB
+
+
+def test_a_cap_too_small_for_any_call(launch):
+    run = launch(PROGRAM, "hundreds_live", ranks=3, config={"transport": {"shared_memory_bytes": 4096}})
+    run.assert_clean()
+    run.assert_ran(BY_MESSAGES)
+    assert run.figure("shared") <= 3 * 4096
+
+
+def test_a_cap_of_zero_takes_no_shared_memory(launch):
+    run = launch(PROGRAM, "hundreds_live", config=NO_SHARED_MEMORY.config)
+    NO_SHARED_MEMORY.assert_served(run)
+    assert run.figure("shared") == 0
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_freed_communicators_give_their_memory_back(launch, transport):
+    run = launch(PROGRAM, "made_and_freed", config={**transport.config, "trace": {"level": "summary"}})
+    transport.assert_served(run)
+    assert run.summary["checked"] == 20000
+    assert run.figure("growth") < 2 * MIB
+
+
+def test_nothing_is_left_in_dev_shm_after_sigkill(launch):
+    def listing():
+        """Without the MPI library's own segments, which other jobs on the machine make too."""
+        return {path.name for path in Path("/dev/shm").iterdir() if not path.name.startswith("vader_segment")}
+
+    before = listing()
+    run = launch(PROGRAM, "killed", ranks=3)
+    assert run.status != 0
+    assert run.figure("shared") > 0
+    assert listing() <= before
