@@ -219,6 +219,16 @@ def test_freed_communicators_are_folded(launch):
     assert found == {"plan": (300, 300, [[1200, 1200]] * 2), 'a"b\\\n\\xffé': (1, 1, [[4, 4]] * 2)}
 
 
+def test_past_the_bound_on_communicators_totals_and_matrices_stay_right(launch):
+    run = launch(CALLS, "steps", ranks=3, config={"trace": {"level": "summary"}})
+    communicators = run.summary["communicators"]
+    assert sum(each["calls"] for each in communicators) == run.summary["calls"] == 1200
+    assert sum(sum(map(sum, each["traffic"])) for each in communicators) == 1000 * 4 + 200 * 36
+    listed = [each for each in communicators if each["name"] != "others"]
+    assert 0 < len(listed) == len(communicators) - 1 <= 256
+    assert all(each["traffic"] == [[4] * each["size"]] * each["size"] for each in listed)
+
+
 @pytest.mark.parametrize("level, sites", [("summary", 1), ("off", 0)])
 def test_lower_levels_keep_no_events(launch, level, sites):
     run = launch(CALLS, "few", config={"trace": {"level": level}})

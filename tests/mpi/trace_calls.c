@@ -61,10 +61,10 @@ static void late(void)
     EXPECT(MPI_Alltoall(out, 1, MPI_INT, in, 1, MPI_INT, MPI_COMM_WORLD) == MPI_SUCCESS); /* site: late */
 }
 
-static void use_and_free(const char *name)
+static void use_and_free(MPI_Comm parent, const char *name)
 {
     MPI_Comm comm = MPI_COMM_NULL;
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_dup(parent, &comm);
     MPI_Comm_set_name(comm, name);
     exchange(comm);
     MPI_Comm_free(&comm);
@@ -73,12 +73,25 @@ static void use_and_free(const char *name)
 static void plans(void)
 {
     for (int i = 0; i < 300; i++)
-        use_and_free("plan");
+        use_and_free(MPI_COMM_WORLD, "plan");
+}
+
+/* More names than a rank keeps. Rank 0 has used up some of its room alone, so it reaches the bound first. */
+static void steps(void)
+{
+    for (int i = 0; i < 1200; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "step %d", i);
+        if (i < 1000 && rank_in(MPI_COMM_WORLD) == 0)
+            use_and_free(MPI_COMM_SELF, name);
+        if (i >= 1000)
+            use_and_free(MPI_COMM_WORLD, name);
+    }
 }
 
 static void odd_name(void)
 {
-    use_and_free("a\"b\\\n\xff\xc3\xa9");
+    use_and_free(MPI_COMM_WORLD, "a\"b\\\n\xff\xc3\xa9");
 }
 
 static void *exchange_in_thread(void *comm)
@@ -177,6 +190,7 @@ int main(int argc, char **argv)
         {"uneven", uneven},
         {"late", late},
         {"plans", plans},
+        {"steps", steps},
         {"odd_name", odd_name},
         {"threads", threads},
         {"change_directory", change_directory},
