@@ -96,7 +96,8 @@ bool cs_contents_read(MPI_Datatype handle, cs_contents *contents)
         merge(&sizes, &raw, contents->values);
         contents->type_count = sizes.types;
     } else {
-        cs_contents_free(contents);
+        free(contents->values);
+        free(contents->types);
     }
     free(raw.integers);
     free(raw.addresses);

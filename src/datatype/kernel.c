@@ -46,7 +46,7 @@ static const struct {
     CS_FOR_##variant static void name##_##variant(void *out, const void *left, const void *right, \
                                                   int64_t count) \
     { \
-        typedef type __attribute__((aligned(1), may_alias)) value; \
+        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) value; \
         _Pragma("omp simd") \
         for (int64_t i = 0; i < count * (values); i++) { \
             type a = ((const value *)left)[i]; \
@@ -56,10 +56,10 @@ static const struct {
     }
 
 /* C's own product, which gets infinities right. One variant serves all, so none can fuse its steps. */
-#define DEFINE_COMPLEX_PRODUCT(type) \
-    static void complex_product_##type(void *out, const void *left, const void *right, int64_t count) \
+#define DEFINE_COMPLEX_PRODUCT(name, type) \
+    static void complex_product_##name(void *out, const void *left, const void *right, int64_t count) \
     { \
-        typedef type _Complex __attribute__((aligned(1), may_alias)) value; \
+        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) value; \
         for (int64_t i = 0; i < count; i++) \
             ((value *)out)[i] = ((const value *)left)[i] * ((const value *)right)[i]; \
     }
@@ -95,8 +95,8 @@ typedef cs_kernel *const kernel_table[CS_NUMBERS][CS_OP_NUMBERS];
         [CS_NUMBER_BOOL] = {LOGICAL_CELLS(variant, 8)}, [CS_NUMBER_BYTE] = {BITWISE_CELLS(variant, 8)}};
 
 #define CS_FOR_PLAIN
-DEFINE_COMPLEX_PRODUCT(float)
-DEFINE_COMPLEX_PRODUCT(double)
+DEFINE_COMPLEX_PRODUCT(float, float _Complex)
+DEFINE_COMPLEX_PRODUCT(double, double _Complex)
 DEFINE_VARIANT(PLAIN)
 #ifdef __x86_64__
 DEFINE_VARIANT(AVX2)

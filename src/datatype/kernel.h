@@ -14,7 +14,9 @@ int cs_op_number(MPI_Op op);
 /* "MPI_SUM" and so on; "a user-defined operation" for 0. */
 const char *cs_op_name(int number);
 
-/* The kernel for a dense predefined type, or NULL where MPI_Reduce_local has to do the work. */
+/* The kernel for a dense predefined type, or NULL where MPI_Reduce_local has to do the work. A kernel does
+ * not mean that the library allows the pair: cs_type_takes_op says that. MPI_MAX and MPI_MIN give `right`
+ * where either side is a NaN. */
 cs_kernel *cs_kernel_find(int op_number, const cs_type *type);
 
 /* What the kernels take an element for. */

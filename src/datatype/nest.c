@@ -20,7 +20,7 @@ typedef struct {
 /* Copies records along `across`, and at each of those `along` a short loop. */
 static void copy_records(const cs_plan *plan, char *to, const char *from, cs_axis across, cs_axis along)
 {
-    int64_t batch = plan->field_count == 1 && along.count == 1 ? across.count : BATCH;
+    int64_t batch = plan->field_count == 1 ? across.count : BATCH;
     for (int64_t done = 0; done < across.count; done += batch) {
         cs_axis some = {cs_min(batch, across.count - done), across.to, across.from};
         for (int64_t i = 0; i < along.count; i++)
@@ -39,6 +39,8 @@ static void copy_axes(const box *shape, int level, char *to, const char *from)
         copy_records(shape->plan, to, from, axes[0], (cs_axis){1, 0, 0});
     else if (level == 1 && shape->transposing)
         cs_copy_transposed(to, from, shape->plan->fields[0].width, axes[0], axes[1]);
+    else if (level == 1 && shape->plan->field_count == 1 && shape->plan->units[0] <= CS_CACHE_LINE)
+        cs_copy_grid(to, from, shape->plan->units[0], &axes[0], &axes[1]);
     else if (level == 1 && axes[0].count < SHORT_LOOP && shape->plan->units[0] < CS_CACHE_LINE)
         copy_records(shape->plan, to, from, axes[1], axes[0]);
     else

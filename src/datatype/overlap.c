@@ -61,7 +61,7 @@ static bool collect(void *context, cs_strip strip)
 
 static cs_overlap walk(cs_search *search, const cs_span *cluster, int64_t count, int64_t runs)
 {
-    if (runs > search->runs_left)
+    if (runs <= 0 || runs > search->runs_left)
         return CS_OVERLAP_UNKNOWN;
     search->runs_left -= runs;
     collector into = {.runs = malloc((size_t)runs * sizeof(cs_span))};
@@ -91,7 +91,7 @@ static cs_overlap test_cluster(cs_search *search, const cs_span *cluster, int64_
     }
     if (search->within ? count == 1 && outline.disjoint : seconds == 0 || seconds == count)
         return CS_DISJOINT;
-    if (runs == count)
+    if (runs <= count) /* each block is one run */
         return sweep(search, cluster, count);
     cs_overlap verdict = CS_OVERLAP_UNKNOWN;
     if (runs > FEW_RUNS_EACH * count || runs > search->runs_left)

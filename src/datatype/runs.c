@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "base/number.h"
+#include "datatype/processor.h"
+
 #define INLINE static inline __attribute__((always_inline))
 
-enum { CHUNK = 32, LONGEST_INLINE = 256 };
+enum { CHUNK = 32, LONGEST_INLINE = 256, LONGEST_WITH_AVX2 = 2048 };
 
 /* How a run is moved. With a constant `unit` and `style`, each memcpy below is a load and a store. */
 typedef enum {
@@ -52,9 +55,59 @@ INLINE void strided(char *to, const char *from, int64_t width, cs_axis axis, int
         move(to + i * axis.to, from + i * axis.from, width, unit, style);
 }
 
+#ifdef __x86_64__
+CS_FOR_AVX2 INLINE void move_line(char *to, const char *from)
+{
+    typedef char __attribute__((vector_size(CHUNK), aligned(1), may_alias)) chunk;
+    ((chunk *)to)[0] = ((const chunk *)from)[0];
+    ((chunk *)to)[1] = ((const chunk *)from)[1];
+}
+
+/* Runs of a few cache lines: too short to repay a call, or for the hardware to prefetch them. */
+CS_FOR_AVX2 static void strided_lines(char *to, const char *from, int64_t width, cs_axis axis)
+{
+    int64_t ahead = LONGEST_WITH_AVX2 / width + 1;
+    int64_t last = width - CS_CACHE_LINE;
+    for (int64_t i = 0; i < axis.count; i++) {
+        char *into = to + i * axis.to;
+        const char *out_of = from + i * axis.from;
+        for (int64_t at = 0; at < last; at += CS_CACHE_LINE) {
+            __builtin_prefetch(cs_address(into, ahead * axis.to + at));
+            __builtin_prefetch(cs_address(out_of, ahead * axis.from + at));
+            move_line(into + at, out_of + at);
+        }
+        if (width > LONGEST_INLINE) {
+            __builtin_prefetch(cs_address(into, ahead * axis.to + last));
+            __builtin_prefetch(cs_address(out_of, ahead * axis.from + last));
+            __builtin_prefetch(cs_address(into, ahead * axis.to + width - 1));
+            __builtin_prefetch(cs_address(out_of, ahead * axis.from + width - 1));
+        }
+        move_line(into + last, out_of + last);
+    }
+}
+#endif
+
 void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *axis)
 {
+#ifdef __x86_64__
+    if (width > CS_CACHE_LINE && width <= LONGEST_WITH_AVX2 && cs_vectors_in_use >= CS_VECTORS_AVX2) {
+        strided_lines(to, from, width, *axis);
+        return;
+    }
+#endif
     FOR_WIDTH(width, strided, to, from, width, *axis);
+}
+
+INLINE void grid(char *to, const char *from, int64_t width, cs_axis inner, cs_axis outer, int64_t unit,
+                 move_style style)
+{
+    for (int64_t i = 0; i < outer.count; i++)
+        strided(to + i * outer.to, from + i * outer.from, width, inner, unit, style);
+}
+
+void cs_copy_grid(char *to, const char *from, int64_t width, const cs_axis *inner, const cs_axis *outer)
+{
+    FOR_WIDTH(width, grid, to, from, width, *inner, *outer);
 }
 
 INLINE void listed(cs_listed list, int64_t width, int64_t stride, int64_t unit, move_style style)
@@ -72,23 +125,27 @@ void cs_copy_listed(const cs_listed *list, int64_t width, int64_t stride)
     FOR_WIDTH(width, listed, *list, width, stride);
 }
 
+/* From one to four times `unit`, without a branch. */
+INLINE void move_four(char *to, const char *from, int64_t width, int64_t unit)
+{
+    int64_t second = cs_min(unit, width - unit);
+    int64_t third = cs_min(2 * unit, width - unit);
+    move(to, from, width, unit, TWICE);
+    move(to + second, from + second, unit, unit, ONCE);
+    move(to + third, from + third, unit, unit, ONCE);
+}
+
 /* Few branches, and each for a wide range: the widths follow no pattern that could be predicted. */
 INLINE void move_any(char *to, const char *from, int64_t width)
 {
-    if (width > 2 * CHUNK)
+    if (width > 64)
         move(to, from, width, 0, CALL);
-    else if (width > CHUNK)
-        move(to, from, width, CHUNK, TWICE);
-    else if (width > 16)
-        move(to, from, width, 16, TWICE);
-    else if (width >= 8)
-        move(to, from, width, 8, TWICE);
+    else if (width >= 16)
+        move_four(to, from, width, 16);
     else if (width >= 4)
-        move(to, from, width, 4, TWICE);
-    else if (width >= 2)
-        move(to, from, width, 2, TWICE);
+        move_four(to, from, width, 4);
     else
-        *to = *from;
+        move_four(to, from, width, 1);
 }
 
 void cs_copy_ragged(const cs_listed *list, const int64_t *starts)

@@ -14,6 +14,9 @@ typedef struct {
 /* Copies a run of `width` bytes at each step. */
 void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *axis);
 
+/* The same for each step of `outer`. */
+void cs_copy_grid(char *to, const char *from, int64_t width, const cs_axis *inner, const cs_axis *outer);
+
 /* Runs at listed offsets from `memory`, and the stream that they are packed into or unpacked from. */
 typedef struct {
     char *memory;

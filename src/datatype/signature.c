@@ -6,8 +6,6 @@
 #include "datatype/basic.h"
 #include "datatype/sequence.h"
 
-enum { STEP_BUDGET = 1 << 21 };
-
 /* A sequence repeated without end, of which one repetition starts at `byte` of the whole signature. */
 typedef struct {
     const cs_signature *signature;
@@ -125,7 +123,7 @@ cs_parting cs_signatures_compare(const void *first, const void *second, int64_t 
 {
     const cs_signature *one = first;
     const cs_signature *other = second;
-    comparison state = {.steps_left = STEP_BUDGET};
+    comparison state = {.steps_left = CS_SIGNATURE_STEPS};
     if (bytes <= 0 || !one->root || !other->root)
         return state.parting;
     const cs_sequence *a = cs_sequence_at(one, one->root);

@@ -38,7 +38,7 @@ typedef enum {
     CS_TYPE_OK,
     CS_TYPE_NULL,
     CS_TYPE_UNCOMMITTED,
-    CS_TYPE_UNDECODED, /* legal, but out of memory, nested too deeply or of an unknown constructor */
+    CS_TYPE_UNDECODED, /* legal, but out of memory, nested over 256 deep or of an unknown constructor */
 } cs_type_status;
 
 /* After MPI_Init, and before MPI_Finalize ends. `self` is a private duplicate of MPI_COMM_SELF that returns

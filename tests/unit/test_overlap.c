@@ -254,6 +254,17 @@ static void irregular_lists_are_walked_within_a_budget(void **state)
     assert_int_equal(test_scattered_list(1 << 20, false), CS_OVERLAP_UNKNOWN);
 }
 
+static void bounds_past_64_bits_are_not_judged(void **state)
+{
+    (void)state;
+    model type = model_resized(INT64_C(1) << 50, model_named(MPI_INT));
+    cs_block blocks[] = {model_block(at(0), 1 << 20, type.handle), model_block(at(4), 1, MPI_INT)};
+    cs_clash clash;
+    assert_int_equal(cs_overlap_within(blocks, 2, &clash), CS_OVERLAP_UNKNOWN);
+    assert_int_equal(cs_overlap_between(blocks, 1, blocks + 1, 1, &clash), CS_OVERLAP_UNKNOWN);
+    model_free(&type);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +276,7 @@ int main(void)
         cmocka_unit_test(block_cyclic_shares_of_a_matrix),
         cmocka_unit_test(fields_of_records),
         cmocka_unit_test(irregular_lists_are_walked_within_a_budget),
+        cmocka_unit_test(bounds_past_64_bits_are_not_judged),
     };
     return cmocka_run_group_tests(tests, model_start, model_stop);
 }

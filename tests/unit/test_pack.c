@@ -188,7 +188,7 @@ static void check_summary(const model *type)
     assert_int_equal(decoded->extent, type->extent);
     assert_int_equal(decoded->true_lower, lower);
     assert_int_equal(decoded->true_extent, upper - lower);
-    assert_true(dense || !(decoded->flags & CS_TYPE_DENSE));
+    assert_int_equal(decoded->flags & CS_TYPE_DENSE, dense ? CS_TYPE_DENSE : 0);
 }
 
 static void random_types_pack_as_their_maps(void **state)
@@ -265,10 +265,44 @@ static void arrays_are_transposed(void **state)
     }
 }
 
+static void a_matrix_of_several_bands_is_transposed(void **state)
+{
+    (void)state;
+    enum { ROWS = 2101, COLUMNS = 2053 };
+    cs_vectors_in_use = cs_vectors_best();
+    int *matrix = calloc(2, sizeof(int[ROWS][COLUMNS]));
+    int *packed = &matrix[(ptrdiff_t)ROWS * COLUMNS];
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        matrix[i] = i;
+    model column =
+        model_resized(sizeof(int), model_vector(ROWS, 1, sizeof(int[COLUMNS]), model_named(MPI_INT)));
+    cs_block block = model_block(matrix, COLUMNS, column.handle);
+    cs_pack(&block, 0, block.bytes, packed);
+    int wrong = 0;
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        wrong += packed[i] != i % ROWS * COLUMNS + i / ROWS;
+    assert_int_equal(wrong, 0);
+    model_free(&column);
+    free(matrix);
+}
+
+/* More loops than a plan holds. */
+static void deep_nests_are_packed_and_copied(void **state)
+{
+    (void)state;
+    model type = model_named(MPI_SHORT);
+    for (int depth = 0; depth < 12; depth++) {
+        type = model_vector(2, 1, type.extent + 2 * (MPI_Aint)depth + 2, type);
+        check_block(&type, 2);
+        assert_true(check_copy(&type, 2, &type, 3));
+    }
+    model_free(&type);
+}
+
 static void runs_of_every_width_stay_in_bounds(void **state)
 {
     (void)state;
-    for (int width = 1; width <= 1100; width += width < 300 ? 1 : 100) {
+    for (int width = 1; width <= 2200; width += width < 300 ? 1 : 76) {
         cs_vectors_in_use = model_draw(0, 1) ? CS_VECTORS_PLAIN : cs_vectors_best();
         MPI_Aint offsets[] = {3 * (MPI_Aint)width + 9, 0, width + 1};
         model types[3] = {model_vector(11, width, width + 1, model_named(MPI_CHAR))};
@@ -323,6 +357,8 @@ int main(void)
         cmocka_unit_test(random_types_pack_as_their_maps),
         cmocka_unit_test(random_types_copy_into_each_other),
         cmocka_unit_test(arrays_are_transposed),
+        cmocka_unit_test(a_matrix_of_several_bands_is_transposed),
+        cmocka_unit_test(deep_nests_are_packed_and_copied),
         cmocka_unit_test(runs_of_every_width_stay_in_bounds),
         cmocka_unit_test(absolute_addresses_count_from_bottom),
         cmocka_unit_test(streams_of_terabytes_are_entered_anywhere),

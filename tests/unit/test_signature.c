@@ -221,12 +221,47 @@ static void billions_of_elements_are_skipped_by_their_period(void **state)
     MPI_Type_free(&loose);
 }
 
+/* Ints and floats in turn, ending in `last`. */
+static MPI_Datatype long_struct(int count, MPI_Datatype last)
+{
+    int *lengths = calloc((size_t)count, sizeof *lengths);
+    MPI_Aint *offsets = calloc((size_t)count, sizeof *offsets);
+    MPI_Datatype *members = calloc((size_t)count, sizeof(MPI_Datatype));
+    for (int i = 0; i < count; i++) {
+        lengths[i] = 1;
+        offsets[i] = 4 * (MPI_Aint)i;
+        members[i] = i % 2 ? MPI_FLOAT : MPI_INT;
+    }
+    members[count - 1] = last;
+    MPI_Datatype type;
+    MPI_Type_create_struct(count, lengths, offsets, members, &type);
+    free(lengths);
+    free(offsets);
+    free(members);
+    return type;
+}
+
+static void past_the_budget_the_fingerprints_decide(void **state)
+{
+    (void)state;
+    const int count = CS_SIGNATURE_STEPS / 2 + 100;
+    MPI_Datatype first = long_struct(count, MPI_FLOAT);
+    MPI_Datatype second = long_struct(count, MPI_INT);
+    cs_parting parting = compare(first, second, 4 * (int64_t)count);
+    assert_int_equal(parting.likeness, CS_SIGNATURES_DIFFER);
+    assert_null(parting.first);
+    assert_int_equal(compare(first, second, 4 * (int64_t)count - 4).likeness, CS_SIGNATURES_MATCH);
+    MPI_Type_free(&first);
+    MPI_Type_free(&second);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_signatures_compare_as_their_bytes),
         cmocka_unit_test(names_of_one_representation_are_aliases),
         cmocka_unit_test(billions_of_elements_are_skipped_by_their_period),
+        cmocka_unit_test(past_the_budget_the_fingerprints_decide),
     };
     return cmocka_run_group_tests(tests, model_start, model_stop);
 }

@@ -211,6 +211,20 @@ static void types_are_spelled_as_they_were_built(void **state)
         MPI_Type_free(&types[i]);
 }
 
+/* Open MPI defines the name only to refuse it. */
+#if defined(MPI_UB) && !defined(OPEN_MPI)
+static void bound_markers_hold_no_data(void **state)
+{
+    (void)state;
+    MPI_Datatype type;
+    MPI_Type_create_struct(3, (int[]){1, 1, 1}, (MPI_Aint[]){-4, 0, 20},
+                           (MPI_Datatype[]){MPI_LB, MPI_INT, MPI_UB}, &type);
+    assert_int_equal(model_decoded(type)->extent, 24);
+    assert_int_equal(model_decoded(type)->exact, model_decoded(MPI_INT)->exact);
+    expect_nodes(type, 4, 0);
+}
+#endif
+
 #if MPI_VERSION >= 4
 static void large_count_constructors_decode(void **state)
 {
@@ -245,6 +259,9 @@ int main(void)
         cmocka_unit_test(regular_types_stay_compact),
         cmocka_unit_test(nesting_has_a_limit),
         cmocka_unit_test(types_are_spelled_as_they_were_built),
+#if defined(MPI_UB) && !defined(OPEN_MPI)
+        cmocka_unit_test(bound_markers_hold_no_data),
+#endif
 #if MPI_VERSION >= 4
         cmocka_unit_test(large_count_constructors_decode),
 #endif
