@@ -1,0 +1,138 @@
+/* collshim bench: races collshim against the MPI library, in one process. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/bench/report.h"
+#include "cli/command.h"
+#include "cli/preload.h"
+
+static int list_cases(const cs_bench_settings *settings)
+{
+    cs_bench_case found;
+    for (int index = 0; cs_bench_next_case(settings, &index, &found);)
+        printf("%-8s %s\n", found.group, found.name);
+    return EXIT_SUCCESS;
+}
+
+/* Returns only on failure. */
+static int restart_preloaded(int argc, char **argv)
+{
+    if (cs_preload_is_set())
+        return cs_command_fail(
+            "LD_PRELOAD names collshim, but it was not loaded ahead of the MPI library: %s",
+            getenv("LD_PRELOAD"));
+    if (!cs_preload_set())
+        return EXIT_FAILURE;
+    char *program = realpath("/proc/self/exe", NULL);
+    char **arguments = calloc((size_t)argc + 2, sizeof *arguments);
+    if (program && arguments) {
+        arguments[0] = program;
+        memcpy(arguments + 1, argv, (size_t)argc * sizeof *arguments);
+        execv(program, arguments);
+    }
+    int status = cs_command_fail("cannot start again with the library preloaded: %s", strerror(errno));
+    free(program);
+    free(arguments);
+    return status;
+}
+
+/* Each case may make an equal share of the calls that the trace still has room for. */
+static void race_all(const cs_sides *sides, cs_bench_report *report, int total)
+{
+    cs_bench_case chosen;
+    for (int index = 0; cs_bench_next_case(report->settings, &index, &chosen);) {
+        cs_race_limits limits = {
+            .seconds = report->settings->seconds,
+            .calls = (report->conditions.traced_calls - report->calls) / (total - report->count),
+            .memory_bytes = report->settings->memory_bytes,
+        };
+        report->results[report->count] = cs_race(sides, &chosen, &limits);
+        report->calls += report->results[report->count++].calls;
+        if (report->conditions.rank == 0)
+            cs_bench_print_progress(report, total);
+    }
+}
+
+static int count_outcomes(const cs_bench_report *report, cs_race_outcome outcome)
+{
+    int count = 0;
+    for (int i = 0; i < report->count; i++)
+        count += report->results[i].outcome == outcome;
+    return count;
+}
+
+static int conclude(const cs_bench_report *report)
+{
+    int status = EXIT_SUCCESS;
+    if (report->settings->json)
+        status = cs_command_print_json(cs_bench_json(report));
+    else
+        cs_bench_print_table(report);
+    fflush(stdout);
+    int mismatches = count_outcomes(report, CS_RACE_MISMATCH);
+    if (mismatches > 0)
+        return cs_command_fail("the two sides gave different results in %d of %d cases", mismatches,
+                               report->count);
+    if (count_outcomes(report, CS_RACE_TIMED) == 0)
+        return cs_command_fail("every case was skipped");
+    return status;
+}
+
+/* Rank 0 alone reports, and fails the job. */
+static int measure(const cs_sides *sides, const cs_bench_settings *settings)
+{
+    cs_bench_report report = {.settings = settings};
+    if (!cs_bench_conditions_find(&report.conditions, sides, settings->self))
+        return EXIT_FAILURE;
+    int total = cs_bench_case_count(settings);
+    report.results = calloc((size_t)total, sizeof *report.results);
+    if (!report.results)
+        return PMPI_Abort(MPI_COMM_WORLD, cs_command_fail("out of memory"));
+    race_all(sides, &report, total);
+    int status = report.conditions.rank == 0 ? conclude(&report) : EXIT_SUCCESS;
+    free(report.results);
+    json_decref(report.conditions.config);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    cs_bench_settings settings;
+    int status = cs_bench_settings_read(&settings, argc, argv);
+    if (status != 0)
+        return status;
+    if (settings.help)
+        return cs_command_help(&cs_command_bench);
+    if (settings.list)
+        return list_cases(&settings);
+    cs_sides sides;
+    if (!cs_sides_find(&sides, settings.self))
+        return cs_command_fail("bench needs an MPI that is a shared library");
+    if (!settings.self && !cs_sides_have_collshim(&sides))
+        return restart_preloaded(argc, argv);
+    sides.calls[CS_CHALLENGER].Init(NULL, NULL);
+    status = measure(&sides, &settings);
+    sides.calls[CS_CHALLENGER].Finalize();
+    return status;
+}
+
+const cs_command cs_command_bench = {
+    .name = "bench",
+    .summary = "race collshim against the MPI library",
+    .help =
+        "Usage: mpiexec -n N collshim bench [OPTION...]\n\n"
+        "Times collshim, under COLLSHIM_CONFIG, and the MPI library in one process, and compares their\n"
+        "results. A ratio is the library's time over collshim's. Progress goes to stderr.\n\n"
+        "  --group NAME,...  only these groups\n"
+        "  --case GLOB       only the cases whose name matches; may be repeated\n"
+        "  --list            print the groups and cases, and run nothing\n"
+        "  --seconds S       the longest that a case goes on starting rounds (default 1). It ends sooner\n"
+        "                    once it has used its share of trace.max_bytes\n"
+        "  --memory MIB      skip the cases whose buffers take more on a rank (default 256)\n"
+        "  --json            print JSON instead of a table\n"
+        "  --self            race the library against itself, to see the noise\n\n"
+        "Exits with 1 where results differ, or where every case was skipped.\n",
+    .run = run,
+};

@@ -1,0 +1,55 @@
+/* The table of cases. A new group is its rows here. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "cli/bench/workload.h"
+
+#define SMALL 8, 64, 512, 4 * CS_KIB
+#define LARGE 32 * CS_KIB, 256 * CS_KIB, 2 * CS_MIB, 16 * CS_MIB
+
+enum { MOST_SIZES = 8 };
+
+static const struct {
+    const char *group;
+    const cs_workload *workload;
+    int sizes[MOST_SIZES]; /* up to the first 0 */
+} rows[] = {
+    {"small", &cs_workload_alltoall, {SMALL}},
+    {"small", &cs_workload_alltoallv, {SMALL}},
+    {"large", &cs_workload_alltoall, {LARGE}},
+    {"large", &cs_workload_alltoallv, {LARGE}},
+    {"inplace", &cs_workload_alltoall_in_place, {SMALL, LARGE}},
+    {"inplace", &cs_workload_alltoallv_in_place, {SMALL, LARGE}},
+    {"reduce", &cs_workload_reduce_scatter_block, {SMALL, LARGE}},
+    {"reduce", &cs_workload_reduce_scatter, {SMALL, LARGE}},
+    {"scatter", &cs_workload_scatterv, {SMALL, LARGE}},
+    {"typed", &cs_workload_pencils, {32, 128}},
+    {"typed", &cs_workload_transpose, {256, 2048}},
+    {"typed", &cs_workload_records, {1000, 100000}},
+};
+
+static void name_case(cs_bench_case *found)
+{
+    static const char *const byte_units[] = {"B", "KiB", "MiB"};
+    const char *unit = found->workload->unit;
+    int64_t number = found->size;
+    size_t power = 0;
+    for (; !unit && number % CS_KIB == 0 && power + 1 < CS_LENGTH(byte_units); power++)
+        number /= CS_KIB;
+    snprintf(found->name, sizeof found->name, "%s-%" PRId64 "%s", found->workload->name, number,
+             unit ? unit : byte_units[power]);
+}
+
+bool cs_bench_case_at(int index, cs_bench_case *found)
+{
+    for (size_t row = 0; row < CS_LENGTH(rows); row++)
+        for (int i = 0; i < MOST_SIZES && rows[row].sizes[i]; i++)
+            if (index-- == 0) {
+                *found = (cs_bench_case){
+                    .group = rows[row].group, .workload = rows[row].workload, .size = rows[row].sizes[i]};
+                name_case(found);
+                return true;
+            }
+    return false;
+}

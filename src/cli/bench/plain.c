@@ -1,0 +1,114 @@
+/* Workloads on contiguous doubles. A size is the bytes that a rank sends to one peer.
+ *
+ * Uneven blocks are one, a half, and one and a half times that size, in turn and in whole doubles.
+ */
+#include "cli/bench/workload.h"
+
+static int even(int64_t size)
+{
+    return (int)(size / (int64_t)sizeof(double));
+}
+
+static int uneven(int64_t size, int turn)
+{
+    static const int halves[] = {-1, 1, 0};
+    return even(size) + halves[turn % 3] * (even(size) / 2);
+}
+
+/* Lays the blocks end to end. An offset can only wrap in a case that is over every memory cap. */
+static void lay_out(cs_bench_flow *flow, int ranks)
+{
+    for (int peer = 0; peer < ranks; peer++) {
+        flow->offsets[peer] = (int)flow->length;
+        flow->length += flow->counts[peer];
+    }
+}
+
+static const void *source(const cs_bench_job *job)
+{
+    return job->in_place ? MPI_IN_PLACE : job->send.buffer;
+}
+
+static void plan_alltoall(cs_bench_job *job, int64_t size)
+{
+    job->send.counts[0] = even(size);
+    job->send.length = job->receive.length = (int64_t)even(size) * job->ranks;
+}
+
+static void call_alltoall(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    int count = job->send.counts[0];
+    mpi->Alltoall(source(job), count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+/* In place the matrix must be symmetric; otherwise it is not. */
+static int pair_count(const cs_bench_job *job, int64_t size, int from, int to)
+{
+    return uneven(size, job->in_place ? 2 * (from + to) : 2 * from + to + 2);
+}
+
+static void plan_alltoallv(cs_bench_job *job, int64_t size)
+{
+    for (int peer = 0; peer < job->ranks; peer++) {
+        job->send.counts[peer] = pair_count(job, size, job->rank, peer);
+        job->receive.counts[peer] = pair_count(job, size, peer, job->rank);
+    }
+    lay_out(&job->send, job->ranks);
+    lay_out(&job->receive, job->ranks);
+}
+
+static void call_alltoallv(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    mpi->Alltoallv(source(job), job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
+                   job->receive.counts, job->receive.offsets, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static void plan_even_shares(cs_bench_job *job, int64_t size)
+{
+    job->send.length = (int64_t)even(size) * job->ranks;
+    job->receive.length = even(size);
+}
+
+static void call_reduce_scatter_block(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    mpi->Reduce_scatter_block(job->send.buffer, job->receive.buffer, (int)job->receive.length, MPI_DOUBLE,
+                              MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void plan_uneven_shares(cs_bench_job *job, int64_t size)
+{
+    for (int peer = 0; peer < job->ranks; peer++)
+        job->send.counts[peer] = uneven(size, peer);
+    lay_out(&job->send, job->ranks);
+    job->receive.length = job->send.counts[job->rank];
+}
+
+static void call_reduce_scatter(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    mpi->Reduce_scatter(job->send.buffer, job->receive.buffer, job->send.counts, MPI_DOUBLE, MPI_SUM,
+                        MPI_COMM_WORLD);
+}
+
+static void call_scatterv(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    mpi->Scatterv(job->send.buffer, job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
+                  (int)job->receive.length, MPI_DOUBLE, turn % job->ranks, MPI_COMM_WORLD);
+}
+
+const cs_workload cs_workload_alltoall = {.name = "alltoall", .plan = plan_alltoall, .call = call_alltoall};
+const cs_workload cs_workload_alltoallv = {
+    .name = "alltoallv", .plan = plan_alltoallv, .call = call_alltoallv};
+const cs_workload cs_workload_alltoall_in_place = {
+    .name = "alltoall", .in_place = true, .plan = plan_alltoall, .call = call_alltoall};
+const cs_workload cs_workload_alltoallv_in_place = {
+    .name = "alltoallv", .in_place = true, .plan = plan_alltoallv, .call = call_alltoallv};
+const cs_workload cs_workload_reduce_scatter_block = {
+    .name = "reduce_scatter_block", .plan = plan_even_shares, .call = call_reduce_scatter_block};
+const cs_workload cs_workload_reduce_scatter = {
+    .name = "reduce_scatter", .plan = plan_uneven_shares, .call = call_reduce_scatter};
+const cs_workload cs_workload_scatterv = {
+    .name = "scatterv", .moves_root = true, .plan = plan_uneven_shares, .call = call_scatterv};

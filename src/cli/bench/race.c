@@ -1,0 +1,143 @@
+#include "cli/bench/race.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "cli/bench/job.h"
+
+enum {
+    COMPARISONS = 2, /* before the timing, where they also warm up; one more follows it */
+    PROBES = 2,
+    UNTIMED_CALLS = COMPARISONS + PROBES + 1,
+    FEWEST_ROUNDS = 5,
+    WANTED_ROUNDS = 25,
+    MOST_ROUNDS = 1001,
+    LONGEST_BATCH = 32,
+};
+
+/* A batch is long enough to dwarf the skew with which ranks leave a barrier, and otherwise short, since the
+ * input is fresh only for its first call. */
+static const double batch_seconds = 50e-6;
+
+typedef struct {
+    const cs_sides *sides;
+    const cs_workload *workload;
+    cs_bench_job job;
+    double *copy;
+    int turn;
+} race;
+
+static double greatest(const race *state, double value)
+{
+    cs_sides_maximum(state->sides, &value, 1);
+    return value;
+}
+
+/* Makes one call on each side from the same input. Bytes that a call must not touch count too. */
+static bool results_match(race *state)
+{
+    const cs_bench_job *job = &state->job;
+    size_t bytes = (size_t)job->receive.length * sizeof(double);
+    for (int side = 0; side < CS_SIDES; side++) {
+        memset(job->receive.buffer, 0xa5, bytes);
+        cs_job_fill(job, state->turn);
+        state->workload->call(&state->sides->calls[side], job, state->turn);
+        if (side == CS_LIBRARY)
+            memcpy(state->copy, job->receive.buffer, bytes);
+    }
+    state->turn++;
+    return greatest(state, memcmp((char *)state->copy, (char *)job->receive.buffer, bytes) != 0) == 0;
+}
+
+static double time_batch(const race *state, int side, int batch)
+{
+    const cs_real_calls *mpi = &state->sides->calls[side];
+    cs_job_fill(&state->job, CS_SIDES * state->turn + side);
+    state->sides->barrier(MPI_COMM_WORLD);
+    double start = cs_seconds();
+    for (int i = 0; i < batch; i++)
+        state->workload->call(mpi, &state->job, state->turn + i);
+    double seconds = (cs_seconds() - start) / batch;
+    /* Also keeps a rank from refilling its input while another still works on the call. */
+    return greatest(state, seconds);
+}
+
+/* The fastest side sets the length. With a moving root, every batch gives each rank the same turns. */
+static int choose_batch(race *state, const cs_race_limits *limits)
+{
+    double fastest = batch_seconds;
+    for (int probe = 0; probe < PROBES; probe++, state->turn++)
+        for (int side = 0; side < CS_SIDES; side++) {
+            double seconds = time_batch(state, side, 1);
+            fastest = seconds > 0 && seconds < fastest ? seconds : fastest;
+        }
+    int64_t longest = cs_max(1, cs_min(LONGEST_BATCH, limits->calls / WANTED_ROUNDS));
+    int64_t batch = cs_min((int64_t)(batch_seconds / fastest), longest);
+    int ranks = state->job.ranks;
+    if (state->workload->moves_root && ranks <= longest)
+        batch = cs_max(1, batch / ranks) * ranks;
+    return (int)batch;
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void summarize(double *samples, int count, double *median, double *mean)
+{
+    qsort(samples, (size_t)count, sizeof *samples, compare_doubles);
+    *median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    *mean = 0;
+    for (int i = 0; i < count; i++)
+        *mean += samples[i] / count;
+}
+
+static void time_rounds(race *state, const cs_race_limits *limits, double deadline, cs_race_result *result)
+{
+    double samples[CS_SIDES][MOST_ROUNDS];
+    result->batch = choose_batch(state, limits);
+    int64_t most = cs_min(MOST_ROUNDS, (limits->calls - UNTIMED_CALLS) / result->batch);
+    int rounds = 0;
+    while (rounds < FEWEST_ROUNDS || (rounds < most && greatest(state, cs_seconds() - deadline) < 0)) {
+        for (int side = 0; side < CS_SIDES; side++)
+            samples[side][rounds] = time_batch(state, side, result->batch);
+        state->turn += result->batch;
+        rounds++;
+    }
+    result->rounds = rounds;
+    for (int side = 0; side < CS_SIDES; side++)
+        summarize(samples[side], rounds, &result->median[side], &result->mean[side]);
+}
+
+static cs_race_outcome run(race *state, const cs_race_limits *limits, cs_race_result *result)
+{
+    double deadline = cs_seconds() + limits->seconds;
+    if (greatest(state, !cs_job_plan(&state->job, &result->raced)) > 0)
+        return CS_RACE_NO_MEMORY;
+    result->memory_bytes = (int64_t)greatest(state, (double)cs_job_bytes(&state->job));
+    if (result->memory_bytes > limits->memory_bytes)
+        return CS_RACE_OVER_CAP;
+    if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
+        return CS_RACE_NO_MEMORY;
+    for (int i = 0; i < COMPARISONS; i++)
+        if (!results_match(state))
+            return CS_RACE_MISMATCH;
+    time_rounds(state, limits, deadline, result);
+    return results_match(state) ? CS_RACE_TIMED : CS_RACE_MISMATCH;
+}
+
+cs_race_result cs_race(const cs_sides *sides, const cs_bench_case *chosen, const cs_race_limits *limits)
+{
+    race state = {.sides = sides, .workload = chosen->workload};
+    cs_race_result result = {.raced = *chosen};
+    result.outcome = run(&state, limits, &result);
+    result.calls = state.turn;
+    cs_job_free(&state.job);
+    free(state.copy);
+    return result;
+}

@@ -1,0 +1,154 @@
+#include "cli/bench/settings.h"
+
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "cli/command.h"
+
+enum { DEFAULT_MEMORY_MIB = 256, MOST_MEMORY_MIB = 2047, MOST_SECONDS = 3600 };
+
+static const struct option options[] = {
+    {"group", required_argument, NULL, 'g'},
+    {"case", required_argument, NULL, 'c'},
+    {"seconds", required_argument, NULL, 's'},
+    {"memory", required_argument, NULL, 'm'},
+    {"json", no_argument, NULL, 'j'},
+    {"self", no_argument, NULL, 'S'},
+    {"list", no_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool matches_any(const cs_names *globs, const char *name)
+{
+    for (int i = 0; i < globs->count; i++)
+        if (fnmatch(globs->names[i], name, 0) == 0)
+            return true;
+    return globs->count == 0;
+}
+
+bool cs_bench_next_case(const cs_bench_settings *settings, int *index, cs_bench_case *found)
+{
+    while (cs_bench_case_at((*index)++, found))
+        if (matches_any(&settings->groups, found->group) && matches_any(&settings->globs, found->name))
+            return true;
+    return false;
+}
+
+int cs_bench_case_count(const cs_bench_settings *settings)
+{
+    int count = 0;
+    cs_bench_case found;
+    for (int index = 0; cs_bench_next_case(settings, &index, &found);)
+        count++;
+    return count;
+}
+
+static int add_group(cs_bench_settings *settings, const char *name, size_t length)
+{
+    char typed[80];
+    snprintf(typed, sizeof typed, "%.*s", (int)length, name);
+    cs_names valid = {0};
+    cs_bench_case found;
+    for (int index = 0; cs_bench_case_at(index, &found); index++) {
+        if (strcmp(typed, found.group) == 0) {
+            cs_names_add(&settings->groups, found.group);
+            return 0;
+        }
+        cs_names_add(&valid, found.group);
+    }
+    return cs_command_unknown(&cs_command_bench, "group", typed, &valid);
+}
+
+static int add_groups(cs_bench_settings *settings, const char *list)
+{
+    for (;; list++) {
+        size_t length = strcspn(list, ",");
+        int status = add_group(settings, list, length);
+        list += length;
+        if (status != 0 || !*list)
+            return status;
+    }
+}
+
+static int read_number(const char *option, const char *text, int most, double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end != text && !*end && *number > 0 && *number <= most)
+        return 0;
+    return cs_command_misused(&cs_command_bench, "%s takes a number above 0, up to %d, not \"%s\"", option,
+                              most, text);
+}
+
+static int read_memory(cs_bench_settings *settings, const char *text)
+{
+    double mebibytes = 0;
+    int status = read_number("--memory", text, MOST_MEMORY_MIB, &mebibytes);
+    if (status == 0)
+        settings->memory_bytes = (int64_t)(mebibytes * CS_MIB);
+    return status;
+}
+
+static int read_option(cs_bench_settings *settings, int option, const char *typed)
+{
+    switch (option) {
+    case 'g':
+        return add_groups(settings, optarg);
+    case 'c':
+        cs_names_add(&settings->globs, optarg);
+        return 0;
+    case 's':
+        return read_number("--seconds", optarg, MOST_SECONDS, &settings->seconds);
+    case 'm':
+        return read_memory(settings, optarg);
+    case 'j':
+        settings->json = true;
+        return 0;
+    case 'S':
+        settings->self = true;
+        return 0;
+    case 'l':
+        settings->list = true;
+        return 0;
+    case 'h':
+        settings->help = true;
+        return 0;
+    case ':':
+        return cs_command_misused(&cs_command_bench, "%s needs a value", typed);
+    default:
+        return cs_command_misused(&cs_command_bench, "unknown option \"%s\"", typed);
+    }
+}
+
+/* Each glob must select something, or a mistyped one would silently shrink the run. */
+static int check_globs(const cs_bench_settings *settings)
+{
+    for (int i = 0; i < settings->globs.count; i++) {
+        cs_bench_settings alone = {.groups = settings->groups, .globs = {{settings->globs.names[i]}, 1}};
+        if (cs_bench_case_count(&alone) == 0)
+            return cs_command_misused(&cs_command_bench, "no case matches \"%s\"; --list shows their names",
+                                      settings->globs.names[i]);
+    }
+    return 0;
+}
+
+int cs_bench_settings_read(cs_bench_settings *settings, int argc, char **argv)
+{
+    *settings = (cs_bench_settings){.seconds = 1, .memory_bytes = (int64_t)DEFAULT_MEMORY_MIB * CS_MIB};
+    for (;;) {
+        const char *typed = argv[optind];
+        int option = getopt_long(argc, argv, "+:h", options, NULL);
+        if (option == -1)
+            break;
+        int status = read_option(settings, option, typed);
+        if (status != 0)
+            return status;
+    }
+    if (optind < argc)
+        return cs_command_misused(&cs_command_bench, "unexpected argument \"%s\"", argv[optind]);
+    return check_globs(settings);
+}

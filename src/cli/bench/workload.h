@@ -1,0 +1,51 @@
+/* What the benchmark times: groups of workloads, each at several sizes. */
+#ifndef CS_CLI_BENCH_WORKLOAD_H
+#define CS_CLI_BENCH_WORKLOAD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/real.h"
+
+/* One direction of a rank's call. The arrays have an element per rank of the world. */
+typedef struct {
+    double *buffer;
+    int64_t length; /* of the buffer, in doubles */
+    int *counts, *offsets;
+    MPI_Datatype *types; /* MPI_DOUBLE, or committed types that the job owns; one may stand many times */
+} cs_bench_flow;
+
+/* This rank's arguments in one case. */
+typedef struct {
+    int rank, ranks;
+    bool in_place; /* the input is in `receive`, and `send` has no buffer */
+    cs_bench_flow send, receive;
+} cs_bench_job;
+
+typedef struct {
+    const char *name;
+    const char *unit; /* follows the size in a case's name; NULL for bytes */
+    bool in_place;
+    bool moves_root;
+    /* Fills in the zeroed arrays and the lengths, without communicating. The buffers do not exist yet. */
+    void (*plan)(cs_bench_job *job, int64_t size);
+    /* Makes one call through `mpi`. Each call of a case has the next `turn`. */
+    void (*call)(const cs_real_calls *mpi, const cs_bench_job *job, int turn);
+} cs_workload;
+
+extern const cs_workload cs_workload_alltoall, cs_workload_alltoallv;
+extern const cs_workload cs_workload_alltoall_in_place, cs_workload_alltoallv_in_place;
+extern const cs_workload cs_workload_reduce_scatter_block, cs_workload_reduce_scatter, cs_workload_scatterv;
+extern const cs_workload cs_workload_pencils, cs_workload_transpose, cs_workload_records;
+
+typedef struct {
+    const char *group;
+    char name[64]; /* such as "alltoallv-32KiB"; unique within the group */
+    const cs_workload *workload;
+    int64_t size;
+} cs_bench_case;
+
+/* Case number `index`; false past the last. A group's cases follow one another. */
+bool cs_bench_case_at(int index, cs_bench_case *found);
+
+#endif

@@ -1,0 +1,77 @@
+#include "cli/command.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static CS_PRINTF(1, 0) void begin_message(const char *format, va_list arguments)
+{
+    char text[8192];
+    vsnprintf(text, sizeof text, format, arguments);
+    fputs("collshim: ", stderr);
+    cs_text_print(stderr, text);
+}
+
+static int point_to_help(const cs_command *command)
+{
+    fprintf(stderr, "\nTry 'collshim %s%s--help'.\n", command ? command->name : "", command ? " " : "");
+    return CS_EXIT_USAGE;
+}
+
+int cs_command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    begin_message(format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    return EXIT_FAILURE;
+}
+
+int cs_command_misused(const cs_command *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    begin_message(format, arguments);
+    va_end(arguments);
+    return point_to_help(command);
+}
+
+int cs_command_unknown(const cs_command *command, const char *noun, const char *typed, const cs_names *valid)
+{
+    fprintf(stderr, "collshim: unknown %s \"", noun);
+    cs_text_print(stderr, typed);
+    fputs("\". ", stderr);
+    cs_names_suggest(stderr, valid, typed);
+    return point_to_help(command);
+}
+
+bool cs_command_asks_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+int cs_command_help(const cs_command *command)
+{
+    fputs(command->help, stdout);
+    return EXIT_SUCCESS;
+}
+
+json_t *cs_command_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+int cs_command_print_json(json_t *json)
+{
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_decref(json);
+    if (!text)
+        return cs_command_fail("out of memory");
+    puts(text);
+    free(text);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,43 @@
+/* What the subcommands of `collshim` have in common. */
+#ifndef CS_CLI_COMMAND_H
+#define CS_CLI_COMMAND_H
+
+#include <stdbool.h>
+
+#include "base/text.h"
+#include "config/names.h"
+
+enum { CS_EXIT_USAGE = 2 };
+
+typedef struct {
+    const char *name;
+    const char *summary; /* one line, for `collshim --help` */
+    const char *help;    /* for `collshim NAME --help` */
+    /* argv[0] is the subcommand's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+} cs_command;
+
+extern const cs_command cs_command_exec, cs_command_config, cs_command_bench;
+
+/* Prints "collshim: MESSAGE" on stderr and returns EXIT_FAILURE. */
+int cs_command_fail(const char *format, ...) CS_PRINTF(1, 2);
+
+/* Prints the message and where to find help, and returns CS_EXIT_USAGE. `command` is NULL at the top level.
+ */
+int cs_command_misused(const cs_command *command, const char *format, ...) CS_PRINTF(2, 3);
+
+/* cs_command_misused for a `noun` that is not among `valid`. */
+int cs_command_unknown(const cs_command *command, const char *noun, const char *typed, const cs_names *valid);
+
+bool cs_command_asks_help(const char *argument);
+
+/* Prints the command's help on stdout and returns EXIT_SUCCESS. */
+int cs_command_help(const cs_command *command);
+
+/* Takes both, and returns the longer array. NULL where either is, or without memory. */
+json_t *cs_command_append(json_t *array, json_t *item);
+
+/* Prints `json`, which it takes, on stdout. NULL stands for a lack of memory. Returns the exit status. */
+int cs_command_print_json(json_t *json);
+
+#endif

@@ -1,0 +1,145 @@
+#include "cli/preload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "cli/command.h"
+
+#define LIBRARY "libcollshim.so"
+
+enum { PATH_ROOM = 3 * PATH_MAX };
+
+static const char separators[] = " :";
+
+/* Where libdir lies if the installed tree was moved so that bindir is now `home`. */
+static void moved_libdir(const char *home, char directory[PATH_ROOM])
+{
+    const char *bin = CS_BINDIR "/";
+    const char *lib = CS_LIBDIR "/";
+    size_t shared = 0;
+    for (size_t i = 0; bin[i] && bin[i] == lib[i]; i++)
+        if (bin[i] == '/')
+            shared = i;
+    size_t used = (size_t)snprintf(directory, PATH_ROOM, "%s", home);
+    for (size_t i = shared; bin[i + 1] && used < PATH_ROOM - sizeof "/.."; i++)
+        if (bin[i] == '/' && bin[i + 1] != '/')
+            used += (size_t)snprintf(directory + used, PATH_ROOM - used, "/..");
+    snprintf(directory + used, PATH_ROOM - used, "%s", lib + shared);
+}
+
+static bool holds_library(const char *directory)
+{
+    char path[PATH_MAX + sizeof "/" LIBRARY];
+    snprintf(path, sizeof path, "%s/" LIBRARY, directory);
+    return access(path, R_OK) == 0;
+}
+
+static bool find_directory(char found[PATH_MAX])
+{
+    char home[PATH_MAX];
+    if (!realpath("/proc/self/exe", home)) {
+        cs_command_fail("cannot read /proc/self/exe: %s", strerror(errno));
+        return false;
+    }
+    *strrchr(home, '/') = '\0';
+    char built[PATH_ROOM];
+    char moved[PATH_ROOM];
+    snprintf(built, sizeof built, "%s/" LT_OBJDIR, home);
+    moved_libdir(home, moved);
+    const char *const places[] = {built, moved, CS_LIBDIR};
+    for (size_t i = 0; i < CS_LENGTH(places); i++)
+        if (realpath(places[i], found) && holds_library(found))
+            return true;
+    cs_command_fail("cannot find " LIBRARY " in %s, %s or %s", built, moved, CS_LIBDIR);
+    return false;
+}
+
+/* The loader splits LD_PRELOAD at spaces and colons and expands '$', with no way to escape them. So such a
+ * directory is held open across the exec and named through /proc: by process id, since children may close
+ * what they inherit, and at a descriptor above those that shell scripts choose. */
+static bool make_plain(char directory[PATH_MAX])
+{
+    enum { LOWEST_DESCRIPTOR = 100 };
+    if (!strpbrk(directory, " :$"))
+        return true;
+    char process[PATH_MAX];
+    int opened = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int kept = opened < 0 ? -1 : fcntl(opened, F_DUPFD, LOWEST_DESCRIPTOR);
+    if (kept < 0 || !realpath("/proc/self", process)) {
+        cs_command_fail("LD_PRELOAD cannot name %s, and it cannot be held open: %s", directory,
+                        strerror(errno));
+        return false;
+    }
+    snprintf(directory, PATH_MAX, "%.64s/fd/%d", process, kept);
+    return true;
+}
+
+/* Moves *entry to the start of the next entry of a list, and returns its length; 0 at the end. */
+static size_t next_entry(const char **entry)
+{
+    *entry += strspn(*entry, separators);
+    return strcspn(*entry, separators);
+}
+
+static bool file_starts_with(const char *entry, size_t length, const char *start)
+{
+    const char *slash = memrchr(entry, '/', length);
+    return strncmp(slash ? slash + 1 : entry, start, strlen(start)) == 0;
+}
+
+static const char *current_entries(void)
+{
+    const char *entries = getenv("LD_PRELOAD");
+    return entries ? entries : "";
+}
+
+/* collshim goes last, behind sanitizers and PMPI tools, which expect to be first. Only an MPI library must
+ * come after it. */
+static void write_entries(FILE *stream, const char *directory)
+{
+    bool written = false;
+    const char *entry = current_entries();
+    for (size_t length = 0; (length = next_entry(&entry)) > 0; entry += length) {
+        bool is_mpi =
+            file_starts_with(entry, length, "libmpi.") || file_starts_with(entry, length, "libmpich.");
+        if (is_mpi && !written) {
+            fprintf(stream, ":%s/" LIBRARY, directory);
+            written = true;
+        }
+        if (!file_starts_with(entry, length, LIBRARY))
+            fprintf(stream, ":%.*s", (int)length, entry);
+    }
+    if (!written)
+        fprintf(stream, ":%s/" LIBRARY, directory);
+}
+
+bool cs_preload_set(void)
+{
+    char directory[PATH_MAX];
+    if (!find_directory(directory) || !make_plain(directory))
+        return false;
+    char *entries = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&entries, &length);
+    if (stream)
+        write_entries(stream, directory);
+    bool set = stream && fclose(stream) == 0 && entries && setenv("LD_PRELOAD", entries + 1, 1) == 0;
+    free(entries);
+    if (!set)
+        cs_command_fail("out of memory");
+    return set;
+}
+
+bool cs_preload_is_set(void)
+{
+    const char *entry = current_entries();
+    for (size_t length = 0; (length = next_entry(&entry)) > 0; entry += length)
+        if (file_starts_with(entry, length, LIBRARY))
+            return true;
+    return false;
+}

@@ -1,0 +1,14 @@
+/* Putting this command's own libcollshim.so into LD_PRELOAD. */
+#ifndef CS_CLI_PRELOAD_H
+#define CS_CLI_PRELOAD_H
+
+#include <stdbool.h>
+
+/* Finds the library and sets LD_PRELOAD for the next exec. Other entries stay, but for another collshim.
+ * False after printing why not. */
+bool cs_preload_set(void);
+
+/* Whether LD_PRELOAD has an entry for a collshim, be it a wrong one. */
+bool cs_preload_is_set(void);
+
+#endif

@@ -1,0 +1,16 @@
+/* A PMPI tool that spoils the last value that the last rank receives, for the benchmark to notice. */
+#include <mpi.h>
+
+__attribute__((visibility("default"))) int MPI_Alltoall(const void *send, int send_count,
+                                                        MPI_Datatype send_type, void *receive, int count,
+                                                        MPI_Datatype type, MPI_Comm comm)
+{
+    int status = PMPI_Alltoall(send, send_count, send_type, receive, count, type, comm);
+    int rank = 0;
+    int ranks = 0;
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &ranks);
+    if (type == MPI_DOUBLE && rank == ranks - 1)
+        ((double *)receive)[count * ranks - 1] += 1;
+    return status;
+}

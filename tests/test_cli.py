@@ -1,0 +1,275 @@
+"""The collshim command, and the configs and examples that ship with it."""
+
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from harness import BUILD, COMMAND, LIBRARY, SOURCE, launcher, schemas
+
+GROUPS = {"small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
+MANUAL = (SOURCE / "docs" / "config.md").read_text()
+
+
+def collshim(*arguments, command=COMMAND, cwd=None, stdout=subprocess.PIPE, **variables):
+    return subprocess.run([command, *arguments], cwd=cwd, env=launcher.environment(**variables), timeout=60,
+                          stdout=stdout, stderr=subprocess.PIPE, encoding="utf-8")
+
+
+def output_of(*arguments, **options):
+    process = collshim(*arguments, **options)
+    assert (process.returncode, process.stderr) == (0, "")
+    return process.stdout
+
+
+def test_version():
+    assert re.fullmatch(r"collshim \d+\.\d+\.\d+\n", output_of("--version"))
+
+
+@pytest.mark.parametrize("name", ["exec", "config", "bench"])
+def test_help(name):
+    assert f"\n  {name} " in output_of("--help")
+    assert re.match(f"Usage: .*collshim {name}", output_of(name, "--help"))
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("", "Usage: collshim"),
+    ("exce", 'Did you mean "exec"?'),
+    ("exec", "needs a program"),
+    ("exec --", "needs a program"),
+    ("exec -n 4", 'unknown option "-n"'),
+    ("config", "needs an action"),
+    ("config algoritms", 'Did you mean "algorithms"?'),
+    ("config algorithms --xml", 'unexpected argument "--xml"'),
+    ("config check a.json b.json", 'unexpected argument "b.json"'),
+    ("bench small", 'unexpected argument "small"'),
+    ("bench --fast", 'unknown option "--fast"'),
+    ("bench --group", "--group needs a value"),
+    ("bench --group small,in-place", 'Did you mean "inplace"?'),
+    ("bench --group small --case alltoall-8B --case pencils*", 'no case matches "pencils*"'),
+    ("bench --seconds nan", "--seconds takes a number"),
+    ("bench --seconds 1s", "--seconds takes a number"),
+    ("bench --memory 2048", "--memory takes a number above 0, up to 2047"),
+    ("\x1b[2J", r'"\x1b[2J"'),
+])
+def test_usage_errors(arguments, message):
+    process = collshim(*arguments.split())
+    assert (process.returncode, process.stdout) == (2, "")
+    assert message in process.stderr
+
+
+def test_a_full_stdout_fails():
+    with open("/dev/full", "w") as full:
+        process = collshim("config", "check", stdout=full)
+    assert process.returncode == 1 and "cannot write to stdout" in process.stderr
+
+
+def test_exec_passes_arguments_and_status():
+    process = collshim("exec", "sh", "-c", 'printf "%s|" "$@"; exit 7', "sh", "--help", "a b", "")
+    assert (process.returncode, process.stdout) == (7, "--help|a b||")
+
+
+@pytest.mark.parametrize("before, after", [
+    ("", "{}"),
+    ("libm.so.6 libdl.so.2", "libm.so.6:libdl.so.2:{}"),
+    ("/old/libcollshim.so:libm.so.6", "libm.so.6:{}"),
+    ("libm.so.6:/site/libmpi.so.40", "libm.so.6:{}:/site/libmpi.so.40"),
+])
+def test_exec_keeps_other_preloads(before, after):
+    process = collshim("exec", "printenv", "LD_PRELOAD", LD_PRELOAD=before)
+    assert process.stdout == after.format(LIBRARY.parent.resolve() / "libcollshim.so") + "\n"
+
+
+def test_exec_explains_a_program_that_cannot_run(tmp_path):
+    (tmp_path / "data").touch()
+    (tmp_path / "my-app").touch(mode=0o755)
+    for program, status, message in [("./absent", 127, "No such file"), ("./data", 126, "Permission denied"),
+                                     ("my-app", 127, "Did you mean ./my-app?")]:
+        process = collshim("exec", program, cwd=tmp_path)
+        assert process.returncode == status and message in process.stderr
+
+
+def configured(variable):
+    """A directory as the build was configured with it."""
+    values = dict(re.findall(r"^(\w+) = (.*)$", (BUILD / "Makefile").read_text(), re.MULTILINE))
+    return re.sub(r"\$\{(\w+)\}", lambda reference: configured(reference[1]), values[variable])
+
+
+def install_under(root):
+    """Copies the command and the library as an installed tree that has been moved. Returns their paths."""
+    copies = []
+    for variable, path in [("bindir", COMMAND), ("libdir", LIBRARY)]:
+        directory = root / configured(variable).lstrip("/")
+        directory.mkdir(parents=True)
+        copies.append(shutil.copy(path, directory))
+    return copies
+
+
+@pytest.mark.parametrize("name", ["plain", "café au lait", "a:b", "$LIB"])
+def test_exec_finds_its_library_in_a_moved_tree(name, tmp_path):
+    command, library = install_under(tmp_path / name)
+    (tmp_path / "link").symlink_to(command)
+    assert os.path.realpath(library) in output_of("exec", "cat", "/proc/self/maps", command=tmp_path / "link")
+
+
+def test_a_path_with_spaces_reaches_children_that_close_descriptors(launch, tmp_path):
+    command, _ = install_under(tmp_path / "my tools")
+    script = "import subprocess, sys; sys.exit(subprocess.call(['cat', '/proc/self/maps'], close_fds=True))"
+    assert "my tools" in output_of("exec", "python3", "-c", script, command=command)
+    launch(command, "bench", "--case", "alltoall-8B", "--seconds", "0.01", preload=False).assert_clean()
+
+
+def test_exec_without_its_library(tmp_path):
+    if os.path.exists(configured("libdir") + "/libcollshim.so"):
+        pytest.skip("a library is installed under the configured prefix")
+    process = collshim("exec", "true", command=shutil.copy(COMMAND, tmp_path))
+    assert process.returncode == 125 and "cannot find libcollshim.so" in process.stderr
+
+
+def test_check_prefers_its_argument_to_the_variable(tmp_path):
+    (tmp_path / "a.json").write_text('{"log": "none"}')
+    variable = {"COLLSHIM_CONFIG": '{"log": "findings"}'}
+    assert json.loads(output_of("config", "check", **variable))["log"] == "findings"
+    assert json.loads(output_of("config", "check", tmp_path / "a.json", **variable))["log"] == "none"
+
+
+def test_the_config_in_force_is_a_config():
+    printed = output_of("config", "check", '{"check": {"stall_seconds": 0.1}, "trace": {"max_bytes": 1e6}}')
+    assert '"stall_seconds": 0.1,' in printed and '"max_bytes": 1000000,' in printed
+    schemas.validated("config", json.loads(printed))
+    assert output_of("config", "check", printed) == printed
+
+
+def test_check_gives_the_message_that_the_manual_shows(tmp_path):
+    (tmp_path / "ci.json").write_text('{"check": {"on_error": "rase"}}')
+    process = collshim("config", "check", "ci.json", cwd=tmp_path)
+    assert (process.returncode, process.stdout) == (1, "")
+    assert f"$ collshim config check ci.json\n{process.stderr}```" in MANUAL
+
+
+def test_the_manual_has_every_option_and_default():
+    listed = re.findall(r"^(\S+): .*\n.*\n +Default: (.*)$", output_of("config", "options"), re.MULTILINE)
+    assert ("check.exit_status", "86") in listed
+    assert re.findall(r"^\| `([a-z_.]+)` \| `([^`]*)` \|", MANUAL, re.MULTILINE) == listed
+
+
+def test_the_examples_of_the_manual_are_valid(tmp_path):
+    (tmp_path / "site.json").write_text("{}")
+    (tmp_path / "test").mkdir()
+    examples = re.findall(r"```json\n(.*?)```", MANUAL, re.DOTALL)
+    assert examples
+    for example in examples:
+        schemas.validated("config", json.loads(example))
+        output_of("config", "check", example, cwd=tmp_path / "test")
+
+
+@pytest.mark.parametrize("path", sorted((SOURCE / "share" / "configs").iterdir()), ids=lambda path: path.name)
+def test_shipped_configs_are_valid(path):
+    schemas.validated("config", json.loads(path.read_text()))
+    assert output_of("config", "check", path) != output_of("config", "check")
+    assert f"`{path.name}`" in MANUAL
+
+
+def test_every_listed_algorithm_can_be_configured():
+    offers = json.loads(output_of("config", "algorithms", "--json"))
+    assert "shared_memory" in [offer["name"] for offer in offers]
+    listing = output_of("config", "algorithms")
+    for offer in offers:
+        assert f"{offer['name']}: {', '.join(offer['calls'])}\n    {offer['help']}\n" in listing
+        rules = [{"use": offer["name"], **{each["name"]: each[bound] for each in offer["parameters"]}}
+                 for bound in ("least", "preset", "most")]
+        output_of("config", "check", json.dumps({"algorithms": dict.fromkeys(offer["calls"], rules)}))
+
+
+def bench(launch, *arguments, **options):
+    run = launch("collshim", "bench", "--json", *arguments, preload=False, **options)
+    assert run.stdout, str(run)
+    return run, schemas.validated("bench", json.loads(run.stdout))
+
+
+def test_bench_lists_its_cases():
+    cases = [tuple(line.split()) for line in output_of("bench", "--list").splitlines()]
+    assert len(set(cases)) == len(cases)
+    assert {name: [group for group, _ in cases].count(name) for name in GROUPS} == GROUPS
+    chosen = output_of("bench", "--list", "--group", "large,scatter", "--case", "*v-2MiB")
+    assert chosen.split() == ["large", "alltoallv-2MiB", "scatter", "scatterv-2MiB"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+def test_bench_races_every_group(launch, ranks):
+    run, report = bench(launch, "--seconds", "0.001", "--memory", "2", ranks=ranks)
+    run.assert_clean()
+    assert (report["ranks"], report["nodes"]) == (ranks, 1)
+    assert run.stderr.count(f"/{len(report['cases'])}] ") == len(report["cases"])
+    for case in report["cases"]:
+        assert case["status"] == ("timed" if case["memory_bytes"] <= 2 << 20 else "over_memory_cap")
+    timed = [case for case in report["cases"] if case["status"] == "timed"]
+    for case in timed:
+        assert case["ratio"] == pytest.approx(case["library_seconds"] / case["collshim_seconds"])
+    assert {group["name"] for group in report["groups"]} >= set(GROUPS)
+    for group in report["groups"]:
+        ratios = [case["ratio"] for case in timed if case["group"] == group["name"]]
+        assert group["ratio"] == pytest.approx(math.prod(ratios) ** (1 / len(ratios)))
+    assert report["worst"]["ratio"] == min(case["ratio"] for case in timed)
+
+
+def count_events(run):
+    return (run.directory / "trace" / "rank-0.json").read_text().count('"ph":"X"')
+
+
+def test_bench_sends_one_side_through_collshim_and_keeps_within_the_trace(launch):
+    run, report = bench(launch, "--case", "*-8B", "--seconds", "60", config={"trace": {"max_bytes": 4000000}})
+    assert report["method"]["events_kept"] == "all"
+    assert count_events(run) == report["method"]["calls"] > 1000
+
+
+def test_bench_admits_to_a_trace_that_is_too_small(launch):
+    run, report = bench(launch, "--case", "*-8B", config={"trace": {"max_bytes": 10000}})
+    assert report["method"]["events_kept"] == "some"
+    assert count_events(run) < report["method"]["calls"]
+
+
+def test_bench_table_of_the_library_against_itself(launch):
+    run = launch("collshim", "bench", "--self", "--group", "large", "--case", "alltoall-*", "--memory", "1",
+                 "--seconds", "0.001", preload=False)
+    assert run.status == 0 and not run.output.exists(), str(run)
+    for line in [r"large +alltoall-32KiB( +[\d.]+){3}", r"large +alltoall-2MiB +skipped: needs --memory 12",
+                 r"large +[\d.]+  geometric mean of 1 case", r"worst +[\d.]+  large alltoall-32KiB"]:
+        assert re.search(f"^{line}$", run.stdout, re.MULTILINE), run.stdout
+
+
+def test_bench_fails_on_a_wrong_result(launch):
+    tool = BUILD / "tests" / "cli" / ".libs" / "libwrong_alltoall.so"
+    run, report = bench(launch, "--group", "small", "--case", "*-64B", "--seconds", "0.001",
+                        env={"LD_PRELOAD": tool})
+    assert run.status == 1 and "different results in 1 of 2 cases" in run.stderr
+    assert [case["status"] for case in report["cases"]] == ["mismatch", "timed"]
+
+
+def test_bench_fails_where_nothing_was_timed(launch):
+    run, report = bench(launch, "--case", "alltoall-16MiB", "--memory", "1")
+    assert run.status == 1 and "every case was skipped" in run.stderr
+    assert (report["groups"], report["worst"]) == ([], None)
+
+
+def test_bench_refuses_a_preload_that_failed():
+    process = collshim("bench", LD_PRELOAD="/absent/libcollshim.so")
+    assert process.returncode == 1 and "was not loaded" in process.stderr
+
+
+def test_the_correct_example(launch):
+    bare = launch("share/examples/heat", ranks=1, preload=False)
+    run = launch("collshim", "exec", BUILD / "share/examples/heat", ranks=3, preload=False)
+    run.assert_clean()
+    assert run.stdout.splitlines()[0] == bare.stdout.splitlines()[0]
+    assert "mean 9.375000," in run.stdout  # the heat that it began with
+
+
+def test_the_wrong_example(launch):
+    run = launch("collshim", "exec", BUILD / "share/examples/wrong_counts", preload=False)
+    assert (run.status, run.stdout) == (86, "")
+    assert [finding["code"] for finding in run.findings] == ["count-mismatch"]
