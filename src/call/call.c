@@ -1,0 +1,57 @@
+#include "call/call.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+const cs_config *cs_settings;
+
+bool cs_call_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
+                   const char *format, ...)
+{
+    cs_fault *fault = &call->fault;
+    fault->severity = CS_SEVERITY_ERROR;
+    fault->code = code;
+    fault->hint = hint;
+    if (index >= 0)
+        snprintf(fault->argument, sizeof fault->argument, "%s[%d]", name, index);
+    else
+        snprintf(fault->argument, sizeof fault->argument, "%s", name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    va_end(arguments);
+    call->own.flags |= CS_FAULT;
+    return false;
+}
+
+void cs_call_excuse(cs_call *call)
+{
+    call->fault.severity = CS_SEVERITY_WARNING;
+    call->own.flags = (call->own.flags & ~(uint32_t)CS_FAULT) | CS_DOUBT;
+}
+
+int cs_call_index(const cs_call *call, const cs_flow *flow, int member)
+{
+    return flow->shape->spread == CS_EVEN ? -1 : cs_team_rank(call->channel->team, member);
+}
+
+cs_member_name cs_name_member(const cs_team *team, int member)
+{
+    cs_member_name name;
+    const char *group = member < cs_team_first_group(team) ? " of group A" : " of group B";
+    snprintf(name.text, sizeof name.text, "rank %d%s", cs_team_rank(team, member),
+             cs_team_is_inter(team) ? group : "");
+    return name;
+}
+
+cs_block_name cs_name_block(const cs_block *block)
+{
+    cs_block_name name = {"nothing"};
+    if (block->bytes) {
+        char type[192];
+        cs_type_spell(block->type->handle, type, sizeof type);
+        snprintf(name.text, sizeof name.text, "%" PRId64 " x %s (%" PRId64 " byte%s)", block->count, type,
+                 block->bytes, block->bytes == 1 ? "" : "s");
+    }
+    return name;
+}

@@ -1,0 +1,85 @@
+/* One running call. Whatever its kind, it is "for each member, a block to send and a block to receive". */
+#ifndef CS_CALL_CALL_H
+#define CS_CALL_CALL_H
+
+#include "base/text.h"
+#include "call/arguments.h"
+#include "call/shape.h"
+#include "config/config.h"
+#include "datatype/block.h"
+#include "trace/site.h"
+#include "transport/workspace.h"
+
+/* The config in force, from MPI_Init on. */
+extern const cs_config *cs_settings;
+
+/* All that a rank sends, or all that it receives. */
+typedef struct {
+    cs_block *blocks; /* by member; NULL where the rank takes no part in this direction */
+    const cs_side_shape *shape;
+    int64_t bytes, largest;
+    intptr_t low, high; /* bounds of the addresses, where bytes > 0 */
+    bool ordered;       /* dense blocks at rising addresses: no two overlap */
+} cs_flow;
+
+/* A mistake that one rank can see alone. */
+typedef struct {
+    cs_severity severity; /* off: there is none, and the rest is not set */
+    cs_code code;
+    const char *hint; /* static, or NULL */
+    char argument[48];
+    char text[400]; /* follows "rank 3 " */
+} cs_fault;
+
+typedef struct {
+    const cs_arguments *arguments;
+    const cs_shape *shape;
+    cs_channel *channel;
+    const char *name; /* the communicator's */
+    const cs_site *site;
+    cs_workspace *workspace; /* NULL without memory */
+
+    /* The description. In an exchange in place, `send` is `receive`. A reduction sends its vector in blocks
+     * and receives one, at its own index. */
+    bool described; /* otherwise both flows are empty */
+    bool in_place;
+    int root; /* a member, or -1 where this rank does not know one */
+    int op;   /* cs_op_number */
+    cs_flow send, receive;
+    cs_block vector;       /* a reduction's whole input */
+    const char *unchecked; /* static: a check that was given up, or NULL */
+
+    cs_envelope own, agreed;
+    cs_fault fault;
+} cs_call;
+
+static inline const cs_block *cs_flow_block(const cs_flow *flow, int member)
+{
+    static const cs_block empty;
+    return flow->blocks ? &flow->blocks[member] : &empty;
+}
+
+/* Records the rank's fault, with the argument `name`, or `name[index]` for index >= 0. Returns false. */
+bool cs_call_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
+                   const char *format, ...) CS_PRINTF(6, 7);
+
+/* Makes the fault just recorded a warning. */
+void cs_call_excuse(cs_call *call);
+
+/* The index at which a side's arrays hold the block of `member`, or -1 where the side has one count for all.
+ */
+int cs_call_index(const cs_call *call, const cs_flow *flow, int member);
+
+/* "rank 3", or "rank 1 of group B" on an intercommunicator, where group A holds member 0. */
+typedef struct {
+    char text[40];
+} cs_member_name;
+cs_member_name cs_name_member(const cs_team *team, int member);
+
+/* "3 x MPI_INT (12 bytes)", or "nothing". */
+typedef struct {
+    char text[256];
+} cs_block_name;
+cs_block_name cs_name_block(const cs_block *block);
+
+#endif

@@ -1,0 +1,105 @@
+#include "call/flow.h"
+
+#include <inttypes.h>
+
+/* Linux maps nothing below this, so data there comes from a null pointer, not from MPI_BOTTOM. */
+enum { LOWEST_ADDRESS = 65536 };
+
+static bool refuse_type(cs_call *call, const cs_flow *flow, cs_type_status status, MPI_Datatype handle,
+                        int index)
+{
+    const cs_side_shape *shape = flow->shape;
+    index = shape->spread == CS_TYPED ? index : -1;
+    if (status == CS_TYPE_UNDECODED) {
+        call->own.flags |= CS_UNDECODED;
+        return false;
+    }
+    if (status == CS_TYPE_NULL)
+        return cs_call_fault(
+            call, CS_CODE_INVALID_ARGUMENT, shape->type, index,
+            "MPI_Type_free sets a handle to MPI_DATATYPE_NULL. Was the type freed, or never made?",
+            "passes MPI_DATATYPE_NULL for a block that is not empty");
+    char name[192];
+    cs_type_spell(handle, name, sizeof name);
+    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, shape->type, index,
+                         "call MPI_Type_commit on a derived type before using it.",
+                         "passes %s, which is not committed", name);
+}
+
+static bool refuse_null(cs_call *call, const char *array)
+{
+    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, array, -1, NULL,
+                         "passes a null pointer for an array");
+}
+
+static bool refuse_count(cs_call *call, const cs_flow *flow, int64_t count, int member)
+{
+    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, flow->shape->count,
+                         cs_call_index(call, flow, member),
+                         "a count that overflowed an int, or was never set, is often negative.",
+                         "passes the negative count %" PRId64, count);
+}
+
+static bool refuse_buffer(cs_call *call, const cs_flow *flow)
+{
+    return cs_call_fault(
+        call, CS_CODE_INVALID_ARGUMENT, flow->shape->buffer, -1,
+        "did an allocation fail, or happen on another rank only? MPI_BOTTOM needs a type that holds "
+        "absolute addresses.",
+        "passes a null buffer for %" PRId64 " bytes", flow->bytes);
+}
+
+static void account(cs_call *call, cs_flow *flow, const cs_block *block)
+{
+    intptr_t low = cs_block_low(block), high = cs_block_high(block);
+    unsigned flags = block->type->flags;
+    flow->ordered &= (flags & CS_TYPE_DENSE) && low >= flow->high;
+    flow->low = cs_min(flow->low, low);
+    flow->high = cs_max(flow->high, high);
+    flow->bytes += block->bytes;
+    flow->largest = cs_max(flow->largest, block->bytes);
+    call->own.flags |=
+        (flags & CS_TYPE_HAS_BYTE ? CS_USES_BYTE : 0U) | (flags & CS_TYPE_HAS_PACKED ? CS_USES_PACKED : 0U);
+}
+
+bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers)
+{
+    const cs_spread spread = flow->shape->spread;
+    const int size = call->channel->team->size;
+    if (peers.size != size)
+        memset(flow->blocks, 0, (size_t)size * sizeof *flow->blocks);
+    flow->low = INTPTR_MAX;
+    flow->high = INTPTR_MIN;
+    if (spread != CS_EVEN && !side->counts)
+        return refuse_null(call, flow->shape->count);
+
+    const cs_type *type = NULL;
+    int64_t elements_before = 0;
+    for (int index = 0; index < peers.size; index++) {
+        cs_block *block = &flow->blocks[peers.first + index];
+        const int64_t count = spread == CS_EVEN ? side->count : side->counts[index];
+        *block = (cs_block){0};
+        if (count < 0)
+            return refuse_count(call, flow, count, peers.first + index);
+        if (count == 0)
+            continue;
+        if (spread == CS_TYPED && !side->types)
+            return refuse_null(call, flow->shape->type);
+        MPI_Datatype handle = spread == CS_TYPED ? side->types[index] : side->type;
+        if (!type || type->handle != handle) {
+            cs_type_status status = cs_type_find(handle, &type);
+            if (status != CS_TYPE_OK)
+                return refuse_type(call, flow, status, handle, index);
+        }
+        if (type->size == 0)
+            continue;
+        if (spread >= CS_PLACED && !side->displacements)
+            return refuse_null(call, flow->shape->displacement);
+        int64_t displacement = spread >= CS_PLACED ? side->displacements[index] : elements_before;
+        displacement *= spread == CS_TYPED ? 1 : type->extent;
+        *block = (cs_block){cs_address(side->buffer, displacement), type, count, count * type->size};
+        account(call, flow, block);
+        elements_before += count;
+    }
+    return side->buffer || flow->low >= LOWEST_ADDRESS || refuse_buffer(call, flow);
+}

@@ -1,0 +1,164 @@
+/* The rules on what all ranks must say alike: the call, its root, its operation, and whether it is in place.
+ */
+#include <inttypes.h>
+
+#include "check/rules.h"
+#include "datatype/kernel.h"
+
+const char cs_hint_call_order[] = "every rank of a communicator must make the same collective calls on it, "
+                                  "in the same order, and blocking calls "
+                                  "never match nonblocking ones. Look for a branch on the rank, or a loop "
+                                  "whose length differs between ranks.";
+
+typedef bool differs(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference);
+
+/* Two members that disagree, and how many more differ from the first. */
+typedef struct {
+    int first, second, more;
+    bool involved; /* this rank is one of the two */
+    int order;
+} dispute;
+
+static bool find_dispute(const cs_inquiry *inquiry, differs *test, int reference, dispute *found)
+{
+    *found = (dispute){.first = reference, .second = -1, .more = -1};
+    for (int member = inquiry->team->size - 1; member >= 0; member--) {
+        if (test(inquiry, &inquiry->statements[member], member, reference)) {
+            found->second = member;
+            found->more++;
+        }
+    }
+    found->involved = inquiry->team->member == found->first || inquiry->team->member == found->second;
+    found->order = inquiry->team->member != found->first;
+    return found->second >= 0;
+}
+
+static void report(cs_inquiry *inquiry, cs_draft *draft, const dispute *found, const char *hint)
+{
+    if (inquiry->team->member == found->first) {
+        if (found->more)
+            cs_draft_detail(draft, "%d more rank%s from %s.", found->more,
+                            found->more == 1 ? " differs" : "s differ",
+                            cs_name_member(inquiry->team, found->first).text);
+        cs_draft_hint(draft, "%s", hint);
+    }
+    cs_inquiry_report(inquiry, draft);
+}
+
+static bool other_call(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+{
+    (void)member;
+    return statement->kind != inquiry->statements[reference].kind ||
+           statement->sequence != inquiry->statements[reference].sequence;
+}
+
+void cs_rule_same_call(cs_inquiry *inquiry)
+{
+    dispute found;
+    if (!find_dispute(inquiry, other_call, 0, &found))
+        return;
+    const cs_call *call = inquiry->call;
+    cs_draft draft = cs_draft_begin(CS_CODE_CALL_MISMATCH, CS_SEVERITY_ERROR);
+    if (found.involved)
+        cs_draft_self(&draft, call, found.order, NULL, -1, "calls %s as call %" PRIu64,
+                      cs_kind_name(call->arguments->kind), call->channel->sequence);
+    report(inquiry, &draft, &found, cs_hint_call_order);
+}
+
+static bool same_group(const cs_team *team, int member, int other)
+{
+    return (member < cs_team_first_group(team)) == (other < cs_team_first_group(team));
+}
+
+static bool other_root(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+{
+    const cs_team *team = inquiry->team;
+    const int root = inquiry->statements[reference].root;
+    if (root < 0)
+        return member == team->size - 1; /* all pass MPI_PROC_NULL */
+    const bool bystander = cs_team_is_inter(team) && member != root && same_group(team, member, root);
+    return statement->root != (bystander ? -1 : root);
+}
+
+/* The member whose word on the root counts: on an intercommunicator the first to pass MPI_ROOT, if any does.
+ * -1 where a root is out of range, which is that rank's own fault. */
+static int root_reference(const cs_inquiry *inquiry)
+{
+    const bool inter = cs_team_is_inter(inquiry->team);
+    int claimant = -1, namer = 0;
+    for (int member = inquiry->team->size - 1; member >= 0; member--) {
+        const cs_statement *statement = &inquiry->statements[member];
+        if (statement->root < 0 && !(inter && statement->given_root == MPI_PROC_NULL))
+            return -1;
+        if (inter && statement->root == member)
+            claimant = member;
+        if (statement->root >= 0)
+            namer = member;
+    }
+    return claimant >= 0 ? claimant : namer;
+}
+
+void cs_rule_same_root(cs_inquiry *inquiry)
+{
+    const cs_call *call = inquiry->call;
+    const int reference = call->shape->family == CS_SCATTER ? root_reference(inquiry) : -1;
+    dispute found;
+    if (reference < 0 || !find_dispute(inquiry, other_root, reference, &found))
+        return;
+    const bool inter = cs_team_is_inter(inquiry->team);
+    const int root = call->arguments->root;
+    cs_draft draft = cs_draft_begin(CS_CODE_ROOT_MISMATCH, CS_SEVERITY_ERROR);
+    if (found.involved && root < 0)
+        cs_draft_self(&draft, call, found.order, "root", -1, "passes %s",
+                      root == MPI_ROOT ? "MPI_ROOT" : "MPI_PROC_NULL");
+    else if (found.involved)
+        cs_draft_self(&draft, call, found.order, "root", -1, "names root %d", root);
+    report(inquiry, &draft, &found,
+           inter ? "on an intercommunicator exactly one rank passes MPI_ROOT, the rest of its group pass "
+                   "MPI_PROC_NULL, "
+                   "and the other group passes the root's rank in its own group."
+                 : "all ranks must name the same root. Is a rank passing its own rank, or a rank of another "
+                   "communicator?");
+}
+
+static bool other_op(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+{
+    (void)member;
+    return statement->op != inquiry->statements[reference].op;
+}
+
+void cs_rule_same_op(cs_inquiry *inquiry)
+{
+    dispute found;
+    if (!find_dispute(inquiry, other_op, 0, &found))
+        return;
+    cs_draft draft = cs_draft_begin(CS_CODE_OP_MISMATCH, CS_SEVERITY_ERROR);
+    if (found.involved)
+        cs_draft_self(&draft, inquiry->call, found.order, "op", -1, "reduces with %s",
+                      cs_op_name(inquiry->call->op));
+    report(inquiry, &draft, &found,
+           "all ranks must pass the same operation; any of them may apply it to any part.");
+}
+
+static bool other_placement(const cs_inquiry *inquiry, const cs_statement *statement, int member,
+                            int reference)
+{
+    (void)member;
+    return statement->in_place != inquiry->statements[reference].in_place;
+}
+
+void cs_rule_in_place_everywhere(cs_inquiry *inquiry)
+{
+    const cs_call *call = inquiry->call;
+    dispute found;
+    if (call->shape->mixed_in_place == CS_SEVERITY_OFF || !find_dispute(inquiry, other_placement, 0, &found))
+        return;
+    cs_draft draft = cs_draft_begin(CS_CODE_IN_PLACE_MISMATCH, call->shape->mixed_in_place);
+    if (found.involved)
+        cs_draft_self(&draft, call, found.order, "sendbuf", -1, "passes %s",
+                      call->in_place ? "MPI_IN_PLACE" : "a send buffer");
+    report(
+        inquiry, &draft, &found,
+        "in this call either all ranks pass MPI_IN_PLACE or none does. It is not for the root alone, as in "
+        "MPI_Reduce.");
+}

@@ -1,0 +1,163 @@
+#include "check/buffers.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+#include "base/hash.h"
+#include "call/flow.h"
+#include "datatype/overlap.h"
+
+/* Programs repeat their calls, so a thread remembers which arrangements of blocks were found clean. */
+enum { REMEMBERED = 32 };
+static _Thread_local uint64_t remembered[REMEMBERED]; /* the low bit: past the budget */
+
+static uint64_t arrangement(uint64_t hash, const cs_flow *flow, int members, intptr_t origin)
+{
+    for (int member = 0; member < members; member++) {
+        const cs_block *block = &flow->blocks[member];
+        if (block->bytes)
+            hash = cs_mix(
+                cs_mix(cs_mix(hash, (uint64_t)((intptr_t)block->base - origin)), (uint64_t)block->count),
+                block->type->serial);
+    }
+    return hash & ~(uint64_t)1;
+}
+
+static bool recall(cs_call *call, uint64_t key)
+{
+    const uint64_t entry = remembered[key / 2 % REMEMBERED];
+    if (entry == (key | 1))
+        call->unchecked = "overlap";
+    return (entry & ~(uint64_t)1) == key;
+}
+
+static bool remember(cs_call *call, uint64_t key, cs_overlap overlap)
+{
+    if (overlap == CS_OVERLAPPING)
+        return false;
+    remembered[key / 2 % REMEMBERED] = key | (overlap == CS_OVERLAP_UNKNOWN);
+    return recall(call, key);
+}
+
+/* Only a run of prefix sums that breaks off where an int must wrap is called an overflow. */
+static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_side *side)
+{
+    if (flow->ordered || flow->shape->spread < CS_PLACED)
+        return true;
+    const cs_group peers = call->channel->team->remote;
+    int previous = -1;
+    int64_t sum = 0;
+    for (int index = 0; index < peers.size; index++) {
+        const cs_block *block = &flow->blocks[peers.first + index];
+        if (!block->bytes)
+            continue;
+        const int given = side->displacements[index];
+        if (previous < 0)
+            sum = given;
+        if ((uint32_t)sum != (uint32_t)given || (sum > INT_MAX && given == side->displacements[previous]))
+            return true;
+        if (sum > INT_MAX)
+            return cs_call_fault(
+                call, CS_CODE_DISPLACEMENT_OVERFLOW, flow->shape->displacement, index,
+                "displacements are ints, and the running sum has wrapped. Count in larger elements "
+                "with MPI_Type_contiguous, or split the call.",
+                "passes the displacement %d where the blocks before it end at %" PRId64, given, sum);
+        sum += flow->shape->spread == CS_TYPED ? block->count * block->type->extent : block->count;
+        previous = index;
+    }
+    return true;
+}
+
+static const char *overlap_hint(const cs_call *call, const cs_block *block, bool itself)
+{
+    if (itself)
+        return "a receive type must not name a byte twice, nor reach into the next element.";
+    if (call->receive.shape->spread == CS_TYPED)
+        return "MPI_Alltoallw's displacements count bytes, not elements. No two blocks may share a byte.";
+    if (block->type->true_extent > block->type->size)
+        return "displacements count extents, and this type's extent spans its gaps. To interleave columns, "
+               "give the "
+               "type the extent of one element with MPI_Type_create_resized.";
+    return "each displacement must leave room for the blocks before it. They are usually the running sum of "
+           "recvcounts.";
+}
+
+static bool check_overlap(cs_call *call, const cs_side *side)
+{
+    const cs_flow *flow = &call->receive;
+    const cs_team *team = call->channel->team;
+    if (flow->ordered)
+        return true;
+    const uint64_t key = arrangement(1, flow, team->size, flow->low);
+    cs_clash clash;
+    if (recall(call, key) || remember(call, key, cs_overlap_within(flow->blocks, team->size, &clash)))
+        return true;
+    const int first = (int)cs_min(clash.first, clash.second), second = (int)cs_max(clash.first, clash.second);
+    const cs_block *block = &flow->blocks[second];
+    const int64_t byte = (intptr_t)clash.address - (intptr_t)side->buffer;
+    const char *hint = overlap_hint(call, block, first == second);
+    const int index = cs_call_index(call, flow, second);
+    if (first == second)
+        return cs_call_fault(
+            call, CS_CODE_RECV_OVERLAP, flow->shape->type, flow->shape->spread == CS_TYPED ? index : -1, hint,
+            "receives byte %" PRId64 " of recvbuf twice in one block, %s", byte, cs_name_block(block).text);
+    return cs_call_fault(
+        call, CS_CODE_RECV_OVERLAP, index < 0 ? flow->shape->type : flow->shape->displacement, index, hint,
+        "receives byte %" PRId64 " of recvbuf both from %s and from %s, who sends %s", byte,
+        cs_name_member(team, first).text, cs_name_member(team, second).text, cs_name_block(block).text);
+}
+
+static bool root_block_lies_on_itself(const cs_call *call)
+{
+    const int self = call->channel->team->member;
+    if (call->shape->family != CS_SCATTER)
+        return false;
+    const cs_block *from = &call->send.blocks[self], *to = &call->receive.blocks[self];
+    if (from->bytes != to->bytes)
+        return false;
+    if (cs_block_is_dense(from) && cs_block_is_dense(to))
+        return cs_block_at(from, 0) == cs_block_at(to, 0);
+    return from->base == to->base && from->type == to->type;
+}
+
+static bool check_alias(cs_call *call, const cs_side *side)
+{
+    const cs_flow *send = &call->send, *receive = &call->receive;
+    const cs_team *team = call->channel->team;
+    if (call->in_place || !send->bytes || !receive->bytes || send->high <= receive->low ||
+        receive->high <= send->low)
+        return true;
+    if (root_block_lies_on_itself(call)) {
+        cs_call_fault(call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
+                      "MPI forbids aliased buffers, though no byte changes here. Pass MPI_IN_PLACE as the "
+                      "root's recvbuf.",
+                      "is the root, and receives its own block onto itself");
+        cs_call_excuse(call);
+        return false;
+    }
+    const uint64_t key =
+        arrangement(arrangement(2, send, team->size, send->low) + 1, receive, team->size, send->low);
+    cs_clash clash;
+    if (recall(call, key) ||
+        remember(call, key,
+                 cs_overlap_between(send->blocks, team->size, receive->blocks, team->size, &clash)))
+        return true;
+    return cs_call_fault(
+        call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
+        call->shape->family == CS_SCATTER
+            ? "use separate buffers, or pass MPI_IN_PLACE as the root's recvbuf. If they are separate, a "
+              "count reaches past the end of one."
+            : "use separate buffers, or pass MPI_IN_PLACE as sendbuf. If they are separate, a count "
+              "reaches past the end of one: counts are for each rank, not totals.",
+        "receives into byte %" PRId64 " of recvbuf, which it also sends to %s",
+        (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer), cs_name_member(team, clash.first).text);
+}
+
+void cs_check_buffers_closely(cs_call *call)
+{
+    const cs_side *receive = &call->arguments->receive;
+    const bool sends_from_recvbuf = call->send.blocks == call->receive.blocks;
+    (void)(check_displacements(call, &call->send, sends_from_recvbuf ? receive : &call->arguments->send) &&
+           check_displacements(call, &call->receive, receive) && check_overlap(call, receive) &&
+           check_alias(call, receive));
+}

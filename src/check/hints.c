@@ -1,0 +1,167 @@
+#include "check/hints.h"
+
+#include <dlfcn.h>
+
+typedef struct {
+    const cs_call *call;
+    const cs_comparison *found;
+    bool counts;           /* the pair differs in bytes */
+    bool mirrored;         /* every rank expects from each peer as much as it sends to it */
+    cs_claim small, large; /* the pair's two sides, by bytes */
+} evidence;
+
+static bool in_python(void)
+{
+    return dlsym(RTLD_DEFAULT, "Py_IsInitialized") != NULL;
+}
+
+static int64_t element_size(cs_claim claim)
+{
+    return claim.count ? claim.bytes / claim.count : 0;
+}
+
+static bool is_alias(const evidence *seen)
+{
+    return seen->found->grade == CS_PAIR_ALIASED;
+}
+
+static bool is_alias_of_bytes(const evidence *seen)
+{
+    return is_alias(seen) && ((seen->small.flags ^ seen->large.flags) & CS_TYPE_HAS_BYTE);
+}
+
+static bool is_asymmetric(const evidence *seen)
+{
+    return seen->call->shape->family == CS_EXCHANGE && seen->call->in_place;
+}
+
+static bool differs_in_types_alone(const evidence *seen)
+{
+    return !seen->counts;
+}
+
+static bool differs_in_element_size(const evidence *seen)
+{
+    return seen->counts && seen->small.count == seen->large.count;
+}
+
+static bool counts_elements_as_bytes(const evidence *seen)
+{
+    return differs_in_element_size(seen) && element_size(seen->small) == 1;
+}
+
+static bool counts_bytes_as_elements(const evidence *seen)
+{
+    return seen->counts && element_size(seen->large) > 1 && seen->large.count == seen->small.bytes;
+}
+
+static bool mixes_numpy_widths(const evidence *seen)
+{
+    const bool doubled = seen->large.bytes == 2 * seen->small.bytes;
+    const bool widths =
+        element_size(seen->small) == 4 && (element_size(seen->large) == 8 || element_size(seen->large) == 4);
+    return seen->counts && doubled && widths && in_python() &&
+           (element_size(seen->large) == 8 || seen->call->channel->team->remote.size != 2);
+}
+
+static bool gives_total_for_count(const evidence *seen)
+{
+    const cs_call *call = seen->call;
+    const cs_team *team = call->channel->team;
+    const bool even = call->send.shape->spread == CS_EVEN && call->shape->family != CS_REDUCE_SCATTER;
+    return seen->counts && even &&
+           (seen->large.bytes == seen->small.bytes * team->remote.size ||
+            seen->large.bytes == seen->small.bytes * team->local.size);
+}
+
+static bool is_not_transposed(const evidence *seen)
+{
+    return seen->mirrored && seen->call->shape->family == CS_EXCHANGE &&
+           seen->call->send.shape->spread != CS_EVEN;
+}
+
+static bool is_reduction(const evidence *seen)
+{
+    return seen->call->shape->family == CS_REDUCE_SCATTER;
+}
+
+static bool is_scatter(const evidence *seen)
+{
+    return seen->call->shape->family == CS_SCATTER;
+}
+
+static bool is_even(const evidence *seen)
+{
+    return seen->call->send.shape->spread == CS_EVEN;
+}
+
+/* The first that fits is given. */
+static const struct {
+    bool (*fits)(const evidence *seen);
+    const char *text;
+} hints[] = {
+    {is_alias_of_bytes,
+     "MPI_BYTE matches only MPI_BYTE. The bytes arrive as they were sent, but an MPI library need "
+     "not accept it: use one type on both sides."},
+    {is_alias,
+     "these types have one representation here, so the bytes arrive as they were sent, but MPI tells them "
+     "apart and another platform may too: use one type on both sides."},
+    {is_asymmetric,
+     "in place, a rank sends each peer the very block that it receives from it, so rank i's count and "
+     "type for j must equal rank j's for i. If they cannot, use a separate send buffer."},
+    {differs_in_types_alone,
+     "MPI copies bytes and converts nothing. Both sides must name the same basic types in the "
+     "same order; only their layouts may differ."},
+    {counts_elements_as_bytes,
+     "one side counts elements but passes a one-byte type. With MPI_BYTE the count is in "
+     "bytes: multiply it by the size of an element, or pass the element's type."},
+    {mixes_numpy_widths,
+     "NumPy's default integers and floats have 64 bits, and MPI.INT and MPI.FLOAT have 32. Give "
+     "the arrays of all ranks one dtype, and name the MPI type that fits it, or none."},
+    {differs_in_element_size,
+     "the counts agree, but the types differ in size. Pass the same type on both sides."},
+    {gives_total_for_count,
+     "one side passes the total for all ranks. A count is the number of elements for each rank, "
+     "not the length of the buffer."},
+    {is_not_transposed,
+     "each rank passes equal sendcounts and recvcounts. The receive counts must be the transpose of "
+     "the send counts; MPI_Alltoall on sendcounts computes them."},
+    {counts_bytes_as_elements,
+     "one side passes a number of bytes as its count. A count is in elements of its type: "
+     "leave out the sizeof."},
+    {is_reduction,
+     "all ranks of a group pass the same counts and type, and both groups of an intercommunicator bring "
+     "vectors of one length."},
+    {is_scatter,
+     "each rank must expect exactly what the root sends it: unlike MPI_Recv's, the count is no upper "
+     "bound. Where only the root knows the counts, scatter them first."},
+    {is_even,
+     "every rank must send and expect blocks of one size. For blocks that differ, use MPI_Alltoallv."},
+};
+
+static bool all_mirror_their_counts(const cs_inquiry *inquiry)
+{
+    int mirrored = true;
+    for (int member = 0; member < inquiry->team->size; member++)
+        mirrored &= cs_flow_block(&inquiry->call->send, member)->bytes ==
+                    cs_flow_block(&inquiry->call->receive, member)->bytes;
+    PMPI_Allreduce(MPI_IN_PLACE, &mirrored, 1, MPI_INT, MPI_LAND, inquiry->meeting);
+    return mirrored;
+}
+
+const char *cs_hint_for_pair(const cs_inquiry *inquiry, const cs_comparison *found)
+{
+    const bool sends_less = found->sent.bytes < found->expected.bytes;
+    const evidence seen = {.call = inquiry->call,
+                           .found = found,
+                           .counts = found->grade == CS_PAIR_OTHER_COUNTS,
+                           .mirrored = all_mirror_their_counts(inquiry),
+                           .small = sends_less ? found->sent : found->expected,
+                           .large = sends_less ? found->expected : found->sent};
+    for (size_t hint = 0; hint < CS_LENGTH(hints); hint++)
+        if (hints[hint].fits(&seen))
+            return hints[hint].text;
+    return "rank j must expect from rank i exactly what i sends to j: unlike MPI_Recv's, a count is no upper "
+           "bound. "
+           "MPI_Alltoall on sendcounts computes the receive counts.";
+}

@@ -1,0 +1,10 @@
+/* Guesses at why a pair of blocks differs. */
+#ifndef CS_CHECK_HINTS_H
+#define CS_CHECK_HINTS_H
+
+#include "check/pairs.h"
+
+/* Collective. The hint is static. */
+const char *cs_hint_for_pair(const cs_inquiry *inquiry, const cs_comparison *found);
+
+#endif

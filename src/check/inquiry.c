@@ -1,0 +1,145 @@
+#include "check/inquiry.h"
+
+#include <stdlib.h>
+
+#include "check/rules.h"
+
+enum { REPORTER = 0 };
+
+void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes)
+{
+    void *memory = calloc(1, bytes ? bytes : 1);
+    int all = memory != NULL;
+    PMPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, inquiry->meeting);
+    if (all)
+        return memory;
+    free(memory);
+    inquiry->outcome.ruling = CS_TO_LIBRARY;
+    return NULL;
+}
+
+/* Few members have anything to say, and they speak in turn. */
+static void collect_drafts(cs_inquiry *inquiry, cs_draft *draft)
+{
+    const int size = inquiry->team->size, self = inquiry->team->member;
+    const bool speaks = json_array_size(json_object_get(draft->body, "ranks")) ||
+                        json_array_size(json_object_get(draft->body, "details"));
+    char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
+    for (int speaker = REPORTER; speaker < size;) {
+        speaker = own && self > speaker ? self : size;
+        PMPI_Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, inquiry->meeting);
+        if (speaker == size)
+            break;
+        int length = own ? (int)strlen(own) : 0;
+        PMPI_Bcast(&length, 1, MPI_INT, speaker, inquiry->meeting);
+        char *text = cs_inquiry_allocate(inquiry, (size_t)length);
+        if (!text)
+            break;
+        PMPI_Bcast(self == speaker ? own : text, length, MPI_CHAR, speaker, inquiry->meeting);
+        json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
+        cs_draft_merge(draft, body);
+        json_decref(body);
+        free(text);
+    }
+    free(own);
+}
+
+void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft)
+{
+    cs_outcome *outcome = &inquiry->outcome;
+    collect_drafts(inquiry, draft);
+    cs_filed *filed = NULL;
+    int ruling = CS_PROCEED;
+    if (inquiry->team->member == REPORTER)
+        ruling = (int)cs_draft_file(draft, inquiry->call, &filed);
+    json_decref(draft->body);
+    PMPI_Bcast(&ruling, 1, MPI_INT, REPORTER, inquiry->meeting);
+    if (inquiry->findings < CS_MOST_FINDINGS)
+        outcome->filed[inquiry->findings++] = filed;
+    outcome->ruling = (cs_ruling)cs_max(outcome->ruling, ruling);
+    outcome->code = draft->code;
+    outcome->codes |= 1U << draft->code;
+}
+
+void cs_inquiry_report_faults(cs_inquiry *inquiry)
+{
+    const cs_statement *statements = inquiry->statements;
+    int worst = 0, alike = 0;
+    for (int member = 1; member < inquiry->team->size; member++)
+        if (statements[member].fault_severity > statements[worst].fault_severity)
+            worst = member;
+    if (statements[worst].fault_severity == CS_SEVERITY_OFF)
+        return;
+    for (int member = worst + 1; member < inquiry->team->size; member++)
+        alike += statements[member].fault_severity &&
+                 statements[member].fault_code == statements[worst].fault_code;
+    cs_draft draft =
+        cs_draft_begin((cs_code)statements[worst].fault_code, (cs_severity)statements[worst].fault_severity);
+    if (inquiry->team->member == worst) {
+        const cs_fault *fault = &inquiry->call->fault;
+        cs_draft_self(&draft, inquiry->call, 0, fault->argument, -1, "%s", fault->text);
+        if (alike)
+            cs_draft_detail(&draft, "%d more rank%s the same rule.", alike,
+                            alike == 1 ? " breaks" : "s break");
+        if (fault->hint)
+            cs_draft_hint(&draft, "%s", fault->hint);
+    }
+    cs_inquiry_report(inquiry, &draft);
+}
+
+bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    *inquiry = (cs_inquiry){.call = call, .team = team, .meeting = cs_team_meet(team, call->arguments->comm)};
+    inquiry->statements = cs_inquiry_allocate(inquiry, (size_t)team->size * sizeof(cs_statement));
+    return inquiry->statements != NULL;
+}
+
+void cs_inquiry_hear_statements(cs_inquiry *inquiry)
+{
+    const cs_call *call = inquiry->call;
+    const cs_statement own = {.sequence = call->channel->sequence,
+                              .kind = (int)call->arguments->kind,
+                              .given_root = call->arguments->root,
+                              .root = call->root,
+                              .op = call->op,
+                              .described = call->described,
+                              .in_place = call->in_place,
+                              .fault_severity = (int)call->fault.severity,
+                              .fault_code = call->fault.severity ? (int)call->fault.code : 0};
+    PMPI_Allgather(&own, sizeof own, MPI_BYTE, inquiry->statements, sizeof own, MPI_BYTE, inquiry->meeting);
+}
+
+cs_outcome cs_inquiry_close(cs_inquiry *inquiry)
+{
+    free(inquiry->statements);
+    cs_team_part(inquiry->team, inquiry->meeting);
+    return inquiry->outcome;
+}
+
+/* What keeps a rank from describing its call comes early, since later rules need the description. */
+static void rule_described(cs_inquiry *inquiry)
+{
+    bool all = true;
+    for (int member = 0; member < inquiry->team->size; member++)
+        all &= inquiry->statements[member].described;
+    if (all)
+        return;
+    cs_inquiry_report_faults(inquiry);
+    inquiry->outcome.ruling = (cs_ruling)cs_max(inquiry->outcome.ruling, CS_TO_LIBRARY);
+}
+
+cs_outcome cs_inquire(cs_call *call)
+{
+    /* Causes before their effects: a wrong root leads to null buffers, and a wrong count to overlaps. */
+    static cs_check_rule *const rules[] = {
+        cs_rule_same_call,           cs_rule_same_root,    rule_described,           cs_rule_same_op,
+        cs_rule_in_place_everywhere, cs_rule_blocks_match, cs_inquiry_report_faults,
+    };
+    cs_inquiry inquiry;
+    if (cs_inquiry_open(&inquiry, call))
+        cs_inquiry_hear_statements(&inquiry);
+    for (size_t rule = 0; rule < CS_LENGTH(rules) && inquiry.outcome.ruling == CS_PROCEED; rule++)
+        rules[rule](&inquiry);
+    return cs_inquiry_close(&inquiry);
+}

@@ -1,0 +1,61 @@
+/* An inquiry: the slow, exact exchange that names what the envelope's sums have only shown to exist.
+ *
+ * All members are known to be in it, so it may use the library's collectives on the program's communicator.
+ */
+#ifndef CS_CHECK_INQUIRY_H
+#define CS_CHECK_INQUIRY_H
+
+#include "check/finding.h"
+
+/* What a member says of its call. */
+typedef struct {
+    uint64_t sequence;
+    int kind;
+    int given_root; /* as the program passed it */
+    int root;       /* as a member, or -1 */
+    int op;
+    int described, in_place;
+    int fault_severity, fault_code;
+} cs_statement;
+
+enum { CS_MOST_FINDINGS = 3 };
+
+/* The same on all members, but for `filed`. */
+typedef struct {
+    cs_ruling ruling;
+    cs_code code;                      /* of the finding that decided it */
+    uint32_t codes;                    /* bit n: code n was found */
+    cs_filed *filed[CS_MOST_FINDINGS]; /* on the member that reports */
+} cs_outcome;
+
+typedef struct {
+    cs_call *call;
+    const cs_team *team;
+    MPI_Comm meeting; /* ranked by member */
+    cs_statement *statements;
+    cs_outcome outcome;
+    int findings;
+} cs_inquiry;
+
+/* A rule is collective. It reports at most one finding, which ends the inquiry unless it is a warning. */
+typedef void cs_check_rule(cs_inquiry *inquiry);
+
+/* Collective: runs the rules that every call must keep. */
+cs_outcome cs_inquire(cs_call *call);
+
+/* For an inquiry with rules of its own. All are collective; open is false where some member has no memory. */
+bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call);
+void cs_inquiry_hear_statements(cs_inquiry *inquiry);
+cs_outcome cs_inquiry_close(cs_inquiry *inquiry);
+
+/* Collective: zeroed memory on all members, or NULL on all, in which case the call goes to the library. */
+void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes);
+
+/* Collective: merges the members' drafts, which have one code and severity, into a finding, and frees them.
+ */
+void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft);
+
+/* Collective: reports the gravest fault of the lowest member that has one, if any member has. */
+void cs_inquiry_report_faults(cs_inquiry *inquiry);
+
+#endif

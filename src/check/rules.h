@@ -1,0 +1,16 @@
+/* The rules that compare ranks. To add one: write it, declare it here, and list it in cs_inquire. */
+#ifndef CS_CHECK_RULES_H
+#define CS_CHECK_RULES_H
+
+#include "check/inquiry.h"
+
+/* agreement.c */
+cs_check_rule cs_rule_same_call, cs_rule_same_root, cs_rule_same_op, cs_rule_in_place_everywhere;
+
+/* transpose.c */
+cs_check_rule cs_rule_blocks_match;
+
+/* The hint of every call-mismatch. */
+extern const char cs_hint_call_order[];
+
+#endif

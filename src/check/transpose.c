@@ -1,0 +1,109 @@
+/* The rule that what is sent is what is expected: the receive matrix is the transpose of the send matrix, in
+ * counts and in types, and symmetric in place.
+ */
+#include <inttypes.h>
+
+#include "check/hints.h"
+#include "check/matrix.h"
+#include "check/rules.h"
+
+static const cs_block nothing;
+
+static const cs_block *block_sent(const cs_call *call, int member)
+{
+    return cs_flow_block(&call->send, member);
+}
+
+static const cs_block *block_expected(const cs_call *call, int member)
+{
+    return cs_flow_block(&call->receive, member);
+}
+
+static bool in_own_group(const cs_call *call, int member)
+{
+    const cs_group group = call->channel->team->local;
+    return member >= group.first && member < group.first + group.size;
+}
+
+/* In a reduction, everyone in a group must allot a member the part that it takes. */
+static const cs_block *part_taken(const cs_call *call, int member)
+{
+    return in_own_group(call, member) ? block_expected(call, call->channel->team->member) : &nothing;
+}
+
+static const cs_block *vector_across(const cs_call *call, int member)
+{
+    return in_own_group(call, member) ? &nothing : &call->vector;
+}
+
+static void draft_block(cs_draft *draft, const cs_call *call, bool sends, const cs_pairing *pairing, int peer,
+                        cs_grade grade)
+{
+    const cs_flow *flow = sends ? &call->send : &call->receive;
+    const cs_team *team = call->channel->team;
+    const cs_block_name block =
+        cs_name_block(sends ? pairing->sent_to(call, peer) : pairing->expected_from(call, peer));
+    const bool counts = grade == CS_PAIR_OTHER_COUNTS,
+               own_part = pairing->expected_from == part_taken && !sends;
+    const char *name = counts ? flow->shape->count : flow->shape->type;
+    int index = counts || flow->shape->spread == CS_TYPED
+                    ? cs_call_index(call, flow, own_part ? team->member : peer)
+                    : -1;
+    if (pairing->sent_to == vector_across)
+        cs_draft_self(draft, call, !sends, name, -1, "has a vector of %s", block.text);
+    else
+        cs_draft_self(draft, call, !sends, name, index, sends ? "sends   %s to %s" : "expects %s from %s",
+                      block.text, cs_name_member(team, peer).text);
+}
+
+static void draft_details(cs_draft *draft, const cs_comparison *found)
+{
+    const cs_parting *parting = &found->parting;
+    if (found->grade != CS_PAIR_OTHER_COUNTS && parting->first)
+        cs_draft_detail(
+            draft, "element %" PRId64 " (byte %" PRId64 " of the block) is sent as %s and received as %s.",
+            parting->element, parting->byte, parting->first, parting->second);
+    if (found->pairs > 1)
+        cs_draft_detail(draft, "%" PRId64 " more pair%s.", found->pairs - 1,
+                        found->pairs == 2 ? " differs" : "s differ");
+}
+
+static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
+{
+    const cs_call *call = inquiry->call;
+    cs_comparison found;
+    if (!cs_compare_pairs(inquiry, pairing, &found))
+        return false;
+    const cs_code mismatch =
+        found.grade == CS_PAIR_OTHER_COUNTS ? CS_CODE_COUNT_MISMATCH : CS_CODE_TYPE_MISMATCH;
+    cs_draft draft =
+        found.grade == CS_PAIR_ALIASED
+            ? cs_draft_begin(CS_CODE_TYPE_ALIAS, CS_SEVERITY_WARNING)
+            : cs_draft_begin(pairing->symmetric ? CS_CODE_IN_PLACE_ASYMMETRIC : mismatch, CS_SEVERITY_ERROR);
+    const char *hint = cs_hint_for_pair(inquiry, &found);
+    if (inquiry->team->member == found.sender)
+        draft_block(&draft, call, true, pairing, found.receiver, found.grade);
+    if (inquiry->team->member == found.receiver) {
+        draft_block(&draft, call, false, pairing, found.sender, found.grade);
+        draft_details(&draft, &found);
+        cs_draft_hint(&draft, "%s", hint);
+    }
+    if (call->shape->family == CS_EXCHANGE && draft.severity == CS_SEVERITY_ERROR)
+        cs_draft_matrices(inquiry, &draft, &found);
+    cs_comparison_free(&found);
+    cs_inquiry_report(inquiry, &draft);
+    return true;
+}
+
+void cs_rule_blocks_match(cs_inquiry *inquiry)
+{
+    const cs_call *call = inquiry->call;
+    if (call->shape->family == CS_REDUCE_SCATTER) {
+        if (!compare(inquiry, &(cs_pairing){block_sent, part_taken, .same_counts = true}) &&
+            inquiry->outcome.ruling == CS_PROCEED && cs_team_is_inter(inquiry->team))
+            compare(inquiry, &(cs_pairing){vector_across, vector_across, .same_counts = false});
+    } else if (call->shape->family != CS_NO_DATA) {
+        const bool symmetric = call->shape->family == CS_EXCHANGE && !(call->agreed.flags & CS_OUT_OF_PLACE);
+        compare(inquiry, &(cs_pairing){block_sent, block_expected, .symmetric = symmetric});
+    }
+}

@@ -1,0 +1,36 @@
+/* The verdict on a call, from the agreed envelope. Only a suspicious one costs an inquiry. */
+#ifndef CS_CHECK_VERDICT_H
+#define CS_CHECK_VERDICT_H
+
+#include "check/inquiry.h"
+
+enum { CS_PRECEDENTS = 16 };
+
+/* What a communicator remembers of its inquiries, so that a tolerated mismatch does not slow every call. It
+ * changes alike on all members. */
+typedef struct {
+    struct {
+        uint64_t key;
+        cs_outcome outcome;
+    } precedents[CS_PRECEDENTS];
+    unsigned inquiries;
+    uint32_t tolerated; /* bit n: code n was found, and the call went on */
+} cs_leniency;
+
+static inline bool cs_is_mixed_in_place(const cs_call *call)
+{
+    const uint32_t both = CS_IN_PLACE | CS_OUT_OF_PLACE;
+    return (call->agreed.flags & both) == both && call->shape->mixed_in_place != CS_SEVERITY_OFF;
+}
+
+static inline bool cs_is_suspicious(const cs_call *call)
+{
+    const cs_envelope *agreed = &call->agreed;
+    return agreed->call || agreed->bytes || agreed->representation || agreed->exact ||
+           (agreed->flags & (CS_FAULT | CS_DOUBT)) || cs_is_mixed_in_place(call);
+}
+
+/* Collective, for a suspicious call. */
+cs_outcome cs_judge(cs_call *call, cs_leniency *leniency);
+
+#endif

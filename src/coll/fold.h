@@ -1,0 +1,47 @@
+/* Folding: combines all ranks' operands for one stretch of a rank's result, from the highest rank down.
+ *
+ * The order is the same in every algorithm and for every cut into stretches, so results never depend on
+ * timing, and non-commutative operations see their operands in rank order.
+ */
+#ifndef CS_COLL_FOLD_H
+#define CS_COLL_FOLD_H
+
+#include "call/call.h"
+#include "datatype/kernel.h"
+
+/* The most that a stretch holds, unless one element is larger. */
+enum { CS_FOLD_BYTES = 256 * CS_KIB };
+
+typedef struct {
+    const cs_call *call;
+    const cs_block *result;
+    cs_kernel *kernel; /* NULL: MPI_Reduce_local */
+    int64_t offset, bytes;
+    int awaited;         /* operands still to come */
+    const char *partial; /* packed */
+    char *last_out;      /* where the last combination may write */
+    char *other_out;     /* and the ones before */
+} cs_fold;
+
+/* Takes the workspace's memory for a reduction. */
+bool cs_fold_prepare(const cs_call *call);
+
+/* `limit` rounded down to whole elements, and at least one. */
+static inline int64_t cs_fold_stretch(const cs_call *call, int64_t limit)
+{
+    const int64_t element = call->vector.type->size;
+    return element >= limit ? element : limit - limit % element;
+}
+
+/* Starts on bytes [offset, offset + bytes) of the result. In place, the result overwrites the start of the
+ * vector: `sent` says that every block has been sent up to offset + bytes, which cs_fold_end requires in any
+ * case. */
+cs_fold cs_fold_begin(const cs_call *call, int64_t offset, int64_t bytes, bool sent);
+
+/* The next lower rank's operand, packed, or NULL for this rank's own. It must stay until the next add has
+ * returned, or cs_fold_end. */
+void cs_fold_add(cs_fold *fold, const char *operand);
+
+void cs_fold_end(const cs_fold *fold);
+
+#endif

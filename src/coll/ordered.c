@@ -1,0 +1,105 @@
+/* Rank-ordered reduce-scatter. Stretch by stretch, every rank sends each block straight to its owner, lowest
+ * owner first, and folds what it is sent from the highest rank down. The ranks form a wave, so all links are
+ * busy.
+ *
+ * Serves:  any layout and operation, non-commutative ones too; any number of ranks and nodes; in place or
+ * not. Cost:    p - 1 messages for each stretch of 256 KiB, each byte moved once; at most 9 MiB of scratch
+ * memory, or eight elements where one is larger than a stretch. Best at: large blocks between nodes, and
+ * wherever the bits must not depend on the placement of ranks.
+ */
+#include "coll/algorithm.h"
+#include "coll/fold.h"
+#include "coll/window.h"
+
+enum { WINDOW = 8 };
+
+typedef struct {
+    const cs_call *call;
+    int64_t offset, stretch;
+    cs_window out, in;
+    int next_owner;   /* counts up */
+    int next_sender;  /* counts down */
+    int next_operand; /* follows it */
+} step;
+
+static void prepare(cs_call *call)
+{
+    if (!call->vector.bytes)
+        return;
+    cs_window_prepare(call, cs_fold_stretch(call, CS_FOLD_BYTES));
+    if (!cs_fold_prepare(call))
+        call->own.flags |= CS_NO_MEMORY;
+}
+
+/* Returns whether any sending is left. */
+static bool keep_sending(step *at)
+{
+    const cs_team *team = at->call->channel->team;
+    const int end = team->remote.first + team->remote.size;
+    while (cs_window_complete(&at->out))
+        continue;
+    for (; at->next_owner < end && cs_window_has_room(&at->out); at->next_owner++) {
+        const cs_block *block = &at->call->send.blocks[at->next_owner];
+        const int64_t bytes = cs_min(at->stretch, block->bytes - at->offset);
+        if (at->next_owner != team->member && bytes > 0)
+            cs_window_send(&at->out, at->next_owner, block, at->offset, bytes, false);
+    }
+    return at->next_owner < end || !cs_window_is_empty(&at->out);
+}
+
+/* Returns whether any operand is left. */
+static bool keep_folding(step *at, cs_fold *fold)
+{
+    const cs_team *team = at->call->channel->team;
+    for (; at->next_operand >= team->remote.first; at->next_operand--) {
+        for (; at->next_sender >= team->remote.first && cs_window_has_room(&at->in); at->next_sender--)
+            if (at->next_sender != team->member)
+                cs_window_receive(&at->in, at->next_sender, NULL, at->offset, fold->bytes);
+        const char *operand = NULL;
+        if (at->next_operand != team->member && !(operand = cs_window_complete(&at->in)))
+            return true;
+        cs_fold_add(fold, operand);
+    }
+    return false;
+}
+
+static void run_step(step *at)
+{
+    const cs_group peers = at->call->channel->team->remote;
+    const int64_t bytes = cs_min(at->stretch, at->call->receive.bytes - at->offset);
+    at->next_owner = peers.first;
+    at->next_sender = at->next_operand = peers.first + peers.size - 1;
+    cs_fold fold;
+    if (bytes > 0)
+        fold = cs_fold_begin(at->call, at->offset, bytes, false);
+    bool sending = true, folding = bytes > 0;
+    for (unsigned pauses = 0;; cs_pause_between_tests(&pauses)) {
+        sending = sending && keep_sending(at);
+        folding = folding && keep_folding(at, &fold);
+        if (!sending && !folding)
+            break;
+    }
+    if (bytes > 0)
+        cs_fold_end(&fold);
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    (void)parameters;
+    step at;
+    at.call = call;
+    at.stretch = cs_fold_stretch(call, cs_min(call->agreed.largest, CS_FOLD_BYTES));
+    cs_window_open(&at.out, call, CS_SENDING, WINDOW, at.stretch);
+    cs_window_open(&at.in, call, CS_RECEIVING, WINDOW, at.stretch);
+    for (at.offset = 0; at.offset < call->agreed.largest; at.offset += at.stretch)
+        run_step(&at);
+}
+
+const cs_algorithm cs_algorithm_ordered = {
+    .offer = {.name = "ordered",
+              .serves = CS_SERVES_REDUCTIONS,
+              .help = "every block goes straight to its owner, who combines in rank order"},
+    .barred_by = CS_NO_STAGING,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,25 @@
+#include "coll/table.h"
+
+/* clang-format off */
+#define ALGORITHMS(X) \
+    X(shared_memory) \
+    X(windowed) \
+    X(linear) \
+    X(ordered)
+/* clang-format on */
+
+#define DECLARE(name) extern const cs_algorithm cs_algorithm_##name;
+ALGORITHMS(DECLARE)
+
+const cs_algorithm *cs_algorithm_at(int index)
+{
+#define ROW(name) &cs_algorithm_##name,
+    static const cs_algorithm *const table[] = {ALGORITHMS(ROW)};
+    return index < (int)CS_LENGTH(table) ? table[index] : NULL;
+}
+
+const cs_offer *cs_algorithm_offer(int index)
+{
+    const cs_algorithm *algorithm = cs_algorithm_at(index);
+    return algorithm ? &algorithm->offer : NULL;
+}

@@ -1,0 +1,13 @@
+/* The one table of algorithms. The config, the command's listing and the tests all follow from it. */
+#ifndef CS_COLL_TABLE_H
+#define CS_COLL_TABLE_H
+
+#include "coll/algorithm.h"
+
+/* Row `index`, or NULL past the end. `auto` takes the first row that can serve a call. */
+const cs_algorithm *cs_algorithm_at(int index);
+
+/* The table as a cs_catalogue. */
+const cs_offer *cs_algorithm_offer(int index);
+
+#endif

@@ -1,0 +1,66 @@
+/* A window: pieces of blocks under way as messages on the private world, which complete first in, first out.
+ *
+ * Dense pieces travel from and to the program's buffer; the others through a place in the staging buffer.
+ */
+#ifndef CS_COLL_WINDOW_H
+#define CS_COLL_WINDOW_H
+
+#include "call/call.h"
+
+enum {
+    CS_WINDOW_MOST = 64,
+    CS_MESSAGE_BYTES = 256 * CS_KIB,
+    CS_STAGING_BYTES = 4 * CS_MIB, /* for each direction */
+};
+
+/* The parameter of every algorithm that uses one. */
+#define CS_WINDOW_PARAMETER                                                              \
+    {                                                                                    \
+        "window", 1, CS_WINDOW_MOST, 16, "messages under way at once, in each direction" \
+    }
+
+typedef enum { CS_SENDING, CS_RECEIVING } cs_direction;
+
+typedef struct {
+    MPI_Request request;
+    char *place;           /* where the message is, packed */
+    const cs_block *block; /* to unpack into on arrival, or NULL */
+    int64_t offset, bytes;
+} cs_piece;
+
+typedef struct {
+    const cs_channel *channel;
+    char *staging;
+    int64_t stride;
+    int width, places;
+    int64_t posted, completed;
+    cs_piece pieces[CS_WINDOW_MOST + 1];
+} cs_window;
+
+/* Takes the staging buffer for pieces of up to `piece_bytes`, or raises CS_NO_MEMORY. */
+void cs_window_prepare(cs_call *call, int64_t piece_bytes);
+
+void cs_window_open(cs_window *window, const cs_call *call, cs_direction direction, int64_t width,
+                    int64_t piece_bytes);
+
+static inline bool cs_window_has_room(const cs_window *window)
+{
+    return window->posted - window->completed < window->width;
+}
+
+static inline bool cs_window_is_empty(const cs_window *window)
+{
+    return window->posted == window->completed;
+}
+
+/* With `copy`, the block may change as soon as this returns. */
+void cs_window_send(cs_window *window, int member, const cs_block *block, int64_t offset, int64_t bytes,
+                    bool copy);
+
+/* With no block, the piece stays packed in the staging buffer. */
+void cs_window_receive(cs_window *window, int member, const cs_block *block, int64_t offset, int64_t bytes);
+
+/* The place of the oldest piece, if it has completed; else NULL. It stays until the next one completes. */
+const char *cs_window_complete(cs_window *window);
+
+#endif

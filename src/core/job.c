@@ -1,0 +1,143 @@
+#include "core/job.h"
+
+#include <stdlib.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/real.h"
+#include "check/ending.h"
+#include "check/stall.h"
+#include "coll/table.h"
+#include "core/registry.h"
+#include "transport/mail.h"
+#include "transport/note.h"
+
+/* Ranks leave the library's MPI_Init together, so only one that runs without collshim takes this long. */
+static const double contact_seconds = 30;
+
+static cs_place finalize_place;
+
+static _Noreturn void give_up(const char *message, int status)
+{
+    fprintf(stderr, "collshim: error: %s\n", message);
+    PMPI_Abort(MPI_COMM_WORLD, status);
+    _exit(status);
+}
+
+static void require_memory(bool had)
+{
+    if (!had)
+        give_up("there is no memory to start", EX_OSERR);
+}
+
+static void make_contact(void)
+{
+    const char *given = getenv("COLLSHIM_CONTACT_SECONDS");
+    const long seconds = given ? strtol(given, NULL, 10) : 0;
+    if (cs_world_contact(seconds > 0 ? (double)seconds : contact_seconds))
+        return;
+    give_up("some ranks of this job run without collshim. mpiexec does not pass LD_PRELOAD to other nodes: "
+            "start the "
+            "job as `mpiexec ... collshim exec PROGRAM`. If the ranks are only slow, set "
+            "COLLSHIM_CONTACT_SECONDS.",
+            EX_UNAVAILABLE);
+}
+
+/* World rank 0 reads the config and tells the others, so all ranks decide alike. */
+static void share_config(void)
+{
+    char *text = NULL, *error = NULL;
+    if (cs_world.rank == 0 &&
+        !(text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error)))
+        fprintf(stderr, "collshim: error: %s\n", error ? error : "there is no memory to read the config");
+    free(error);
+    int bytes = text ? (int)strlen(text) + 1 : 0;
+    PMPI_Bcast(&bytes, 1, MPI_INT, 0, cs_world.comm);
+    if (bytes == 0) {
+        cs_real.Finalize();
+        exit(EX_CONFIG);
+    }
+    require_memory(text || (text = malloc((size_t)bytes)));
+    PMPI_Bcast(text, bytes, MPI_CHAR, 0, cs_world.comm);
+    cs_settings = cs_config_parse(text, cs_algorithm_offer);
+    require_memory(cs_settings);
+    free(text);
+}
+
+static void start_shared_memory(void)
+{
+    const char *obstacle = NULL;
+    const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
+    cs_board_start(cs_segment_start(cs_board_bytes(), cap, &obstacle));
+    if (obstacle && cs_world.node_rank == 0)
+        cs_run_note("the ranks of node %d cannot share memory (%s), and use messages", cs_world.node,
+                    obstacle);
+    /* The first ring is taken now, so that communicators cannot use up its room. */
+    cs_workspace *workspace = cs_workspace_lease();
+    if (workspace)
+        cs_workspace_return(workspace);
+}
+
+/* Ranks that have finished stay to answer for their nodes, until all have and no letter is under way. */
+static void wait_for_all(void)
+{
+    for (int64_t under_way = 1; under_way;) {
+        int64_t own = cs_mail_balance();
+        MPI_Request request;
+        PMPI_Iallreduce(&own, &under_way, 1, MPI_INT64_T, MPI_SUM, cs_world.comm, &request);
+        for (int done = 0, turns = 0; !done; turns += turns < 1000) {
+            cs_mail_poll();
+            cs_notes_read();
+            cs_stall_answer_roll_calls();
+            PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+            if (turns > 100)
+                usleep((useconds_t)turns);
+        }
+    }
+}
+
+static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm, (void)key, (void)value, (void)extra;
+    static const char world_name[CS_SIGHTING_NAME] = "MPI_COMM_WORLD";
+    const cs_communicator *world = cs_registry_find(MPI_COMM_WORLD);
+    cs_board_enter(0, world_name, world->channel.sequence + 1, CS_KIND_Finalize, finalize_place, cs_ticks());
+    cs_registry_stop(finalize_place);
+    wait_for_all();
+    const int64_t errors = cs_run_finish(cs_world.comm, false);
+    if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
+        cs_fail_at_exit();
+    cs_mail_stop();
+    cs_notes_stop();
+    cs_workspaces_stop();
+    cs_segment_stop();
+    cs_types_stop();
+    cs_world_stop();
+    return MPI_SUCCESS;
+}
+
+void cs_job_start(void)
+{
+    make_contact();
+    share_config();
+    require_memory(cs_world_survey((int)cs_settings->transport.pretend_nodes,
+                                   cs_settings->transport.pretend_placement == CS_PLACE_ROUND_ROBIN));
+    require_memory(cs_types_start(cs_world.self));
+    cs_run_start(cs_world.comm, cs_settings, cs_world.node, cs_world.nodes, cs_world.threaded);
+    start_shared_memory();
+    cs_select_start();
+    /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.
+     */
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wind_up, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+    require_memory(cs_registry_start());
+}
+
+void cs_job_finalizing(const void *caller)
+{
+    if (cs_registry_running())
+        finalize_place = cs_site_find(caller)->place;
+}

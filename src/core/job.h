@@ -1,0 +1,12 @@
+/* The start and the end of a job. */
+#ifndef CS_CORE_JOB_H
+#define CS_CORE_JOB_H
+
+/* Collective over the world, once the library's MPI_Init has returned. Ends the job over a bad config. */
+void cs_job_start(void);
+
+/* Notes where MPI_Finalize was called. The job is wound up from inside it, after the program's own callbacks.
+ */
+void cs_job_finalizing(const void *caller);
+
+#endif

@@ -1,0 +1,221 @@
+#include "core/registry.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "transport/note.h"
+
+static struct {
+    atomic_bool running;
+    int key;
+    _Atomic uint64_t deletions; /* handles are reused, so each one empties the threads' caches */
+    pthread_mutex_t lock;
+    cs_communicator *living, *deleted;
+} registry = {.deletions = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+enum { CACHED = 4 };
+
+static _Thread_local struct {
+    uint64_t deletions;
+    unsigned next;
+    MPI_Comm handles[CACHED];
+    cs_communicator *states[CACHED];
+} cache;
+
+static _Thread_local struct {
+    cs_communicator *parent;
+    cs_kind kind;
+} duplicating;
+
+static void link_into(cs_communicator **list, cs_communicator *communicator)
+{
+    communicator->next = *list;
+    communicator->link = list;
+    if (*list)
+        (*list)->link = &communicator->next;
+    *list = communicator;
+}
+
+static void unlink_from_list(cs_communicator *communicator)
+{
+    *communicator->link = communicator->next;
+    if (communicator->next)
+        communicator->next->link = communicator->link;
+}
+
+static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
+{
+    communicator->channel.id = id;
+    communicator->channel.team = team;
+    communicator->last_kind = CS_KIND_Comm_free;
+    pthread_mutex_lock(&registry.lock);
+    link_into(&registry.living, communicator);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+/* Until the program names it, a communicator goes by how it was made: "MPI_Comm_split(MPI_COMM_WORLD)". */
+static void name_after(cs_communicator *communicator, cs_kind kind, const cs_communicator *parent)
+{
+    char *name = communicator->name;
+    const size_t room = sizeof communicator->name;
+    if (!parent || snprintf(name, room, "%s(%s)", cs_kind_name(kind), parent->name) >= (int)room)
+        snprintf(name, room, "%s(...)", cs_kind_name(kind));
+}
+
+static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)extra;
+    cs_communicator *parent = value;
+    *copied = parent == duplicating.parent;
+    if (!*copied)
+        return MPI_SUCCESS;
+    duplicating.parent = NULL;
+    cs_communicator *child = calloc(1, sizeof *child);
+    if (!child)
+        return MPI_ERR_NO_MEM;
+    name_after(child, duplicating.kind, parent);
+    enlist(child, cs_mix(parent->channel.id, ++parent->duplicates), cs_team_share(parent->channel.team));
+    *(void **)copy = child;
+    return MPI_SUCCESS;
+}
+
+/* MPICH may call this from its progress engine, so what needs MPI is left to the sweep. */
+static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm, (void)key, (void)extra;
+    if (!registry.running)
+        return MPI_SUCCESS;
+    registry.deletions++;
+    pthread_mutex_lock(&registry.lock);
+    unlink_from_list(value);
+    link_into(&registry.deleted, value);
+    pthread_mutex_unlock(&registry.lock);
+    return MPI_SUCCESS;
+}
+
+static cs_communicator *add(MPI_Comm comm)
+{
+    cs_communicator *communicator = calloc(1, sizeof *communicator);
+    uint64_t id;
+    cs_team *team = cs_team_form(comm, communicator != NULL, &id);
+    if (!team || !communicator) {
+        free(communicator);
+        return NULL;
+    }
+    enlist(communicator, id, team);
+    PMPI_Comm_set_attr(comm, registry.key, communicator);
+    return communicator;
+}
+
+void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
+{
+    cs_communicator *communicator = add(comm);
+    if (communicator)
+        name_after(communicator, kind, parent);
+}
+
+bool cs_registry_start(void)
+{
+    PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &registry.key, NULL);
+    cs_communicator *world = add(MPI_COMM_WORLD), *self = add(MPI_COMM_SELF);
+    if (!world)
+        return false;
+    cs_registry_rename(world, "MPI_COMM_WORLD");
+    if (self)
+        cs_registry_rename(self, "MPI_COMM_SELF");
+    registry.running = true;
+    return true;
+}
+
+bool cs_registry_running(void)
+{
+    return registry.running;
+}
+
+static cs_communicator *ask_library(MPI_Comm comm)
+{
+    cs_communicator *communicator;
+    int found = 0;
+    if (!registry.running || comm == MPI_COMM_NULL || !comm)
+        return NULL;
+    PMPI_Comm_get_attr(comm, registry.key, &communicator, &found);
+    if (!found)
+        return NULL;
+    unsigned entry = cache.next++ % CACHED;
+    cache.handles[entry] = comm;
+    cache.states[entry] = communicator;
+    return communicator;
+}
+
+cs_communicator *cs_registry_find(MPI_Comm comm)
+{
+    const uint64_t deletions = atomic_load_explicit(&registry.deletions, memory_order_acquire);
+    if (cache.deletions != deletions) {
+        memset(&cache, 0, sizeof cache);
+        cache.deletions = deletions;
+    }
+    for (int entry = 0; entry < CACHED; entry++)
+        if (cache.handles[entry] == comm)
+            return cache.states[entry];
+    return ask_library(comm);
+}
+
+void cs_registry_begin_duplicate(cs_communicator *parent, cs_kind kind)
+{
+    duplicating.parent = parent;
+    duplicating.kind = kind;
+}
+
+void cs_registry_end_duplicate(void)
+{
+    duplicating.parent = NULL;
+}
+
+void cs_registry_rename(cs_communicator *communicator, const char *name)
+{
+    snprintf(communicator->name, sizeof communicator->name, "%s", name);
+    if (communicator->ledger)
+        cs_ledger_rename(communicator->ledger, name);
+}
+
+static cs_communicator *take_first(cs_communicator **list)
+{
+    pthread_mutex_lock(&registry.lock);
+    cs_communicator *communicator = *list;
+    if (communicator)
+        unlink_from_list(communicator);
+    pthread_mutex_unlock(&registry.lock);
+    return communicator;
+}
+
+static void let_go(cs_communicator *communicator)
+{
+    cs_channel *channel = &communicator->channel;
+    channel->sequence++;
+    if (cs_settings->check.calls != CS_CHECK_NONE)
+        cs_note_call(channel, communicator->last_kind, communicator->last_place, true);
+    if (communicator->ledger)
+        cs_ledger_close(communicator->ledger);
+    cs_channel_detach(channel);
+    cs_team_release(channel->team);
+    free(communicator);
+}
+
+void cs_registry_sweep(void)
+{
+    for (cs_communicator *communicator; (communicator = take_first(&registry.deleted));)
+        let_go(communicator);
+}
+
+void cs_registry_stop(cs_place place)
+{
+    registry.running = false;
+    registry.deletions++;
+    cs_registry_sweep();
+    for (cs_communicator *communicator; (communicator = take_first(&registry.living));) {
+        communicator->last_kind = CS_KIND_Finalize;
+        communicator->last_place = place;
+        let_go(communicator);
+    }
+}

@@ -1,0 +1,53 @@
+/* The registry: collshim's state for each communicator that the program made.
+ *
+ * One that the MPI library made for itself, or that reaches beyond the job's world, is never registered, and
+ * calls on it pass through. All members of a communicator register it, or none does.
+ */
+#ifndef CS_CORE_REGISTRY_H
+#define CS_CORE_REGISTRY_H
+
+#include "check/verdict.h"
+#include "core/select.h"
+#include "transport/board.h"
+
+typedef struct cs_communicator {
+    cs_channel channel;
+    const void *_Atomic occupant; /* the thread that is in a call on it, or NULL */
+    const cs_site *_Atomic occupant_site;
+    _Atomic cs_kind occupant_kind;
+    cs_ledger *ledger; /* from its first recorded call on */
+    cs_selection_memo selection;
+    char name[CS_SIGHTING_NAME];
+    uint64_t duplicates;
+    cs_kind last_kind; /* the call with which the rank lets go of it */
+    cs_place last_place;
+    struct cs_communicator *next, **link;
+    cs_leniency leniency;
+} cs_communicator;
+
+/* Collective over the world: registers MPI_COMM_WORLD and MPI_COMM_SELF. False on all ranks without memory.
+ */
+bool cs_registry_start(void);
+
+/* Lets go of every communicator with MPI_Finalize at `place`. Nothing is found afterwards. */
+void cs_registry_stop(cs_place place);
+
+bool cs_registry_running(void);
+
+/* NULL where it is not registered, and outside MPI_Init and MPI_Finalize. */
+cs_communicator *cs_registry_find(MPI_Comm comm);
+
+/* Collective over a communicator that `kind` has just made from `parent`, which may be NULL. */
+void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent);
+
+/* While a thread is between these two, a duplicate of `parent` is registered as it is made, without
+ * communication. */
+void cs_registry_begin_duplicate(cs_communicator *parent, cs_kind kind);
+void cs_registry_end_duplicate(void);
+
+/* Finishes with the communicators that the library has deleted. Never waits for a peer. */
+void cs_registry_sweep(void);
+
+void cs_registry_rename(cs_communicator *communicator, const char *name);
+
+#endif

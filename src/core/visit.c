@@ -1,0 +1,94 @@
+#include "core/visit.h"
+
+#include <sched.h>
+
+#include "base/clock.h"
+#include "check/ending.h"
+
+/* Its address names the thread. */
+static _Thread_local char this_thread;
+
+static bool occupy(cs_communicator *communicator)
+{
+    const void *nobody = NULL;
+    return atomic_compare_exchange_strong_explicit(&communicator->occupant, &nobody, &this_thread,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+static cs_ruling report_intrusion(const cs_call *call, const cs_communicator *communicator)
+{
+    const cs_site *site = communicator->occupant_site;
+    cs_draft draft = cs_draft_begin(CS_CODE_CONCURRENT_CALL, CS_SEVERITY_ERROR);
+    cs_draft_self(&draft, call, 0, "comm", -1, "calls %s in one thread", cs_kind_name(call->arguments->kind));
+    cs_draft_other(&draft, call, 1, call->channel->team->member, site ? site->place : (cs_place){0},
+                   "is in %s in another", cs_kind_name(communicator->occupant_kind));
+    cs_draft_hint(
+        &draft,
+        "collective calls on one communicator match in the order that they are made, and threads have "
+        "none. Give each thread its own MPI_Comm_dup, or let them take turns.");
+    cs_filed *filed;
+    return cs_draft_file(&draft, call, &filed);
+}
+
+static bool wait_for_turn(const cs_call *call, cs_communicator *communicator)
+{
+    const cs_ruling ruling =
+        cs_settings->check.calls == CS_CHECK_NONE ? CS_PROCEED : report_intrusion(call, communicator);
+    if (ruling == CS_ABORT)
+        cs_end_job(cs_world.self);
+    if (ruling == CS_RAISE)
+        return false;
+    while (!occupy(communicator))
+        sched_yield();
+    return true;
+}
+
+bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arguments *arguments)
+{
+    cs_call *call = &visit->call;
+    visit->entered = cs_ticks();
+    call->arguments = arguments;
+    call->shape = &cs_shapes[arguments->kind];
+    call->channel = &communicator->channel;
+    call->name = communicator->name;
+    call->site = cs_site_find(arguments->caller);
+    if (!occupy(communicator) && !wait_for_turn(call, communicator))
+        return false;
+    visit->communicator = communicator;
+    atomic_store_explicit(&communicator->occupant_site, call->site, memory_order_release);
+    atomic_store_explicit(&communicator->occupant_kind, arguments->kind, memory_order_relaxed);
+    call->workspace = call->shape->family == CS_NO_DATA ? NULL : cs_workspace_lease();
+    cs_board_enter(call->channel->id, call->name, ++call->channel->sequence, arguments->kind,
+                   call->site->place, visit->entered);
+    return true;
+}
+
+void cs_visit_end(cs_visit *visit)
+{
+    if (!visit->communicator)
+        return;
+    cs_board_leave();
+    if (visit->call.workspace)
+        cs_workspace_return(visit->call.workspace);
+    atomic_store_explicit(&visit->communicator->occupant, NULL, memory_order_release);
+}
+
+bool cs_visit_is_nested(const cs_communicator *communicator)
+{
+    return atomic_load_explicit(&communicator->occupant, memory_order_relaxed) == &this_thread;
+}
+
+cs_ledger *cs_visit_ledger(const cs_visit *visit)
+{
+    cs_communicator *communicator = visit->communicator;
+    const cs_team *team = communicator->channel.team;
+    if (!communicator->ledger)
+        communicator->ledger = cs_ledger_open(&(cs_ledger_heading){.id = communicator->channel.id,
+                                                                   .name = communicator->name,
+                                                                   .size = team->size,
+                                                                   .first_group = cs_team_first_group(team),
+                                                                   .member = team->member,
+                                                                   .nodes = team->nodes,
+                                                                   .world_ranks = team->world_ranks});
+    return communicator->ledger;
+}

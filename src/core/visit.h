@@ -1,0 +1,31 @@
+/* A visit: one thread's stay on a communicator for one call. It holds the communicator, a workspace and a
+ * seat on the board, and gives them back however it ends, a C++ exception from an error handler included.
+ */
+#ifndef CS_CORE_VISIT_H
+#define CS_CORE_VISIT_H
+
+#include "core/registry.h"
+
+typedef struct {
+    cs_communicator *communicator; /* NULL until the visit has begun */
+    uint64_t entered;
+    cs_call call;
+} cs_visit;
+
+/* Declares a visit that ends with its scope. */
+#define CS_VISIT(name)                                    \
+    __attribute__((cleanup(cs_visit_end))) cs_visit name; \
+    (name).communicator = NULL
+
+/* Numbers the call, and sets what stands above the description in visit->call. Where another thread is in a
+ * call on the communicator, that is a finding; the visit then waits its turn, or returns false if the error
+ * is to be raised. */
+bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arguments *arguments);
+void cs_visit_end(cs_visit *visit);
+
+/* Whether this very thread is in a call on it: the library is calling an error handler of the program's. */
+bool cs_visit_is_nested(const cs_communicator *communicator);
+
+cs_ledger *cs_visit_ledger(const cs_visit *visit);
+
+#endif

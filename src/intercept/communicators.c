@@ -1,0 +1,165 @@
+/* The calls that make, name and free communicators, through which the registry learns of them. */
+#include "core/registry.h"
+#include "core/steps.h"
+#include "intercept/export.h"
+
+_Thread_local int cs_inside_library;
+
+static cs_communicator *program_communicator(MPI_Comm comm)
+{
+    return cs_inside_library ? NULL : cs_registry_find(comm);
+}
+
+static int join(cs_kind kind, MPI_Comm comm, const void *caller)
+{
+    return cs_inside_library ? MPI_SUCCESS : cs_join(kind, comm, caller);
+}
+
+static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm)
+{
+    const cs_communicator *parent = result == MPI_SUCCESS ? program_communicator(comm) : NULL;
+    if (parent && *newcomm != MPI_COMM_NULL)
+        cs_registry_add(*newcomm, kind, parent);
+    return result;
+}
+
+static int duplicated(int result)
+{
+    cs_registry_end_duplicate();
+    return result;
+}
+
+/* The body of a constructor that is collective over `comm`, and sets *newcomm. */
+#define CONSTRUCT(name, ...)                             \
+    int refusal = join(CS_KIND_##name, comm, CS_CALLER); \
+    return refusal ? refusal : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm)
+
+/* The same for a blocking duplicate. */
+#define DUPLICATE(name, ...)                                                 \
+    int refusal = join(CS_KIND_##name, comm, CS_CALLER);                     \
+    cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_##name); \
+    return duplicated(refusal ? refusal : cs_real.name(__VA_ARGS__))
+
+CS_ENTRY(Comm_dup)(MPI_Comm comm, MPI_Comm *newcomm)
+{
+    DUPLICATE(Comm_dup, comm, newcomm);
+}
+
+CS_ENTRY(Comm_dup_with_info)(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
+{
+    DUPLICATE(Comm_dup_with_info, comm, info, newcomm);
+}
+
+CS_ENTRY(Comm_idup)(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
+{
+    if (!cs_inside_library)
+        cs_announce(CS_KIND_Comm_idup, comm, CS_CALLER);
+    cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_Comm_idup);
+    return duplicated(cs_real.Comm_idup(comm, newcomm, request));
+}
+
+CS_ENTRY(Comm_create)(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Comm_create, comm, group, newcomm);
+}
+
+/* Only the group's ranks call it, so it has no place in the order of calls on `comm`. */
+CS_ENTRY(Comm_create_group)(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm)
+{
+    return made(cs_real.Comm_create_group(comm, group, tag, newcomm), CS_KIND_Comm_create_group, comm,
+                newcomm);
+}
+
+CS_ENTRY(Comm_split)(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Comm_split, comm, color, key, newcomm);
+}
+
+CS_ENTRY(Comm_split_type)(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Comm_split_type, comm, split_type, key, info, newcomm);
+}
+
+CS_ENTRY(Cart_create)
+(MPI_Comm comm, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Cart_create, comm, ndims, dims, periods, reorder, newcomm);
+}
+
+CS_ENTRY(Cart_sub)(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm)
+{
+    CONSTRUCT(Cart_sub, comm, remain_dims, newcomm);
+}
+
+CS_ENTRY(Graph_create)
+(MPI_Comm comm, int nnodes, const int index[], const int edges[], int reorder, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Graph_create, comm, nnodes, index, edges, reorder, newcomm);
+}
+
+CS_ENTRY(Dist_graph_create)
+(MPI_Comm comm, int n, const int nodes[], const int degrees[], const int targets[], const int weights[],
+ MPI_Info info, int reorder, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Dist_graph_create, comm, n, nodes, degrees, targets, weights, info, reorder, newcomm);
+}
+
+CS_ENTRY(Dist_graph_create_adjacent)
+(MPI_Comm comm, int indegree, const int sources[], const int sourceweights[], int outdegree,
+ const int destinations[], const int destweights[], MPI_Info info, int reorder, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Dist_graph_create_adjacent, comm, indegree, sources, sourceweights, outdegree, destinations,
+              destweights, info, reorder, newcomm);
+}
+
+/* The two groups have no parent in common, and the other may belong to another job. */
+CS_ENTRY(Intercomm_create)
+(MPI_Comm comm, int local_leader, MPI_Comm bridge_comm, int remote_leader, int tag, MPI_Comm *newcomm)
+{
+    int result = join(CS_KIND_Intercomm_create, comm, CS_CALLER);
+    if (result == MPI_SUCCESS)
+        result = cs_real.Intercomm_create(comm, local_leader, bridge_comm, remote_leader, tag, newcomm);
+    if (result == MPI_SUCCESS && !cs_inside_library && cs_registry_running() &&
+        cs_team_within_world(*newcomm))
+        cs_registry_add(*newcomm, CS_KIND_Intercomm_create, NULL);
+    return result;
+}
+
+CS_ENTRY(Intercomm_merge)(MPI_Comm comm, int high, MPI_Comm *newcomm)
+{
+    CONSTRUCT(Intercomm_merge, comm, high, newcomm);
+}
+
+static int release(cs_kind kind, __typeof__(PMPI_Comm_free) *real, MPI_Comm *comm, const void *caller)
+{
+    cs_communicator *communicator = comm ? cs_registry_find(*comm) : NULL;
+    if (!communicator)
+        return real(comm);
+    communicator->last_kind = kind;
+    communicator->last_place = cs_site_find(caller)->place;
+    const int result = real(comm);
+    cs_registry_sweep();
+    return result;
+}
+
+CS_ENTRY(Comm_free)(MPI_Comm *comm)
+{
+    return release(CS_KIND_Comm_free, cs_real.Comm_free, comm, CS_CALLER);
+}
+
+/* Unlike MPI_Comm_free it waits for the others, so they must hear of it first. */
+CS_ENTRY(Comm_disconnect)(MPI_Comm *comm)
+{
+    if (comm)
+        cs_announce(CS_KIND_Comm_disconnect, *comm, CS_CALLER);
+    return release(CS_KIND_Comm_disconnect, cs_real.Comm_disconnect, comm, CS_CALLER);
+}
+
+CS_ENTRY(Comm_set_name)(MPI_Comm comm, const char *name)
+{
+    const int result = cs_real.Comm_set_name(comm, name);
+    cs_communicator *communicator = result == MPI_SUCCESS ? cs_registry_find(comm) : NULL;
+    if (communicator)
+        cs_registry_rename(communicator, name);
+    return result;
+}

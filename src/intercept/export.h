@@ -1,0 +1,19 @@
+/* How an MPI entry point is exported. */
+#ifndef CS_INTERCEPT_EXPORT_H
+#define CS_INTERCEPT_EXPORT_H
+
+#include "base/real.h"
+
+/* Begins the definition of MPI_X. Fortran bindings call PMPI_X directly, so that is exported too, as an
+ * alias. */
+#define CS_ENTRY(name)                                                                               \
+    __attribute__((visibility("default"), alias("MPI_" #name))) __typeof__(PMPI_##name) PMPI_##name; \
+    __attribute__((visibility("default"))) int MPI_##name
+
+#define CS_CALLER __builtin_return_address(0)
+
+/* Above 0 while the thread is in a library call that makes communicators for itself through the entry points.
+ */
+extern _Thread_local int cs_inside_library;
+
+#endif

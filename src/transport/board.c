@@ -1,0 +1,112 @@
+#include "transport/board.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "base/number.h"
+#include "transport/world.h"
+
+enum { CLAIMS = 256, NAME_WORDS = CS_SIGHTING_NAME / 8 };
+
+typedef struct {
+    alignas(CS_CACHE_LINE) _Atomic uint64_t channel;
+    _Atomic uint64_t sequence, entered, module, offset, kind, inside;
+    _Atomic uint64_t name[NAME_WORDS];
+} seat;
+
+typedef struct {
+    seat seats[CS_SEATS];
+    _Atomic int32_t world_rank;
+} row;
+
+static _Atomic uint64_t private_claims[CLAIMS];
+static row private_row;
+
+static struct {
+    _Atomic uint64_t *claims;
+    row *rows, *own;
+    int count;
+    atomic_uint threads;
+} board;
+
+static _Thread_local seat *own_seat;
+
+#define PUT(word, value) atomic_store_explicit(&(word), value, memory_order_relaxed)
+#define GET(word) atomic_load_explicit(&(word), memory_order_relaxed)
+
+int64_t cs_board_bytes(void)
+{
+    return (int64_t)sizeof private_claims + cs_world.node_size * (int64_t)sizeof(row);
+}
+
+void cs_board_start(void *shared)
+{
+    board.claims = shared ? shared : private_claims;
+    board.rows = shared ? (void *)(board.claims + CLAIMS) : &private_row;
+    board.count = shared ? cs_world.node_size : 1;
+    board.own = board.rows + (shared ? cs_world.node_rank : 0);
+    PUT(board.own->world_rank, cs_world.rank);
+}
+
+static void put_name(seat *at, const char *name)
+{
+    for (size_t word = 0; word < NAME_WORDS; word++) {
+        uint64_t letters;
+        __builtin_memcpy(&letters, name + word * sizeof letters, sizeof letters);
+        PUT(at->name[word], letters);
+    }
+}
+
+void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_kind kind, cs_place place,
+                    uint64_t ticks)
+{
+    if (!own_seat)
+        own_seat = &board.own->seats[atomic_fetch_add(&board.threads, 1) % CS_SEATS];
+    seat *at = own_seat;
+    if (GET(at->channel) != channel) {
+        PUT(at->channel, channel);
+        put_name(at, name);
+    }
+    PUT(at->sequence, sequence);
+    PUT(at->entered, ticks);
+    PUT(at->module, place.module);
+    PUT(at->offset, place.offset);
+    PUT(at->kind, kind);
+    PUT(at->inside, 1);
+}
+
+void cs_board_leave(void)
+{
+    PUT(own_seat->inside, 0);
+}
+
+int cs_board_rows(void)
+{
+    return board.count;
+}
+
+void cs_board_read(int index, cs_whereabouts *copy)
+{
+    copy->world_rank = GET(board.rows[index].world_rank);
+    for (int number = 0; number < CS_SEATS; number++) {
+        seat *at = &board.rows[index].seats[number];
+        cs_sighting *seen = &copy->seats[number];
+        *seen = (cs_sighting){.channel = GET(at->channel),
+                              .sequence = GET(at->sequence),
+                              .entered = GET(at->entered),
+                              .place = {GET(at->module), GET(at->offset)},
+                              .kind = (int32_t)GET(at->kind),
+                              .inside = (int32_t)GET(at->inside)};
+        for (size_t word = 0; word < NAME_WORDS; word++) {
+            uint64_t letters = GET(at->name[word]);
+            __builtin_memcpy(seen->name + word * sizeof letters, &letters, sizeof letters);
+        }
+        seen->name[CS_SIGHTING_NAME - 1] = '\0';
+    }
+}
+
+bool cs_board_claim(uint64_t key)
+{
+    return atomic_exchange(&board.claims[key % CLAIMS], key) != key;
+}

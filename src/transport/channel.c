@@ -1,0 +1,109 @@
+#include "transport/channel.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "transport/mail.h"
+#include "transport/world.h"
+
+/* Tags in use are numbered from CS_MAIL_TAG + 1. `spare` has room for all that were ever made. */
+static struct {
+    pthread_mutex_t lock;
+    int *spare;
+    int spare_count, made, room;
+} tags = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool can_make_tag(void)
+{
+    int *limit, found;
+    PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
+    if (!found || CS_MAIL_TAG + tags.made >= *limit)
+        return false;
+    if (tags.made == tags.room) {
+        int *larger = realloc(tags.spare, ((size_t)tags.room * 2 + 64) * sizeof *larger);
+        if (!larger)
+            return false;
+        tags.spare = larger;
+        tags.room = tags.room * 2 + 64;
+    }
+    return true;
+}
+
+/* CS_MAIL_TAG where there is none. */
+static int take_tag(void)
+{
+    int tag = CS_MAIL_TAG;
+    pthread_mutex_lock(&tags.lock);
+    if (tags.spare_count)
+        tag = tags.spare[--tags.spare_count];
+    else if (can_make_tag())
+        tag = CS_MAIL_TAG + ++tags.made;
+    pthread_mutex_unlock(&tags.lock);
+    return tag;
+}
+
+static void give_back_tag(int tag)
+{
+    if (tag == CS_MAIL_TAG)
+        return;
+    pthread_mutex_lock(&tags.lock);
+    tags.spare[tags.spare_count++] = tag;
+    pthread_mutex_unlock(&tags.lock);
+}
+
+static void give_back_unused_desk(cs_spot spot)
+{
+    if (!spot)
+        return;
+    cs_desk *desk = cs_segment_at(spot);
+    atomic_store(&desk->readers, 0);
+    cs_desk_retire(desk);
+}
+
+bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings)
+{
+    const cs_team *team = channel->team;
+    fittings->contacts = malloc((size_t)team->size * sizeof *fittings->contacts);
+    fittings->own.tag = take_tag();
+    fittings->own.desk = team->nodes == 1 ? cs_desk_take(team->size) : 0;
+    return fittings->contacts && fittings->own.tag != CS_MAIL_TAG;
+}
+
+void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Comm comm)
+{
+    const cs_team *team = channel->team;
+    cs_channel_detach(channel);
+    channel->contacts = fittings->contacts;
+    MPI_Comm meeting = cs_team_meet(team, comm);
+    PMPI_Allgather(&fittings->own, sizeof(cs_contact), MPI_BYTE, channel->contacts, sizeof(cs_contact),
+                   MPI_BYTE, meeting);
+    cs_team_part(team, meeting);
+    channel->has_desks = true;
+    for (int member = 0; member < team->size; member++)
+        channel->has_desks &= channel->contacts[member].desk != 0;
+    if (!channel->has_desks)
+        give_back_unused_desk(fittings->own.desk);
+}
+
+void cs_channel_abandon(const cs_fittings *fittings)
+{
+    free(fittings->contacts);
+    give_back_tag(fittings->own.tag);
+    give_back_unused_desk(fittings->own.desk);
+}
+
+void cs_channel_detach(cs_channel *channel)
+{
+    if (!channel->contacts)
+        return;
+    const cs_contact *own = &channel->contacts[channel->team->member];
+    if (channel->has_desks) {
+        for (int member = 0; member < channel->team->size; member++)
+            cs_desk_leave(cs_segment_at(channel->contacts[member].desk));
+        cs_desk_retire(cs_segment_at(own->desk));
+    }
+    give_back_tag(own->tag);
+    free(channel->contacts);
+    channel->contacts = NULL;
+    channel->has_desks = false;
+}

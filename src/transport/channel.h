@@ -1,0 +1,50 @@
+/* A channel: the means by which the members of one communicator reach each other.
+ *
+ * It starts with an id alone, which serves for letters. Desks and tags come with the first blocking call.
+ */
+#ifndef CS_TRANSPORT_CHANNEL_H
+#define CS_TRANSPORT_CHANNEL_H
+
+#include "transport/desk.h"
+#include "transport/team.h"
+
+typedef struct {
+    cs_spot desk;
+    int tag; /* on the private world, for data sent to that member: it chose it, so nothing else of its uses
+                it */
+} cs_contact;
+
+typedef struct {
+    uint64_t id;
+    cs_team *team;
+    uint64_t sequence;    /* calls begun on the communicator */
+    uint64_t last_opened; /* the last of them that took part in an opening exchange */
+    uint64_t openings;    /* exchanges by letter */
+    uint32_t tray_number; /* exchanges over the desks */
+    bool has_desks;       /* on all members or on none */
+    bool broken;          /* some members gave up an exchange: there can be no further one */
+    cs_contact *contacts; /* by member, or NULL before the channel is attached */
+} cs_channel;
+
+/* What a rank brings to attach a channel. */
+typedef struct {
+    cs_contact own;
+    cs_contact *contacts;
+} cs_fittings;
+
+/* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.
+ * If all can, all attach, which is collective over the program's `comm`; otherwise all abandon. */
+bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings);
+void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Comm comm);
+void cs_channel_abandon(const cs_fittings *fittings);
+
+/* Gives back the desk and the tag. Local. */
+void cs_channel_detach(cs_channel *channel);
+
+/* A member's tray of opening `number`. */
+static inline cs_tray *cs_channel_tray(const cs_channel *channel, int member, uint32_t number)
+{
+    return &((cs_desk *)cs_segment_at(channel->contacts[member].desk))->trays[number & 1];
+}
+
+#endif

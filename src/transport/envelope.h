@@ -1,0 +1,49 @@
+/* The envelope: what each rank brings to a call's opening exchange, and what all ranks hold after it. */
+#ifndef CS_TRANSPORT_ENVELOPE_H
+#define CS_TRANSPORT_ENVELOPE_H
+
+#include "base/number.h"
+
+enum {
+    /* What a rank saw in its arguments. */
+    CS_IN_PLACE = 1 << 0,
+    CS_OUT_OF_PLACE = 1 << 1,
+    CS_FAULT = 1 << 2, /* an error that needs no other rank to be seen */
+    CS_DOUBT = 1 << 3, /* such a warning */
+    CS_USES_BYTE = 1 << 4,
+    CS_USES_PACKED = 1 << 5,
+    /* What a rank cannot serve. One vote binds all. */
+    CS_NO_MEMORY = 1 << 6,
+    CS_UNDECODED = 1 << 7,
+    CS_DEVICE_MEMORY = 1 << 8,
+    CS_SEVERAL_NODES = 1 << 9,
+    CS_NO_SHARED_MEMORY = 1 << 10,
+    CS_SLOTS_TOO_SMALL = 1 << 11,
+    CS_NO_RING = 1 << 12,
+    CS_NO_STAGING = 1 << 13,
+    CS_NOT_RIDING = 1 << 14, /* its payload does not lie behind its envelope */
+};
+
+/* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */
+typedef struct {
+    uint64_t bytes;          /* how much goes from whom to whom */
+    uint64_t representation; /* and in which basic types, aliases taken as one */
+    uint32_t exact;          /* and by which names */
+    uint32_t call;           /* kind, sequence number, root and operation */
+    uint32_t sites;          /* not zero: tells one combination of call sites and faults from another */
+    uint32_t flags;
+    int64_t largest; /* the largest block sent to one peer */
+} cs_envelope;
+
+static inline void cs_envelope_merge(cs_envelope *into, const cs_envelope *other)
+{
+    into->bytes += other->bytes;
+    into->representation += other->representation;
+    into->exact += other->exact;
+    into->call += other->call;
+    into->sites += other->sites;
+    into->flags |= other->flags;
+    into->largest = cs_max(into->largest, other->largest);
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* Letters: small messages between ranks on the private world, for whichever thread looks first.
+ *
+ * They share one tag and carry their communicator's id, so they need no agreement beforehand.
+ */
+#ifndef CS_TRANSPORT_MAIL_H
+#define CS_TRANSPORT_MAIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CS_MAIL_TAG = 0 };
+
+typedef enum { CS_MAIL_ROUND, CS_MAIL_NOTE, CS_MAIL_ROLL_CALL, CS_MAIL_ANSWER, CS_MAIL_TOPICS } cs_topic;
+
+typedef struct {
+    uint64_t topic;
+    uint64_t channel;
+    uint64_t serial; /* tells apart the letters of one topic and channel */
+} cs_subject;
+
+typedef struct {
+    int sender; /* world rank */
+    size_t size;
+    cs_subject subject;
+    char body[];
+} cs_letter;
+
+/* Copies the body and returns at once. */
+void cs_mail_post(int world_rank, cs_subject subject, const void *body, size_t size);
+
+/* Lets the MPI library progress, and sorts in what has arrived. */
+void cs_mail_poll(void);
+
+/* The oldest letter on just that subject, or on that topic, that a poll has sorted in; or NULL. */
+cs_letter *cs_mail_take(cs_subject subject);
+cs_letter *cs_mail_take_any(cs_topic topic);
+void cs_mail_discard(cs_letter *letter);
+
+/* Whether the letters of this topic and channel need nothing more from this rank. */
+bool cs_mail_delivered(cs_topic topic, uint64_t channel);
+
+/* Letters posted less letters received: over the world, zero when none is under way. */
+int64_t cs_mail_balance(void);
+
+/* Once none is under way. */
+void cs_mail_stop(void);
+
+#endif

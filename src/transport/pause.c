@@ -1,0 +1,30 @@
+#include "transport/pause.h"
+
+#include <sched.h>
+
+#include "transport/mail.h"
+
+/* Other jobs and threads may want the processor too, so every long wait comes to yield. */
+enum { TURNS_BEFORE_YIELDING = 4 * CS_SPINS };
+
+static void give_way(unsigned pauses)
+{
+    if (cs_world.crowded || pauses > TURNS_BEFORE_YIELDING)
+        sched_yield();
+}
+
+void cs_pause_long(unsigned pauses)
+{
+    /* The library may yield as well, and a crowded rank should look again after each turn of the others. */
+    if (cs_world.crowded && pauses % 4 != 0) {
+        sched_yield();
+        return;
+    }
+    cs_mail_poll();
+    give_way(pauses);
+}
+
+void cs_pause_between_tests(unsigned *pauses)
+{
+    give_way(++*pauses);
+}

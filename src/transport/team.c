@@ -1,0 +1,155 @@
+#include "transport/team.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/real.h"
+#include "transport/world.h"
+
+static const uint64_t unable = UINT64_MAX;
+
+static bool is_inter(MPI_Comm comm)
+{
+    int inter;
+    PMPI_Comm_test_inter(comm, &inter);
+    return inter;
+}
+
+static bool group_within(MPI_Group group, MPI_Group world)
+{
+    MPI_Group outside;
+    int count;
+    PMPI_Group_difference(group, world, &outside);
+    PMPI_Group_size(outside, &count);
+    if (outside != MPI_GROUP_EMPTY)
+        PMPI_Group_free(&outside);
+    PMPI_Group_free(&group);
+    return count == 0;
+}
+
+bool cs_team_within_world(MPI_Comm comm)
+{
+    MPI_Group world, group;
+    PMPI_Comm_group(cs_world.comm, &world);
+    PMPI_Comm_group(comm, &group);
+    bool within = group_within(group, world);
+    if (within && is_inter(comm)) {
+        PMPI_Comm_remote_group(comm, &group);
+        within = group_within(group, world);
+    }
+    PMPI_Group_free(&world);
+    return within;
+}
+
+/* Each member proposes a number of its own, and the largest wins. */
+static uint64_t agree_on_id(MPI_Comm comm, bool able)
+{
+    static _Atomic uint64_t proposals;
+    uint64_t own = able ? cs_mix((uint64_t)cs_world.rank, atomic_fetch_add(&proposals, 1)) >> 2 : unable >> 1;
+    /* On an intercommunicator a reduction covers the other group, and the second brings this one's back. */
+    for (int pass = is_inter(comm) ? 2 : 1; pass > 0; pass--) {
+        uint64_t largest;
+        PMPI_Allreduce(&own, &largest, 1, MPI_INT64_T, MPI_MAX, comm);
+        own = largest > own ? largest : own;
+    }
+    return own == unable >> 1 ? unable : own;
+}
+
+/* The group whose rank 0 has the lower world rank comes first. */
+static void order_groups(cs_team *team, MPI_Comm comm)
+{
+    MPI_Group world, local, remote;
+    int zero = 0, local_leader, remote_leader;
+    PMPI_Comm_group(cs_world.comm, &world);
+    PMPI_Comm_group(comm, &local);
+    PMPI_Comm_remote_group(comm, &remote);
+    PMPI_Group_translate_ranks(local, 1, &zero, world, &local_leader);
+    PMPI_Group_translate_ranks(remote, 1, &zero, world, &remote_leader);
+    PMPI_Group_free(&world);
+    PMPI_Group_free(&local);
+    PMPI_Group_free(&remote);
+    if (local_leader < remote_leader)
+        team->remote.first = team->local.size;
+    else
+        team->local.first = team->remote.size;
+}
+
+static uint64_t weight_in(cs_group group, int member, uint64_t salt)
+{
+    int next = member + 1 == group.first + group.size ? group.first : member + 1;
+    return cs_mix(salt, (uint64_t)member) - cs_mix(salt, (uint64_t)next);
+}
+
+static int count_nodes(const cs_team *team, bool *seen)
+{
+    int nodes = 0;
+    for (int member = 0; member < team->size; member++) {
+        int node = cs_world.node_of[team->world_ranks[member]];
+        nodes += !seen[node];
+        seen[node] = true;
+    }
+    return nodes;
+}
+
+static void fill(cs_team *team, MPI_Comm comm, bool *seen_nodes)
+{
+    if (cs_team_is_inter(team))
+        order_groups(team, comm);
+    PMPI_Comm_rank(comm, &team->member);
+    team->member += team->local.first;
+    MPI_Comm meeting = cs_team_meet(team, comm);
+    PMPI_Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, meeting);
+    cs_team_part(team, meeting);
+    team->nodes = count_nodes(team, seen_nodes);
+    team->weight = weight_in((cs_group){0, team->size}, team->member, 1);
+    team->group_weight = weight_in(team->local, team->member, 2);
+}
+
+cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id)
+{
+    int local, remote = 0;
+    PMPI_Comm_size(comm, &local);
+    if (is_inter(comm))
+        PMPI_Comm_remote_size(comm, &remote);
+    cs_team *team = calloc(1, sizeof *team + (size_t)(local + remote) * sizeof(int));
+    bool *seen_nodes = calloc((size_t)cs_world.nodes, sizeof *seen_nodes);
+    *id = agree_on_id(comm, able && team && seen_nodes);
+    if (*id != unable && team && seen_nodes) {
+        atomic_init(&team->references, 1);
+        team->size = local + remote;
+        team->local.size = local;
+        team->remote.size = remote ? remote : local;
+        fill(team, comm, seen_nodes);
+    } else {
+        free(team);
+        team = NULL;
+    }
+    free(seen_nodes);
+    return team;
+}
+
+cs_team *cs_team_share(cs_team *team)
+{
+    atomic_fetch_add(&team->references, 1);
+    return team;
+}
+
+void cs_team_release(cs_team *team)
+{
+    if (atomic_fetch_sub(&team->references, 1) == 1)
+        free(team);
+}
+
+MPI_Comm cs_team_meet(const cs_team *team, MPI_Comm comm)
+{
+    MPI_Comm meeting = comm;
+    if (cs_team_is_inter(team))
+        cs_real.Intercomm_merge(comm, team->local.first != 0, &meeting);
+    return meeting;
+}
+
+void cs_team_part(const cs_team *team, MPI_Comm meeting)
+{
+    if (cs_team_is_inter(team))
+        cs_real.Comm_free(&meeting);
+}

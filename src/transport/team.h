@@ -1,0 +1,60 @@
+/* The members of a communicator. An intercommunicator's are numbered across both groups. Duplicates share
+ * one. */
+#ifndef CS_TRANSPORT_TEAM_H
+#define CS_TRANSPORT_TEAM_H
+
+#include <mpi.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int first, size;
+} cs_group;
+
+typedef struct {
+    atomic_int references;
+    int size;
+    int member;      /* this rank's index */
+    cs_group local;  /* the group that holds this rank */
+    cs_group remote; /* the group that a call's ranks and arrays refer to: `local` on an intracommunicator */
+    int nodes;
+    /* Over the team, and over a group, these add up to zero. So does weight x value, if all hold one value.
+     */
+    uint64_t weight, group_weight;
+    int world_ranks[];
+} cs_team;
+
+/* Whether every member of both groups belongs to this job's MPI_COMM_WORLD. Local. */
+bool cs_team_within_world(MPI_Comm comm);
+
+/* Collective over a new communicator within the world. Sets *id to a number that no other communicator has.
+ * NULL on all members where one has no memory, or is not `able`. */
+cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id);
+
+cs_team *cs_team_share(cs_team *team);
+void cs_team_release(cs_team *team);
+
+static inline bool cs_team_is_inter(const cs_team *team)
+{
+    return team->local.size != team->size;
+}
+
+/* The size of the group that starts at member 0. */
+static inline int cs_team_first_group(const cs_team *team)
+{
+    return team->local.first == 0 ? team->local.size : team->remote.size;
+}
+
+/* A member's rank in its own group. */
+static inline int cs_team_rank(const cs_team *team, int member)
+{
+    return member < cs_team_first_group(team) ? member : member - cs_team_first_group(team);
+}
+
+/* An intracommunicator of all members in order, for the library's collectives alone. Collective, and only for
+ * members that know that all the others are on their way. `comm` is the program's handle. */
+MPI_Comm cs_team_meet(const cs_team *team, MPI_Comm comm);
+void cs_team_part(const cs_team *team, MPI_Comm meeting);
+
+#endif

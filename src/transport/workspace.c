@@ -1,0 +1,75 @@
+#include "transport/workspace.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cs_workspace *idle;
+
+cs_workspace *cs_workspace_lease(void)
+{
+    if (cs_world.threaded)
+        pthread_mutex_lock(&lock);
+    cs_workspace *workspace = idle;
+    if (workspace)
+        idle = workspace->next;
+    if (cs_world.threaded)
+        pthread_mutex_unlock(&lock);
+    if (!workspace && (workspace = calloc(1, sizeof *workspace)) && cs_world.node_size > 1)
+        workspace->ring = cs_segment_take(sizeof(cs_ring));
+    return workspace;
+}
+
+void cs_workspace_return(cs_workspace *workspace)
+{
+    if (cs_world.threaded)
+        pthread_mutex_lock(&lock);
+    /* One without a ring goes last, so that it is used only while the others are busy. */
+    cs_workspace **link = &idle;
+    while (!workspace->ring && *link && (*link)->ring)
+        link = &(*link)->next;
+    workspace->next = *link;
+    *link = workspace;
+    if (cs_world.threaded)
+        pthread_mutex_unlock(&lock);
+}
+
+static void release(cs_buffer *buffer)
+{
+    if (buffer->start)
+        munmap(buffer->start, (size_t)buffer->bytes);
+    *buffer = (cs_buffer){0};
+}
+
+void cs_workspaces_stop(void)
+{
+    while (idle) {
+        cs_workspace *workspace = idle;
+        idle = workspace->next;
+        release(&workspace->blocks);
+        release(&workspace->staging);
+        release(&workspace->folding);
+        free(workspace);
+    }
+}
+
+bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes)
+{
+    release(buffer);
+    void *start = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return false;
+    *buffer = (cs_buffer){start, bytes};
+    return true;
+}
+
+cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut)
+{
+    cs_ring *ring = cs_segment_at(workspace->ring);
+    if (cut.bytes != workspace->cut.bytes || cut.slots != workspace->cut.slots)
+        for (int slot = 0; slot < workspace->cut.slots; slot++)
+            cs_ring_await(ring, slot, 0);
+    workspace->cut = cut;
+    return ring;
+}

@@ -1,0 +1,44 @@
+/* A workspace: the memory that one running call needs. Calls lease one, so there are as many as threads call
+ * at once. */
+#ifndef CS_TRANSPORT_WORKSPACE_H
+#define CS_TRANSPORT_WORKSPACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "transport/ring.h"
+
+/* Private memory that only grows, aligned to a page. Pages that no call touches cost nothing. */
+typedef struct {
+    void *start;
+    int64_t bytes;
+} cs_buffer;
+
+typedef struct cs_workspace {
+    cs_buffer blocks;  /* the call's description */
+    cs_buffer staging; /* packed messages */
+    cs_buffer folding; /* partial results of a reduction */
+    cs_spot ring;      /* 0 where the cap allows none */
+    cs_cut cut;        /* how the ring was last used */
+    struct cs_workspace *next;
+} cs_workspace;
+
+/* NULL without memory. Thread-safe, and may be nested. */
+cs_workspace *cs_workspace_lease(void);
+void cs_workspace_return(cs_workspace *workspace);
+
+/* Frees those that are not leased. */
+void cs_workspaces_stop(void);
+
+bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes);
+
+/* Makes room for `bytes`; the contents are lost where it grows. */
+static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
+{
+    return bytes <= buffer->bytes || cs_buffer_grow(buffer, bytes);
+}
+
+/* The workspace's ring, once the readers of earlier calls have left whatever the new cut would overwrite. */
+cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut);
+
+#endif
