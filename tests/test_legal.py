@@ -9,6 +9,7 @@ from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/legal_cases"
 CASES = re.findall(r"\bX\((\w+)\)", (SOURCE / "tests/mpi/legal/legal.h").read_text())
+CASES.remove("huge_element")
 
 
 @over(ONE_NODE, TWO_NODES)
@@ -24,6 +25,13 @@ def test_all_cases_in_one_job(launch, transport):
     run = launch(PROGRAM, *CASES, ranks=4, config=transport.config)
     transport.assert_served(run)
     assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == CASES
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_an_element_too_large_for_shared_memory_is_reduced_by_messages(launch, transport):
+    run = launch(PROGRAM, "huge_element", ranks=4, config=transport.config)
+    run.assert_clean()
+    assert run.algorithms("MPI_Reduce_scatter") == {"ordered": 2}
 
 
 def test_calls_inside_finalize_are_checked(launch):

@@ -59,6 +59,15 @@ def run_random_calls(launch, request):
     return run_and_verify
 
 
+def assert_mostly_ran(run, expected):
+    """Like Run.assert_ran, but shared memory may leave the few reductions of huge elements to messages."""
+    for call, algorithm in expected.items():
+        excused = [choice["calls"] for choice in run.choices(call)
+                   if choice["algorithm"] == "ordered" and "larger than a slot" in choice["why"]]
+        counts = run.algorithms(call)
+        assert counts[algorithm] == counts.total() - sum(excused) > 4 * sum(excused), run.choices(call)
+
+
 def test_the_table_serves_every_call():
     assert {key for keys, _ in variants() for key in keys} == set(KEYS)
 
@@ -66,7 +75,7 @@ def test_the_table_serves_every_call():
 @pytest.mark.parametrize("keys, rule, ranks, transport", list(matrix()))
 def test_algorithm(run_random_calls, keys, rule, ranks, transport):
     run = run_random_calls(keys, ranks, {"algorithms": dict.fromkeys(keys, [rule]), "transport": transport})
-    run.assert_ran({KEYS[key]: rule["use"] for key in keys})
+    assert_mostly_ran(run, {KEYS[key]: rule["use"] for key in keys})
     assert run.summary["checked"] == run.summary["calls"]
 
 
@@ -89,4 +98,4 @@ def test_algorithms_alternate_on_one_communicator(run_random_calls):
 
 def test_without_checks_or_trace_events(run_random_calls):
     run = run_random_calls(KEYS, 3, {"check": {"calls": "none"}, "trace": {"level": "summary"}})
-    run.assert_ran(ON_ONE_NODE)
+    assert_mostly_ran(run, ON_ONE_NODE)

@@ -122,7 +122,7 @@ def test_only_rank_0_reads_the_config(launch, tmp_path):
 @pytest.mark.parametrize("text, mentions", [
     ('{"algorithms": {"alltoall": "windowd"}}', ["algorithms.alltoall", "windowd", "windowed"]),
     ('{"check": {"on_eror": "abort"}}', ["on_eror", "on_error"]),
-    ('{\n"log": "all",\n"trace" {}}', [":3"]),
+    ('{\n"log": "all",\n"trace" {}}', ["line 3"]),
 ], ids=["algorithm", "key", "syntax"])
 def test_a_bad_config_stops_the_job_at_init(launch, tmp_path, text, mentions):
     (tmp_path / "bad.json").write_text(text)

@@ -35,11 +35,12 @@ static int delete_inner(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-static void attach_inner(MPI_Comm comm, MPI_Comm_delete_attr_function *on_delete)
+static void attach_inner(MPI_Comm comm, MPI_Comm_copy_attr_function *on_copy,
+                         MPI_Comm_delete_attr_function *on_delete)
 {
     int key;
     copies = deletions = 0;
-    MPI_Comm_create_keyval(copy_inner, on_delete, &key, NULL);
+    MPI_Comm_create_keyval(on_copy, on_delete, &key, NULL);
     MPI_Comm_set_attr(comm, key, new_inner(MPI_COMM_WORLD));
     MPI_Comm_free_keyval(&key);
 }
@@ -48,7 +49,7 @@ void callback_at_free(void)
 {
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    attach_inner(comm, delete_inner);
+    attach_inner(comm, copy_inner, delete_inner);
     exercise_all(comm, MANY);
     MPI_Comm_free(&comm);
     EXPECT(copies == 0 && deletions == 1);
@@ -58,7 +59,7 @@ void callback_at_dup(void)
 {
     MPI_Comm comm, duplicate;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    attach_inner(comm, delete_inner);
+    attach_inner(comm, copy_inner, delete_inner);
     MPI_Comm_dup(comm, &duplicate);
     exercise_all(duplicate, FEW);
     MPI_Comm_free(&comm);
@@ -79,5 +80,5 @@ static int delete_at_finalize(MPI_Comm comm, int key, void *value, void *extra)
 
 void callback_at_finalize(void)
 {
-    attach_inner(MPI_COMM_SELF, delete_at_finalize);
+    attach_inner(MPI_COMM_SELF, MPI_COMM_NULL_COPY_FN, delete_at_finalize);
 }
