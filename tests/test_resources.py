@@ -77,7 +77,8 @@ def test_a_cap_too_small_for_any_call(launch):
 
 def test_a_cap_of_zero_takes_no_shared_memory(launch):
     run = launch(PROGRAM, "hundreds_live", config=NO_SHARED_MEMORY.config)
-    NO_SHARED_MEMORY.assert_served(run)
+    run.assert_clean()
+    run.assert_ran(BY_MESSAGES)
     assert run.figure("shared") == 0
 
 

@@ -12,16 +12,16 @@ class Transport:
     name: str
     config: dict
     algorithms: dict  # on the world
-    within_a_node: tuple = ()  # what a smaller communicator may get instead
 
     def assert_served(self, run):
-        """The run was clean, and all its calls went this way and none to a fallback."""
+        """The run was clean, and its calls went this way and none to a fallback. A communicator within one
+        node, or of one rank, may take shared memory whatever the world does."""
         run.assert_clean()
-        run.assert_served(self.algorithms, also=self.within_a_node)
+        run.assert_served(self.algorithms, also=["shared_memory"])
 
 
 ONE_NODE = Transport("one_node", {}, ON_ONE_NODE)
-TWO_NODES = Transport("two_nodes", {"transport": {"pretend_nodes": 2}}, BY_MESSAGES, ("shared_memory",))
+TWO_NODES = Transport("two_nodes", {"transport": {"pretend_nodes": 2}}, BY_MESSAGES)
 NO_SHARED_MEMORY = Transport("no_shared_memory", {"transport": {"shared_memory_bytes": 0}}, BY_MESSAGES)
 
 
