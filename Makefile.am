@@ -20,3 +20,4 @@ include src/local.am
 include src/cli/local.am
 include share/local.am
 include tests/local.am
+include tests/mpi/wrong/local.am

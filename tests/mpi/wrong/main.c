@@ -1,0 +1,148 @@
+/* Usage: wrong_cases [--twin] [--later] [--thrice] CASE...
+ *
+ * --twin runs the cases' right twins, --later makes right calls on each communicator first, and --thrice
+ * repeats each case on its communicator. For each case rank 0 prints the name, the error class that each rank
+ * got, and whether the buffers of all ranks are "untouched" or "changed". */
+#include <stdio.h>
+#include <string.h>
+
+#include "wrong/wrong.h"
+
+enum { EARLIER_CALLS = 20 };
+
+int sent[ROOM], received[ROOM];
+const int ones[4] = {1, 1, 1, 1}, twos[4] = {2, 2, 2, 2}, apart[4] = {0, 16, 32, 48};
+
+static bool twin, later, thrice;
+
+static const wrong_case *find_case(const char *name)
+{
+    const wrong_case *lists[] = {count_cases,    type_cases,  agreement_cases, buffer_cases,
+                                 argument_cases, order_cases, control_cases};
+    for (int list = 0; list < LENGTH(lists); list++)
+        for (const wrong_case *each = lists[list]; each->name; each++)
+            if (strcmp(each->name, name) == 0)
+                return each;
+    fail("no case is called '%s'", name);
+}
+
+int root_across(const trial *t)
+{
+    return t->rank == 0 ? MPI_ROOT : t->rank == 3 ? 0 : MPI_PROC_NULL;
+}
+
+static MPI_Comm make_communicator(const wrong_case *chosen, int rank)
+{
+    const int last = size_of(MPI_COMM_WORLD) - 1;
+    MPI_Comm comm, group;
+    if (chosen->inter) {
+        MPI_Comm_split(MPI_COMM_WORLD, rank == last, 0, &group);
+        MPI_Intercomm_create(group, 0, MPI_COMM_WORLD, rank == last ? 0 : last, 0, &comm);
+        MPI_Comm_free(&group);
+    } else {
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    }
+    MPI_Comm_set_name(comm, chosen->name);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    return comm;
+}
+
+static void expect_working(MPI_Comm comm, bool inter)
+{
+    int peers = size_of(comm), out[MAX_RANKS], in[MAX_RANKS];
+    if (inter)
+        MPI_Comm_remote_size(comm, &peers);
+    for (int peer = 0; peer < peers; peer++)
+        out[peer] = 100 * rank_in(comm) + peer;
+    EXPECT(MPI_Alltoall(out, 1, MPI_INT, in, 1, MPI_INT, comm) == MPI_SUCCESS);
+    for (int peer = 0; peer < peers; peer++)
+        EXPECT(in[peer] == 100 * peer + rank_in(comm));
+}
+
+static bool on_all_ranks(int truth)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &truth, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    return truth;
+}
+
+static const char *class_name(int result)
+{
+    /* clang-format off */
+#define CLASS(name) {MPI_ERR_##name, #name}
+    /* clang-format on */
+    static const struct {
+        int number;
+        const char *name;
+    } classes[] = {{MPI_SUCCESS, "SUCCESS"},
+                   CLASS(COUNT),
+                   CLASS(TYPE),
+                   CLASS(BUFFER),
+                   CLASS(ROOT),
+                   CLASS(OP),
+                   CLASS(ARG),
+                   CLASS(OTHER)};
+    int number;
+    MPI_Error_class(result, &number);
+    for (int i = 0; i < LENGTH(classes); i++)
+        if (classes[i].number == number)
+            return classes[i].name;
+    return "UNEXPECTED";
+}
+
+static void report(const char *name, int rank, int result)
+{
+    bool untouched = true;
+    for (int i = 0; i < ROOM; i++)
+        untouched &= sent[i] == 1000 * rank + i && received[i] == -1 - i;
+    untouched = on_all_ranks(untouched);
+    int results[MAX_RANKS];
+    MPI_Gather(&result, 1, MPI_INT, results, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank != 0)
+        return;
+    printf("%s", name);
+    for (int peer = 0; peer < size_of(MPI_COMM_WORLD); peer++)
+        printf(" %s", class_name(results[peer]));
+    printf(" %s\n", untouched ? "untouched" : "changed");
+    fflush(stdout);
+}
+
+static void run_case(const wrong_case *chosen)
+{
+    const int rank = rank_in(MPI_COMM_WORLD);
+    set_context("%s", chosen->name);
+    trial t = {make_communicator(chosen, rank), rank, !twin, !twin && rank == 1};
+    for (int call = 0; later && call < EARLIER_CALLS; call++)
+        expect_working(t.comm, chosen->inter);
+    for (int round = 0; round < (thrice ? 3 : 1); round++) {
+        for (int i = 0; i < ROOM; i++) {
+            sent[i] = 1000 * rank + i;
+            received[i] = -1 - i;
+        }
+        report(chosen->name, rank, chosen->run(&t));
+        free_kept_types();
+    }
+    if (on_all_ranks(t.comm != MPI_COMM_NULL))
+        expect_working(t.comm, chosen->inter);
+    if (t.comm != MPI_COMM_NULL)
+        MPI_Comm_free(&t.comm);
+}
+
+int main(int argc, char **argv)
+{
+    int level = MPI_THREAD_SINGLE;
+    for (int i = 1; i < argc; i++)
+        if (strstr(argv[i], "threads"))
+            level = MPI_THREAD_MULTIPLE;
+    start_mpi(level);
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--twin") == 0)
+            twin = true;
+        else if (strcmp(argv[i], "--later") == 0)
+            later = true;
+        else if (strcmp(argv[i], "--thrice") == 0)
+            thrice = true;
+        else
+            run_case(find_case(argv[i]));
+    }
+    return MPI_Finalize();
+}
