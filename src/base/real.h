@@ -10,7 +10,7 @@
 
 #include "base/intercepted.h"
 
-#define CS_REAL_MEMBER(name) __typeof__(PMPI_##name) *name;
+#define CS_REAL_MEMBER(name) __typeof__(PMPI_##name) *(name);
 typedef struct {
     CS_INTERCEPTED(CS_REAL_MEMBER)
 } cs_real_calls;

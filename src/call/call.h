@@ -7,6 +7,7 @@
 #include "call/shape.h"
 #include "config/config.h"
 #include "datatype/block.h"
+#include "datatype/kernel.h"
 #include "trace/site.h"
 #include "transport/workspace.h"
 
@@ -15,7 +16,9 @@ extern const cs_config *cs_settings;
 
 /* All that a rank sends, or all that it receives. */
 typedef struct {
-    cs_block *blocks; /* by member; NULL where the rank takes no part in this direction */
+    cs_block *blocks; /* for `peers`, in order */
+    cs_group peers;   /* none where the rank takes no part in this direction */
+    int count;        /* of blocks: one for each peer, or one that stands for all */
     const cs_side_shape *shape;
     int64_t bytes, largest;
     intptr_t low, high; /* bounds of the addresses, where bytes > 0 */
@@ -37,26 +40,33 @@ typedef struct {
     cs_channel *channel;
     const char *name; /* the communicator's */
     const cs_site *site;
+    uint64_t sequence;       /* its number on the communicator, from 1 */
     cs_workspace *workspace; /* NULL without memory */
+    cs_buffer *room;         /* of the workspace, for the blocks */
 
     /* The description. In an exchange in place, `send` is `receive`. A reduction sends its vector in blocks
      * and receives one, at its own index. */
     bool described; /* otherwise both flows are empty */
     bool in_place;
-    int root; /* a member, or -1 where this rank does not know one */
-    int op;   /* cs_op_number */
+    bool rides; /* its payload goes with its envelope */
+    int root;   /* a member, or -1 where this rank does not know one */
+    int op;     /* cs_op_number */
     cs_flow send, receive;
+    cs_kernel *kernel;     /* for a reduction, or NULL where the library has to combine */
     cs_block vector;       /* a reduction's whole input */
     const char *unchecked; /* static: a check that was given up, or NULL */
 
+    uint32_t call_sum; /* its share of own.call, but for the sequence number */
     cs_envelope own, agreed;
+    cs_tray_line line; /* what shares the envelope's cache line */
     cs_fault fault;
 } cs_call;
 
 static inline const cs_block *cs_flow_block(const cs_flow *flow, int member)
 {
     static const cs_block empty;
-    return flow->blocks ? &flow->blocks[member] : &empty;
+    const int index = member - flow->peers.first;
+    return (unsigned)index < (unsigned)flow->peers.size ? &flow->blocks[flow->count > 1 ? index : 0] : &empty;
 }
 
 /* Records the rank's fault, with the argument `name`, or `name[index]` for index >= 0. Returns false. */

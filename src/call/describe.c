@@ -1,12 +1,11 @@
 #include "call/describe.h"
 
 #include "call/flow.h"
-#include "datatype/kernel.h"
 
-/* The workspace holds the blocks of both flows, then a count for each member. */
+/* The room holds the blocks of both flows. */
 static cs_block *room_for(const cs_call *call, int list)
 {
-    return (cs_block *)call->workspace->blocks.start + (ptrdiff_t)list * call->channel->team->size;
+    return (cs_block *)call->room->start + (ptrdiff_t)list * call->channel->team->size;
 }
 
 static bool describe_send(cs_call *call, const cs_side *side, cs_group peers)
@@ -55,16 +54,20 @@ static bool read_root(cs_call *call)
 {
     const cs_team *team = call->channel->team;
     const int root = call->arguments->root;
+    static const char hint[] =
+        "the root is a rank of this communicator, or of the other group of an intercommunicator. "
+        "MPI_ROOT and MPI_PROC_NULL are for intercommunicators only.";
     if (root >= 0 && root < team->remote.size)
         call->root = team->remote.first + root;
     else if (cs_team_is_inter(team) && root == MPI_ROOT)
         call->root = team->member;
-    else if (!cs_team_is_inter(team) || root != MPI_PROC_NULL)
-        return cs_call_fault(
-            call, CS_CODE_INVALID_ARGUMENT, "root", -1,
-            "the root is a rank of this communicator, or of the other group of an intercommunicator. "
-            "MPI_ROOT and MPI_PROC_NULL are for intercommunicators only.",
-            "names root %d, but the ranks are 0 to %d", root, team->remote.size - 1);
+    else if (!cs_team_is_inter(team) && (root == MPI_ROOT || root == MPI_PROC_NULL))
+        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "root", -1, hint,
+                             "passes %s on an intracommunicator",
+                             root == MPI_ROOT ? "MPI_ROOT" : "MPI_PROC_NULL");
+    else if (root != MPI_PROC_NULL)
+        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "root", -1, hint,
+                             "names root %d, but the ranks are 0 to %d", root, team->remote.size - 1);
     return true;
 }
 
@@ -132,11 +135,12 @@ static bool describe_reduction(cs_call *call)
     if (!describe_send(call, &side, team->local))
         return false;
     if (call->send.bytes) {
-        const cs_block *block = &call->send.blocks[team->local.first];
+        const cs_block *block = call->send.blocks;
         while (!block->bytes)
             block++;
         call->vector =
             (cs_block){block->base, block->type, call->send.bytes / block->type->size, call->send.bytes};
+        call->kernel = cs_kernel_find(call->op, block->type);
     }
     side = *given;
     if (side.counts)
@@ -146,9 +150,9 @@ static bool describe_reduction(cs_call *call)
 
 static bool describe_data(cs_call *call)
 {
-    const int64_t per_member = 2 * sizeof(cs_block) + sizeof(int64_t);
+
     if (!call->workspace ||
-        !cs_buffer_reserve(&call->workspace->blocks, call->channel->team->size * per_member)) {
+        !cs_buffer_reserve(call->room, call->channel->team->size * (int64_t)CS_ROOM_PER_MEMBER)) {
         call->own.flags |= CS_NO_MEMORY;
         return false;
     }
@@ -171,7 +175,7 @@ static void empty_flows(cs_call *call)
 
 void cs_describe(cs_call *call)
 {
-    call->in_place = false;
+    call->in_place = call->rides = false;
     call->root = -1;
     call->op = 0;
     call->unchecked = NULL;
@@ -188,17 +192,15 @@ void cs_describe(cs_call *call)
 void cs_describe_remote_parts(cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    int64_t *parts = (int64_t *)room_for(call, 2);
-    PMPI_Allgather(&call->receive.blocks[team->member].bytes, 1, MPI_INT64_T, parts, 1, MPI_INT64_T,
-                   call->arguments->comm);
-    memset(call->send.blocks, 0, (size_t)team->size * sizeof(cs_block));
+    int64_t *parts = cs_describe_spare_room(call);
+    PMPI_Allgather(&call->receive.bytes, 1, MPI_INT64_T, parts, 1, MPI_INT64_T, call->arguments->comm);
+    call->send.peers = team->remote;
+    call->send.count = team->remote.size;
     const cs_type *type = call->vector.type;
     char *base = call->vector.base;
     for (int rank = 0; rank < team->remote.size; rank++) {
-        if (!parts[rank])
-            continue;
         int64_t count = parts[rank] / type->size;
-        call->send.blocks[team->remote.first + rank] = (cs_block){base, type, count, parts[rank]};
+        call->send.blocks[rank] = (cs_block){base, type, count, parts[rank]};
         base = cs_address(base, count * type->extent);
     }
 }

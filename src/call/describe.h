@@ -4,6 +4,14 @@
 
 #include "call/call.h"
 
+/* A call's room holds two blocks for each member, and as much again as one of them takes to spare. */
+enum { CS_ROOM_PER_MEMBER = 3 * sizeof(cs_block) };
+
+static inline void *cs_describe_spare_room(const cs_call *call)
+{
+    return (cs_block *)call->room->start + 2 * (ptrdiff_t)call->channel->team->size;
+}
+
 /* Local. Needs the members of `call` above its description, and sets the rest but for `agreed`. Of `own` it
  * sets `flags` and `largest`. What makes a description impossible is left in `fault` or in those flags. */
 void cs_describe(cs_call *call);

@@ -16,6 +16,8 @@ enum {
 };
 typedef int cuda_query(void *value, int attribute, unsigned long long address);
 
+atomic_bool cs_device_runtime_seen;
+
 static _Atomic unsigned long long loads_seen;
 static cuda_query *_Atomic ask_cuda;
 static atomic_bool has_rocm;
@@ -28,7 +30,7 @@ static int read_loads(struct dl_phdr_info *module, size_t size, void *loads)
 }
 
 /* The handles stay open, so that a runtime cannot be unloaded under a query. */
-static void look_for_runtimes(void)
+static void open_runtimes(void)
 {
     void *cuda = ask_cuda ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
     if (cuda) {
@@ -40,15 +42,15 @@ static void look_for_runtimes(void)
         has_rocm = true;
 }
 
-bool cs_device_runtime_loaded(void)
+void cs_device_look_for_runtimes(void)
 {
     unsigned long long loads = 0;
     dl_iterate_phdr(read_loads, &loads);
     if (loads != loads_seen) {
-        look_for_runtimes();
+        open_runtimes();
+        cs_device_runtime_seen = ask_cuda || has_rocm;
         loads_seen = loads;
     }
-    return ask_cuda || has_rocm;
 }
 
 static bool is_host_memory(intptr_t address)
@@ -62,15 +64,15 @@ static bool is_host_memory(intptr_t address)
                                   : result == CUDA_INVALID_VALUE || result == CUDA_NOT_INITIALIZED;
 }
 
-bool cs_device_holds(const cs_flow *flow, int members)
+bool cs_device_holds(const cs_flow *flow)
 {
     if (!flow->bytes)
         return false;
     if (flow->shape->spread < CS_PLACED)
         return !is_host_memory(flow->low) || !is_host_memory(flow->high - 1);
     /* Displacements can reach from one allocation into another. */
-    for (int member = 0; member < members; member++)
-        if (flow->blocks[member].bytes && !is_host_memory(cs_block_low(&flow->blocks[member])))
+    for (const cs_block *block = flow->blocks; block < flow->blocks + flow->count; block++)
+        if (block->bytes && !is_host_memory(cs_block_low(block)))
             return true;
     return false;
 }

@@ -4,10 +4,13 @@
 
 #include "call/call.h"
 
-/* Whether the process has loaded a CUDA or ROCm runtime, at any time up to now. */
-bool cs_device_runtime_loaded(void);
+/* Whether the process had loaded a CUDA or ROCm runtime when cs_device_look_for_runtimes last ran. */
+extern atomic_bool cs_device_runtime_seen;
+
+/* Some nanoseconds, unless a library has been loaded since. */
+void cs_device_look_for_runtimes(void);
 
 /* Once a runtime is loaded: whether any block of the flow is not known to be host memory. */
-bool cs_device_holds(const cs_flow *flow, int members);
+bool cs_device_holds(const cs_flow *flow);
 
 #endif

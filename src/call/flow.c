@@ -65,9 +65,8 @@ static void account(cs_call *call, cs_flow *flow, const cs_block *block)
 bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers)
 {
     const cs_spread spread = flow->shape->spread;
-    const int size = call->channel->team->size;
-    if (peers.size != size)
-        memset(flow->blocks, 0, (size_t)size * sizeof *flow->blocks);
+    flow->peers = peers;
+    flow->count = peers.size;
     flow->low = INTPTR_MAX;
     flow->high = INTPTR_MIN;
     if (spread != CS_EVEN && !side->counts)
@@ -76,7 +75,7 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
     const cs_type *type = NULL;
     int64_t elements_before = 0;
     for (int index = 0; index < peers.size; index++) {
-        cs_block *block = &flow->blocks[peers.first + index];
+        cs_block *block = &flow->blocks[index];
         const int64_t count = spread == CS_EVEN ? side->count : side->counts[index];
         *block = (cs_block){0};
         if (count < 0)

@@ -4,8 +4,8 @@
 
 #include "call/call.h"
 
-/* Fills flow->blocks, which has room for the team, with the side's blocks for `peers` and empty ones for the
- * rest. False where an argument is invalid, which is then the call's fault, or a type cannot be decoded. */
+/* Fills flow->blocks, which has room for them, with the side's blocks for `peers`. False where an argument is
+ * invalid, which is then the call's fault, or a type cannot be decoded. */
 bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers);
 
 /* The bounds of a block that is not empty. */

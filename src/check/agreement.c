@@ -61,7 +61,7 @@ void cs_rule_same_call(cs_inquiry *inquiry)
     cs_draft draft = cs_draft_begin(CS_CODE_CALL_MISMATCH, CS_SEVERITY_ERROR);
     if (found.involved)
         cs_draft_self(&draft, call, found.order, NULL, -1, "calls %s as call %" PRIu64,
-                      cs_kind_name(call->arguments->kind), call->channel->sequence);
+                      cs_kind_name(call->arguments->kind), call->sequence);
     report(inquiry, &draft, &found, cs_hint_call_order);
 }
 

@@ -11,10 +11,9 @@
 enum { REMEMBERED = 32 };
 static _Thread_local uint64_t remembered[REMEMBERED]; /* the low bit: past the budget */
 
-static uint64_t arrangement(uint64_t hash, const cs_flow *flow, int members, intptr_t origin)
+static uint64_t arrangement(uint64_t hash, const cs_flow *flow, intptr_t origin)
 {
-    for (int member = 0; member < members; member++) {
-        const cs_block *block = &flow->blocks[member];
+    for (const cs_block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
         if (block->bytes)
             hash = cs_mix(
                 cs_mix(cs_mix(hash, (uint64_t)((intptr_t)block->base - origin)), (uint64_t)block->count),
@@ -44,11 +43,11 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
 {
     if (flow->ordered || flow->shape->spread < CS_PLACED)
         return true;
-    const cs_group peers = call->channel->team->remote;
+
     int previous = -1;
     int64_t sum = 0;
-    for (int index = 0; index < peers.size; index++) {
-        const cs_block *block = &flow->blocks[peers.first + index];
+    for (int index = 0; index < flow->count; index++) {
+        const cs_block *block = &flow->blocks[index];
         if (!block->bytes)
             continue;
         const int given = side->displacements[index];
@@ -70,7 +69,7 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
 
 static const char *overlap_hint(const cs_call *call, const cs_block *block, bool itself)
 {
-    if (itself)
+    if (itself || call->receive.shape->spread == CS_EVEN)
         return "a receive type must not name a byte twice, nor reach into the next element.";
     if (call->receive.shape->spread == CS_TYPED)
         return "MPI_Alltoallw's displacements count bytes, not elements. No two blocks may share a byte.";
@@ -88,12 +87,13 @@ static bool check_overlap(cs_call *call, const cs_side *side)
     const cs_team *team = call->channel->team;
     if (flow->ordered)
         return true;
-    const uint64_t key = arrangement(1, flow, team->size, flow->low);
+    const uint64_t key = arrangement(1, flow, flow->low);
     cs_clash clash;
-    if (recall(call, key) || remember(call, key, cs_overlap_within(flow->blocks, team->size, &clash)))
+    if (recall(call, key) || remember(call, key, cs_overlap_within(flow->blocks, flow->count, &clash)))
         return true;
-    const int first = (int)cs_min(clash.first, clash.second), second = (int)cs_max(clash.first, clash.second);
-    const cs_block *block = &flow->blocks[second];
+    const int first = flow->peers.first + (int)cs_min(clash.first, clash.second);
+    const int second = flow->peers.first + (int)cs_max(clash.first, clash.second);
+    const cs_block *block = cs_flow_block(flow, second);
     const int64_t byte = (intptr_t)clash.address - (intptr_t)side->buffer;
     const char *hint = overlap_hint(call, block, first == second);
     const int index = cs_call_index(call, flow, second);
@@ -112,7 +112,7 @@ static bool root_block_lies_on_itself(const cs_call *call)
     const int self = call->channel->team->member;
     if (call->shape->family != CS_SCATTER)
         return false;
-    const cs_block *from = &call->send.blocks[self], *to = &call->receive.blocks[self];
+    const cs_block *from = cs_flow_block(&call->send, self), *to = cs_flow_block(&call->receive, self);
     if (from->bytes != to->bytes)
         return false;
     if (cs_block_is_dense(from) && cs_block_is_dense(to))
@@ -135,12 +135,11 @@ static bool check_alias(cs_call *call, const cs_side *side)
         cs_call_excuse(call);
         return false;
     }
-    const uint64_t key =
-        arrangement(arrangement(2, send, team->size, send->low) + 1, receive, team->size, send->low);
+    const uint64_t key = arrangement(arrangement(2, send, send->low) + 1, receive, send->low);
     cs_clash clash;
     if (recall(call, key) ||
         remember(call, key,
-                 cs_overlap_between(send->blocks, team->size, receive->blocks, team->size, &clash)))
+                 cs_overlap_between(send->blocks, send->count, receive->blocks, receive->count, &clash)))
         return true;
     return cs_call_fault(
         call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
@@ -150,7 +149,8 @@ static bool check_alias(cs_call *call, const cs_side *side)
             : "use separate buffers, or pass MPI_IN_PLACE as sendbuf. If they are separate, a count "
               "reaches past the end of one: counts are for each rank, not totals.",
         "receives into byte %" PRId64 " of recvbuf, which it also sends to %s",
-        (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer), cs_name_member(team, clash.first).text);
+        (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer),
+        cs_name_member(team, send->peers.first + clash.first).text);
 }
 
 void cs_check_buffers_closely(cs_call *call)

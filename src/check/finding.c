@@ -90,7 +90,8 @@ void cs_draft_merge(cs_draft *draft, json_t *body)
 {
     size_t index;
     json_t *line;
-    json_array_foreach(json_object_get(body, "ranks"), index, line) insert_line(draft, line);
+    json_array_foreach (json_object_get(body, "ranks"), index, line)
+        insert_line(draft, line);
     json_array_extend(json_object_get(draft->body, "details"), json_object_get(body, "details"));
     json_object_update_missing(draft->body, body);
 }
@@ -101,8 +102,7 @@ static uint64_t identity(const cs_draft *draft, const cs_call *call)
     uint64_t key = cs_mix(cs_mix(draft->code, draft->severity), call->arguments->kind);
     size_t index;
     json_t *line;
-    json_array_foreach(json_object_get(draft->body, "ranks"), index, line)
-    {
+    json_array_foreach (json_object_get(draft->body, "ranks"), index, line) {
         const json_t *site = json_object_get(line, "site");
         const char *text = json_string_value(json_object_get(site, "text"));
         key += cs_mix(cs_hash_text(text ? text : ""), index);
@@ -117,10 +117,11 @@ static json_t *complete(const cs_draft *draft, const cs_call *call, cs_severity 
         json_pack("{sssssss{sososi}sI}", "code", cs_code_name(draft->code), "severity",
                   cs_severity_name(severity), "call", cs_kind_name(call->arguments->kind), "communicator",
                   "id", json_sprintf("%016" PRIx64, channel->id), "name", cs_text_json(call->name), "size",
-                  channel->team->size, "sequence", (json_int_t)channel->sequence);
+                  channel->team->size, "sequence", (json_int_t)call->sequence);
     size_t index;
     json_t *line;
-    json_array_foreach(json_object_get(draft->body, "ranks"), index, line) json_object_del(line, "order");
+    json_array_foreach (json_object_get(draft->body, "ranks"), index, line)
+        json_object_del(line, "order");
     json_object_update(finding, draft->body);
     json_object_set_new(finding, "suppression", cs_suppression_for(draft->code, draft->body));
     return finding;

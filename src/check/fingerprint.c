@@ -2,14 +2,6 @@
 
 #include "base/hash.h"
 
-/* The sender adds a block under its pair's weight, and the receiver takes away what it expects under the
- * same. So the total is zero when the receive matrix is the transpose of the send matrix; in place, when it
- * is symmetric. */
-static uint64_t pair_weight(int sender, int receiver)
-{
-    return cs_scramble(((uint64_t)sender << 32 | (uint32_t)receiver) + 0x9e3779b97f4a7c15U) | 1;
-}
-
 static void add_block(cs_envelope *envelope, const cs_block *block, uint64_t weight)
 {
     envelope->bytes += weight * (uint64_t)block->bytes;
@@ -17,31 +9,41 @@ static void add_block(cs_envelope *envelope, const cs_block *block, uint64_t wei
     envelope->exact += (uint32_t)(weight * block->type->exact);
 }
 
-static void add_matrix_line(cs_call *call)
+/* The sender adds a block under its pair's weight, and the receiver takes away what it expects under the
+ * same. So the total is zero when the receive matrix is the transpose of the send matrix; in place, when it
+ * is symmetric. */
+static void add_matrix_line(cs_envelope *sums, const cs_call *call)
 {
-    const int size = call->channel->team->size, self = call->channel->team->member;
-    for (int member = 0; member < size; member++) {
-        const cs_block *sent = cs_flow_block(&call->send, member),
-                       *expected = cs_flow_block(&call->receive, member);
-        if (sent->bytes)
-            add_block(&call->own, sent, pair_weight(self, member));
-        if (expected->bytes)
-            add_block(&call->own, expected, -pair_weight(member, self));
-    }
+    const cs_team *team = call->channel->team;
+    const cs_flow *send = &call->send, *receive = &call->receive;
+    const uint64_t as_sender = cs_team_as_sender(team, team->member),
+                   as_receiver = cs_team_as_receiver(team, team->member);
+    for (int index = 0; index < send->count; index++)
+        if (send->blocks[index].bytes)
+            add_block(sums, &send->blocks[index],
+                      as_sender * (send->count < send->peers.size
+                                       ? team->remote_as_receivers
+                                       : cs_team_as_receiver(team, send->peers.first + index)));
+    for (int index = 0; index < receive->count; index++)
+        if (receive->blocks[index].bytes)
+            add_block(sums, &receive->blocks[index],
+                      -as_receiver * (receive->count < receive->peers.size
+                                          ? team->remote_as_senders
+                                          : cs_team_as_sender(team, receive->peers.first + index)));
 }
 
 /* All ranks bring the same vector, and those of a group cut it alike. */
-static void add_vector(cs_call *call)
+static void add_vector(cs_envelope *sums, const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     if (!call->vector.bytes)
         return;
-    add_block(&call->own, &call->vector, team->weight);
+    add_block(sums, &call->vector, team->weight);
     uint64_t cuts = 0;
     if (call->send.shape->spread != CS_EVEN)
         for (int rank = 0; rank < team->local.size; rank++)
-            cuts += pair_weight(rank, rank) * (uint64_t)call->send.blocks[team->local.first + rank].count;
-    call->own.bytes += team->group_weight * cuts + team->weight * cs_scramble((uint64_t)call->vector.count);
+            cuts += team->marks[rank] * (uint64_t)call->send.blocks[rank].count;
+    sums->bytes += team->group_weight * cuts + team->weight * team->marks[0] * (uint64_t)call->vector.count;
 }
 
 /* On an intercommunicator the root adds what each of the others takes away: those that name it, and those of
@@ -60,23 +62,19 @@ static uint32_t call_sum(const cs_call *call)
     const cs_channel *channel = call->channel;
     const bool rooted_across = call->shape->family == CS_SCATTER && cs_team_is_inter(channel->team);
     const uint64_t root = rooted_across ? 0 : (uint32_t)call->root;
-    const uint64_t identity =
-        cs_mix(channel->sequence, root << 32 | (uint64_t)call->op << 16 | call->arguments->kind);
+    const uint64_t identity = cs_scramble(root << 32 | (uint64_t)call->op << 16 | call->arguments->kind);
     return (uint32_t)(channel->team->weight * identity + (rooted_across ? intercomm_root(call) : 0));
 }
 
 void cs_fingerprint(cs_call *call)
 {
-    call->own.call = call_sum(call);
+    cs_envelope sums = {0};
     if (call->shape->family == CS_REDUCE_SCATTER)
-        add_vector(call);
-    else if (call->shape->family != CS_NO_DATA)
-        add_matrix_line(call);
-    const uint64_t fault = call->fault.severity ? 1 + (uint64_t)call->fault.code : 0;
-    call->own.sites = (uint32_t)cs_mix(call->site->id + fault, (uint64_t)call->channel->team->member);
-}
-
-cs_envelope cs_fingerprint_of_sequence(const cs_channel *channel)
-{
-    return (cs_envelope){.call = (uint32_t)(channel->team->weight * cs_scramble(channel->sequence))};
+        add_vector(&sums, call);
+    else
+        add_matrix_line(&sums, call);
+    call->own.bytes = sums.bytes;
+    call->own.representation = sums.representation;
+    call->own.exact = sums.exact;
+    call->call_sum = call_sum(call);
 }

@@ -4,10 +4,22 @@
 
 #include "call/call.h"
 
-/* Fills the sums of call->own from the description and the fault. */
+/* Sums up what follows from the arguments. */
 void cs_fingerprint(cs_call *call);
 
-/* An envelope that sums to zero where all members have made equally many calls. */
-cs_envelope cs_fingerprint_of_sequence(const cs_channel *channel);
+/* Over the team, zero where all members have made equally many calls. */
+static inline uint32_t cs_fingerprint_of_sequence(const cs_call *call)
+{
+    return (uint32_t)(call->channel->team->weight * call->sequence * 0x9e3779b97f4a7c15U);
+}
+
+/* Completes call->own with what differs between calls of equal arguments. */
+static inline void cs_fingerprint_occasion(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const uint64_t fault = call->fault.severity ? 1 + (uint64_t)call->fault.code : 0;
+    call->own.call = call->call_sum + cs_fingerprint_of_sequence(call);
+    call->own.sites = (uint32_t)((call->site->id + fault) * team->marks[team->member] >> 32);
+}
 
 #endif

@@ -98,7 +98,7 @@ bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
 void cs_inquiry_hear_statements(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
-    const cs_statement own = {.sequence = call->channel->sequence,
+    const cs_statement own = {.sequence = call->sequence,
                               .kind = (int)call->arguments->kind,
                               .given_root = call->arguments->root,
                               .root = call->root,

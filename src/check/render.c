@@ -34,9 +34,9 @@ static int column_width(const json_t *lines, const char *key)
 {
     size_t index, width = 0;
     json_t *line;
-    json_array_foreach(lines, index, line) if (strlen(text_at(line, key)) > width &&
-                                               strlen(text_at(line, key)) <= WIDEST_COLUMN) width =
-        strlen(text_at(line, key));
+    json_array_foreach (lines, index, line)
+        if (strlen(text_at(line, key)) > width && strlen(text_at(line, key)) <= WIDEST_COLUMN)
+            width = strlen(text_at(line, key));
     return (int)width;
 }
 
@@ -45,8 +45,7 @@ static void render_lines(FILE *stream, const json_t *lines)
     const int widths[] = {column_width(lines, "text"), column_width(lines, "argument"), 0};
     size_t index;
     json_t *line;
-    json_array_foreach(lines, index, line)
-    {
+    json_array_foreach (lines, index, line) {
         const char *cells[] = {text_at(line, "text"), text_at(line, "argument"),
                                text_at(json_object_get(line, "site"), "text")};
         int padding = 0;
@@ -128,8 +127,7 @@ char *cs_render_finding(const json_t *finding)
     render_title(stream, finding);
     render_lines(stream, json_object_get(finding, "ranks"));
     json_t *detail;
-    json_array_foreach(json_object_get(finding, "details"), index, detail)
-    {
+    json_array_foreach (json_object_get(finding, "details"), index, detail) {
         fputs("  ", stream);
         cs_text_print(stream, json_string_value(detail));
         fputc('\n', stream);

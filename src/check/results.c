@@ -41,7 +41,7 @@ static bool map_copy(cs_shadow *shadow, const cs_flow *flow)
 static void clean_side(const cs_call *call, const cs_flow *flow, cs_side *side, MPI_Datatype *types)
 {
     const cs_group peers = call->channel->team->remote;
-    if (!flow->blocks)
+    if (!flow->count)
         return;
     if (!flow->bytes && !side->displacements)
         side->displacements = side->counts;

@@ -31,12 +31,12 @@ static bool shows_frame(const char *glob, const json_t *finding)
 {
     size_t index, depth;
     json_t *line, *frame;
-    json_array_foreach(json_object_get(finding, "ranks"), index, line)
-    {
+    json_array_foreach (json_object_get(finding, "ranks"), index, line) {
         if (frame_matches(glob, json_object_get(line, "site")))
             return true;
-        json_array_foreach(json_object_get(line, "stack"), depth,
-                           frame) if (frame_matches(glob, frame)) return true;
+        json_array_foreach (json_object_get(line, "stack"), depth, frame)
+            if (frame_matches(glob, frame))
+                return true;
     }
     return false;
 }

@@ -73,7 +73,7 @@ static void report(const cs_call *call, const cs_news *news)
 {
     cs_draft draft = cs_draft_begin(CS_CODE_CALL_MISMATCH, CS_SEVERITY_ERROR);
     cs_draft_self(&draft, call, 0, NULL, -1, "calls %s as call %" PRIu64, cs_kind_name(call->arguments->kind),
-                  call->channel->sequence);
+                  call->sequence);
     draft_absentee(&draft, call, news);
     cs_filed *filed;
     const cs_ruling ruling = cs_draft_file(&draft, call, &filed);
@@ -91,6 +91,9 @@ cs_outcome cs_vigil_conclude(const cs_vigil *vigil)
         cs_mail_poll();
         cs_notes_read();
         const cs_news news = cs_notes_about(channel);
+        /* A member that never waited for the call in question learns of the break in a later one. */
+        if (news.ruling >= 0 && news.ruled_sequence < vigil->call->sequence)
+            return (cs_outcome){.ruling = CS_TO_LIBRARY};
         if (news.ruling >= 0)
             return (cs_outcome){.ruling = (cs_ruling)news.ruling, .code = CS_CODE_CALL_MISMATCH};
         if (!reported && news.breaker == channel->team->member && cs_seconds() > elected) {

@@ -15,11 +15,30 @@ typedef struct {
     /* Envelope flags under which it cannot serve, besides those that leave every call to the library. */
     uint32_t barred_by;
     /* Before the opening, if a rule may choose it: takes its memory, and raises in call->own.flags what this
-     * rank cannot serve. Local, and it changes nothing of the program's. */
+     * rank cannot serve. Local, and it reads none of the program's data: a call that repeats its arguments is
+     * not prepared again. */
     void (*prepare)(cs_call *call);
     /* Moves the data of a call that all members have agreed on. It cannot fail. */
     void (*run)(const cs_call *call, const int64_t *parameters);
 } cs_algorithm;
+
+/* Whether what a rank receives will have left the cache before the program reads it. */
+static inline bool cs_outgrows_cache(const cs_call *call)
+{
+    const int64_t share = cs_max(cs_cache_bytes / cs_world.node_size, 4 * (int64_t)CS_MIB);
+    return call->receive.bytes >= 2 * (int64_t)CS_MIB && call->send.bytes + call->receive.bytes > share &&
+           !call->in_place;
+}
+
+/* cs_unpack, around the cache where that helps. */
+static inline void cs_deliver(const cs_call *call, const cs_block *block, int64_t offset, int64_t bytes,
+                              const char *from)
+{
+    if (cs_block_is_dense(block) && cs_outgrows_cache(call))
+        cs_copy_past_cache(cs_block_at(block, offset), from, bytes);
+    else
+        cs_unpack(block, offset, bytes, from);
+}
 
 /* Copies up to `limit` more bytes of the block that a rank sends to itself, of which `done` are copied.
  * Returns how many are then. */
@@ -30,10 +49,10 @@ static inline int64_t cs_copy_own_block(const cs_call *call, int64_t done, int64
     const int64_t bytes = cs_min(limit, to->bytes - done);
     if (bytes == 0 || (to->base == from->base && to->type == from->type))
         return to->bytes;
-    if (cs_block_is_dense(to) && cs_block_is_dense(from))
-        memmove(cs_block_at(to, done), cs_block_at(from, done), (size_t)bytes);
-    else
+    if (!cs_block_is_dense(from))
         cs_block_copy(to, from, done, bytes);
+    else if (!cs_block_is_dense(to) || cs_block_at(to, 0) != cs_block_at(from, 0))
+        cs_deliver(call, to, done, bytes, cs_block_at(from, done));
     return done + bytes;
 }
 

@@ -39,7 +39,7 @@ bool cs_fold_prepare(const cs_call *call)
     if (!call->receive.bytes)
         return true;
     int64_t bytes = LAID_OUT * stretch_room(type);
-    if (!cs_kernel_find(call->op, type))
+    if (!call->kernel)
         bytes += 2 * measure(type).bytes;
     return cs_buffer_reserve(&call->workspace->folding, bytes);
 }
@@ -58,7 +58,7 @@ static void combine_in_library(const cs_fold *fold, char *out, const char *left,
     const int64_t count = fold->bytes / type->size;
     if (usable_as_it_is(type, left) && usable_as_it_is(type, out)) {
         if (out != right)
-            memcpy(out, right, (size_t)fold->bytes);
+            cs_copy(out, right, fold->bytes);
         PMPI_Reduce_local(left, out, (int)count, type->handle, op);
         return;
     }
@@ -78,25 +78,24 @@ static void combine_in_library(const cs_fold *fold, char *out, const char *left,
 cs_fold cs_fold_begin(const cs_call *call, int64_t offset, int64_t bytes, bool sent)
 {
     const cs_team *team = call->channel->team;
-    const cs_block *result = &call->receive.blocks[team->member];
+    const cs_block *result = call->receive.blocks;
     char *aside = room(call, PARTIAL);
-    cs_fold fold = {call,   result, cs_kernel_find(call->op, result->type),
-                    offset, bytes,  team->remote.size,
-                    NULL,   aside,  aside};
+    cs_fold fold = {call, result, offset, bytes, team->remote.size, NULL, aside, aside};
     if (!cs_block_is_dense(result) || (call->in_place && !sent))
         return fold;
     /* In place, this rank's own operand lies `shift` bytes after its result, and must be read first. */
-    const int64_t shift = call->in_place ? call->send.blocks[team->member].base - result->base : bytes;
+    const int64_t shift =
+        call->in_place ? cs_flow_block(&call->send, team->member)->base - result->base : bytes;
     if (shift >= bytes)
         fold.other_out = cs_block_at(result, offset);
-    if (shift >= bytes || (shift == 0 && fold.kernel))
+    if (shift >= bytes || (shift == 0 && call->kernel))
         fold.last_out = cs_block_at(result, offset);
     return fold;
 }
 
 static const char *own_operand(const cs_fold *fold)
 {
-    const cs_block *own = &fold->call->send.blocks[fold->call->channel->team->member];
+    const cs_block *own = cs_flow_block(&fold->call->send, fold->call->channel->team->member);
     if (cs_block_is_dense(own))
         return cs_block_at(own, fold->offset);
     cs_pack(own, fold->offset, fold->bytes, room(fold->call, OWN_OPERAND));
@@ -112,8 +111,8 @@ void cs_fold_add(cs_fold *fold, const char *operand)
         fold->partial = operand;
         return;
     }
-    if (fold->kernel)
-        fold->kernel(out, operand, fold->partial, fold->bytes / fold->result->type->size);
+    if (fold->call->kernel)
+        fold->call->kernel(out, operand, fold->partial, fold->bytes / fold->result->type->size);
     else
         combine_in_library(fold, out, operand, fold->partial);
     fold->partial = out;
@@ -121,8 +120,6 @@ void cs_fold_add(cs_fold *fold, const char *operand)
 
 void cs_fold_end(const cs_fold *fold)
 {
-    if (!cs_block_is_dense(fold->result))
+    if (!cs_block_is_dense(fold->result) || fold->partial != cs_block_at(fold->result, fold->offset))
         cs_unpack(fold->result, fold->offset, fold->bytes, fold->partial);
-    else if (fold->partial != cs_block_at(fold->result, fold->offset))
-        memmove(cs_block_at(fold->result, fold->offset), fold->partial, (size_t)fold->bytes);
 }

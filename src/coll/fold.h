@@ -7,7 +7,6 @@
 #define CS_COLL_FOLD_H
 
 #include "call/call.h"
-#include "datatype/kernel.h"
 
 /* The most that a stretch holds, unless one element is larger. */
 enum { CS_FOLD_BYTES = 256 * CS_KIB };
@@ -15,7 +14,6 @@ enum { CS_FOLD_BYTES = 256 * CS_KIB };
 typedef struct {
     const cs_call *call;
     const cs_block *result;
-    cs_kernel *kernel; /* NULL: MPI_Reduce_local */
     int64_t offset, bytes;
     int awaited;         /* operands still to come */
     const char *partial; /* packed */

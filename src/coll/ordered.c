@@ -39,7 +39,7 @@ static bool keep_sending(step *at)
     while (cs_window_complete(&at->out))
         continue;
     for (; at->next_owner < end && cs_window_has_room(&at->out); at->next_owner++) {
-        const cs_block *block = &at->call->send.blocks[at->next_owner];
+        const cs_block *block = cs_flow_block(&at->call->send, at->next_owner);
         const int64_t bytes = cs_min(at->stretch, block->bytes - at->offset);
         if (at->next_owner != team->member && bytes > 0)
             cs_window_send(&at->out, at->next_owner, block, at->offset, bytes, false);

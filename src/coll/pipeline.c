@@ -32,14 +32,15 @@ static bool try_send(const cs_channel *channel, cs_ring *ring, cs_cut cut, cs_cu
     return true;
 }
 
-static bool try_receive(const cs_channel *channel, cs_cut cut, cs_cursor *cursor)
+static bool try_receive(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
+    const cs_channel *channel = call->channel;
     cs_ring *ring = cs_ring_of(channel, cursor->peer);
     const int slot = slot_of(cursor, cut);
     if (!cs_ring_shows(ring, slot, cs_ring_stamp(channel, channel->team->member)))
         return false;
-    cs_unpack(cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor),
-              cs_ring_slot(ring, cut, slot));
+    cs_deliver(call, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor),
+               cs_ring_slot(ring, cut, slot));
     cs_ring_set(ring, slot, 0);
     cs_cursor_advance(cursor);
     return true;
@@ -56,7 +57,7 @@ void cs_pipeline_blocks(const cs_call *call)
     unsigned pauses = 0;
     while (sending.block || receiving.block) {
         bool moved = sending.block && try_send(channel, ring, cut, &sending);
-        moved |= cs_cursor_may_receive(call, &receiving, &sending) && try_receive(channel, cut, &receiving);
+        moved |= cs_cursor_may_receive(call, &receiving, &sending) && try_receive(call, cut, &receiving);
         if (moved) {
             pauses = 0;
             continue;
@@ -95,7 +96,7 @@ static void send_step(const cs_call *call, cs_ring *ring, cs_cut cut, int64_t st
 {
     const cs_team *team = call->channel->team;
     for (int peer = team->remote.first; peer < team->remote.first + team->remote.size; peer++) {
-        const cs_block *block = &call->send.blocks[peer];
+        const cs_block *block = cs_flow_block(&call->send, peer);
         const int64_t bytes = cs_min(stretch, block->bytes - step * stretch);
         if (peer == team->member || bytes <= 0)
             continue;

@@ -5,9 +5,10 @@
 
 #include "call/call.h"
 
-/* Before the opening: packs the blocks for all other members onto the next tray. False where they do not fit.
- */
-bool cs_ride_load(const cs_call *call);
+bool cs_ride_fits(const cs_call *call);
+
+/* Before the opening of a call that fits: packs the blocks for all other members onto the next tray. */
+void cs_ride_load(cs_call *call);
 
 /* After the verdict, where every member's blocks rode: unpacks or folds them. */
 void cs_ride_unload(const cs_call *call);

@@ -26,7 +26,8 @@ static void prepare(cs_call *call)
     }
     if (!call->workspace->ring)
         *flags |= CS_NO_RING;
-    if (cs_ride_load(call))
+    call->rides = cs_ride_fits(call);
+    if (call->rides)
         return;
     *flags |= CS_NOT_RIDING;
     if (reduces && !cs_pipeline_can_reduce(call))

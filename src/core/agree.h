@@ -1,4 +1,4 @@
-/* A call's opening exchanges, under a vigil. Both are collective, and false where the vigil gave up. */
+/* A call's opening exchanges, under a vigil. They are collective, and false where the vigil gave up. */
 #ifndef CS_CORE_AGREE_H
 #define CS_CORE_AGREE_H
 
@@ -7,7 +7,17 @@
 /* Meets the other members by letter, and attaches the channel if all can. */
 bool cs_attach(const cs_call *call, cs_vigil *vigil);
 
-/* Turns every member's call->own into call->agreed. */
-bool cs_agree(cs_call *call, cs_vigil *vigil);
+/* Posts call->own. */
+static inline void cs_agree_begin(cs_call *call)
+{
+    cs_channel *channel = call->channel;
+    if (!channel->contacts && channel->team->size > 1)
+        call->own.flags |= CS_NO_MEMORY;
+    channel->last_opened = channel->sequence;
+    cs_opening_post(channel, &call->own, &call->line);
+}
+
+/* Turns every member's into call->agreed. */
+bool cs_agree_end(cs_call *call, cs_vigil *vigil);
 
 #endif

@@ -10,6 +10,7 @@
 #include "check/stall.h"
 #include "coll/table.h"
 #include "core/registry.h"
+#include "core/select.h"
 #include "transport/mail.h"
 #include "transport/note.h"
 

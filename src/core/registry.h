@@ -7,7 +7,7 @@
 #define CS_CORE_REGISTRY_H
 
 #include "check/verdict.h"
-#include "core/select.h"
+#include "trace/trace.h"
 #include "transport/board.h"
 
 typedef struct cs_communicator {
@@ -16,7 +16,7 @@ typedef struct cs_communicator {
     const cs_site *_Atomic occupant_site;
     _Atomic cs_kind occupant_kind;
     cs_ledger *ledger; /* from its first recorded call on */
-    cs_selection_memo selection;
+
     char name[CS_SIGHTING_NAME];
     uint64_t duplicates;
     cs_kind last_kind; /* the call with which the rank lets go of it */

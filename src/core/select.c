@@ -77,7 +77,7 @@ static bool try_rule(cs_selection *selection, const cs_rule *rule, cs_tunable tu
     return true;
 }
 
-cs_selection cs_select(const cs_call *call)
+static cs_selection apply_rules(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
@@ -90,15 +90,6 @@ cs_selection cs_select(const cs_call *call)
             try_rule(&selection, rule, call->shape->tunable, flags))
             break;
     return selection;
-}
-
-const int64_t *cs_selection_parameters(const cs_selection *selection, int64_t presets[CS_MAX_PARAMETERS])
-{
-    if (selection->rule->use != CS_USE_AUTO)
-        return selection->rule->parameters;
-    for (int index = 0; index < CS_MAX_PARAMETERS; index++)
-        presets[index] = selection->algorithm->offer.parameters[index].preset;
-    return presets;
 }
 
 static const char *obstacle_text(uint64_t obstacles)
@@ -158,9 +149,17 @@ static const cs_choice *intern(const cs_selection *selection)
     return entry ? &entry->choice : &unknown;
 }
 
-const cs_choice *cs_selection_choice(const cs_selection *selection, cs_selection_memo *memo)
+void cs_select_afresh(const cs_call *call, cs_selection_memo *memo)
 {
-    if (memcmp(&memo->selection, selection, sizeof *selection) != 0)
-        *memo = (cs_selection_memo){*selection, intern(selection)};
-    return memo->choice;
+    const cs_selection selection = apply_rules(call);
+    memo->flags = call->agreed.flags;
+    memo->largest = call->agreed.largest;
+    if (memo->choice && memcmp(&memo->selection, &selection, sizeof selection) == 0)
+        return;
+    memo->selection = selection;
+    memo->choice = intern(&selection);
+    for (int index = 0; selection.algorithm && index < CS_MAX_PARAMETERS; index++)
+        memo->parameters[index] = selection.rule->use == CS_USE_AUTO
+                                      ? selection.algorithm->offer.parameters[index].preset
+                                      : selection.rule->parameters[index];
 }

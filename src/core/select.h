@@ -13,10 +13,13 @@ typedef struct {
     uint64_t obstacles;              /* the flags that barred it, or all algorithms */
 } cs_selection;
 
-/* A communicator's last selection, which the next call is likely to repeat. */
+/* A selection, with what it was made for: a call like the last one need not make it again. */
 typedef struct {
     cs_selection selection;
-    const cs_choice *choice;
+    const cs_choice *choice; /* NULL: none was made */
+    int64_t parameters[CS_MAX_PARAMETERS];
+    int64_t largest;
+    uint32_t flags;
 } cs_selection_memo;
 
 /* After cs_settings is set. */
@@ -28,11 +31,13 @@ bool cs_select_may_move(cs_tunable tunable);
 /* Before the opening: lets every algorithm that a rule may choose prepare. */
 void cs_select_prepare(cs_call *call);
 
-cs_selection cs_select(const cs_call *call);
+void cs_select_afresh(const cs_call *call, cs_selection_memo *memo);
 
-/* The rule's parameters, or the presets where it says `auto`. */
-const int64_t *cs_selection_parameters(const cs_selection *selection, int64_t presets[CS_MAX_PARAMETERS]);
-
-const cs_choice *cs_selection_choice(const cs_selection *selection, cs_selection_memo *memo);
+/* The memo is from a call of the same kind on the same communicator, or its `largest` is negative. */
+static inline void cs_select(const cs_call *call, cs_selection_memo *memo)
+{
+    if (memo->largest != call->agreed.largest || memo->flags != call->agreed.flags)
+        cs_select_afresh(call, memo);
+}
 
 #endif

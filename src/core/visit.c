@@ -11,6 +11,12 @@ static _Thread_local char this_thread;
 static bool occupy(cs_communicator *communicator)
 {
     const void *nobody = NULL;
+    /* Without MPI_THREAD_MULTIPLE a second thread is an error in any case, and need not be caught every time.
+     */
+    if (!cs_world.threaded && !atomic_load_explicit(&communicator->occupant, memory_order_acquire)) {
+        atomic_store_explicit(&communicator->occupant, &this_thread, memory_order_relaxed);
+        return true;
+    }
     return atomic_compare_exchange_strong_explicit(&communicator->occupant, &nobody, &this_thread,
                                                    memory_order_acquire, memory_order_relaxed);
 }
@@ -43,33 +49,68 @@ static bool wait_for_turn(const cs_call *call, cs_communicator *communicator)
     return true;
 }
 
-bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arguments *arguments)
+static inline void introduce(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
+                             const cs_site *site)
 {
-    cs_call *call = &visit->call;
-    visit->entered = cs_ticks();
     call->arguments = arguments;
     call->shape = &cs_shapes[arguments->kind];
     call->channel = &communicator->channel;
     call->name = communicator->name;
-    call->site = cs_site_find(arguments->caller);
-    if (!occupy(communicator) && !wait_for_turn(call, communicator))
-        return false;
+    call->site = site;
+    call->sequence = communicator->channel.sequence;
+}
+
+static cs_memo *blank_memo(cs_memo *memo)
+{
+    memo->channel = 0;
+    memo->selection.choice = NULL;
+    memo->call.workspace = NULL;
+    return memo;
+}
+
+bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arguments *arguments)
+{
+    const cs_site *site = cs_site_find(arguments->caller);
+    if (!occupy(communicator)) {
+        introduce(&visit->spare.call, communicator, arguments, site);
+        if (!wait_for_turn(&visit->spare.call, communicator))
+            return false;
+    }
     visit->communicator = communicator;
-    atomic_store_explicit(&communicator->occupant_site, call->site, memory_order_release);
+    visit->entered = 0;
+
+    atomic_store_explicit(&communicator->occupant_site, site, memory_order_release);
     atomic_store_explicit(&communicator->occupant_kind, arguments->kind, memory_order_relaxed);
-    call->workspace = call->shape->family == CS_NO_DATA ? NULL : cs_workspace_lease();
-    cs_board_enter(call->channel->id, call->name, ++call->channel->sequence, arguments->kind,
-                   call->site->place, visit->entered);
+    communicator->channel.sequence++;
+
+    visit->workspace = cs_shapes[arguments->kind].family == CS_NO_DATA ? NULL : cs_workspace_lease();
+    cs_memo *memo =
+        visit->workspace ? cs_memo_for(visit->workspace, &communicator->channel, arguments) : NULL;
+    visit->memo = memo ? memo : blank_memo(&visit->spare);
+    visit->call = &visit->memo->call;
+    introduce(visit->call, communicator, arguments, site);
+    visit->call->line = (cs_tray_line){.ring = visit->workspace ? visit->workspace->ring : 0};
     return true;
+}
+
+void cs_visit_show(cs_visit *visit)
+{
+    const cs_call *call = visit->call;
+    if (visit->entered)
+        return;
+    visit->entered = cs_ticks();
+    cs_board_enter(call->channel->id, call->name, call->sequence, call->arguments->kind, call->site->place,
+                   visit->entered);
 }
 
 void cs_visit_end(cs_visit *visit)
 {
     if (!visit->communicator)
         return;
-    cs_board_leave();
-    if (visit->call.workspace)
-        cs_workspace_return(visit->call.workspace);
+    if (visit->entered)
+        cs_board_leave();
+    if (visit->workspace)
+        cs_workspace_return(visit->workspace);
     atomic_store_explicit(&visit->communicator->occupant, NULL, memory_order_release);
 }
 

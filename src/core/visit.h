@@ -4,12 +4,17 @@
 #ifndef CS_CORE_VISIT_H
 #define CS_CORE_VISIT_H
 
+#include "core/memo.h"
 #include "core/registry.h"
 
 typedef struct {
     cs_communicator *communicator; /* NULL until the visit has begun */
     uint64_t entered;
-    cs_call call;
+    cs_workspace *workspace;
+    cs_call *call; /* the memo's */
+    cs_memo *memo;
+
+    cs_memo spare; /* for a call without data, or without memory */
 } cs_visit;
 
 /* Declares a visit that ends with its scope. */
@@ -22,6 +27,9 @@ typedef struct {
  * is to be raised. */
 bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arguments *arguments);
 void cs_visit_end(cs_visit *visit);
+
+/* Before the first wait: starts the call's clock, and puts it on the board. */
+void cs_visit_show(cs_visit *visit);
 
 /* Whether this very thread is in a call on it: the library is calling an error handler of the program's. */
 bool cs_visit_is_nested(const cs_communicator *communicator);

@@ -25,9 +25,9 @@ static void move_part(const mover *how, cs_part part, char *memory, int64_t offs
     if (part.node)
         move_node(how, cs_node_at(how->layout, part.node), memory, offset, bytes, stream);
     else if (how->packing)
-        memcpy(stream, memory + offset, (size_t)bytes);
+        cs_copy(stream, memory + offset, bytes);
     else
-        memcpy(memory + offset, stream, (size_t)bytes);
+        cs_copy(memory + offset, stream, bytes);
 }
 
 /* The functions that hold a pattern stay out of line, so that deep layouts need little stack. */

@@ -2,9 +2,8 @@
 #ifndef CS_DATATYPE_BLOCK_H
 #define CS_DATATYPE_BLOCK_H
 
-#include <string.h>
-
 #include "base/number.h"
+#include "datatype/bulk.h"
 #include "datatype/type.h"
 
 typedef struct {
@@ -33,7 +32,7 @@ void cs_unpack_scattered(const cs_block *block, int64_t offset, int64_t bytes, c
 static inline void cs_pack(const cs_block *block, int64_t offset, int64_t bytes, void *to)
 {
     if (cs_block_is_dense(block))
-        memcpy(to, cs_block_at(block, offset), (size_t)bytes);
+        cs_copy(to, cs_block_at(block, offset), bytes);
     else
         cs_pack_scattered(block, offset, bytes, to);
 }
@@ -41,7 +40,7 @@ static inline void cs_pack(const cs_block *block, int64_t offset, int64_t bytes,
 static inline void cs_unpack(const cs_block *block, int64_t offset, int64_t bytes, const void *from)
 {
     if (cs_block_is_dense(block))
-        memcpy(cs_block_at(block, offset), from, (size_t)bytes);
+        cs_copy(cs_block_at(block, offset), from, bytes);
     else
         cs_unpack_scattered(block, offset, bytes, from);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "datatype/bulk.h"
 #include "datatype/processor.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -20,7 +21,7 @@ typedef enum {
 INLINE void move(char *to, const char *from, int64_t width, int64_t unit, move_style style)
 {
     if (style == CALL) {
-        memcpy(to, from, (size_t)width);
+        cs_copy(to, from, width);
         return;
     }
     memcpy(to, from, (size_t)unit);

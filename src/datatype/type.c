@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "datatype/basic.h"
+#include "datatype/bulk.h"
 #include "datatype/cache.h"
 #include "datatype/decode.h"
 #include "datatype/processor.h"
@@ -20,6 +21,8 @@ static MPI_Comm self;
 static int keyval = MPI_KEYVAL_INVALID;
 static uint64_t last_serial;
 static entry *named[CS_BASIC_LIMIT]; /* never freed by the program, so they need no attribute */
+
+_Atomic uint64_t cs_types_freed;
 
 static entry *entry_of(const cs_type *type)
 {
@@ -45,6 +48,7 @@ static int forget(MPI_Datatype handle, int key, void *value, void *extra)
     (void)key;
     (void)extra;
     const cs_type *type = value;
+    cs_types_freed++;
     cs_cache_remove(type->handle);
     cs_type_release(type);
     return MPI_SUCCESS;
@@ -54,6 +58,7 @@ bool cs_types_start(MPI_Comm private_self)
 {
     self = private_self;
     cs_vectors_in_use = cs_vectors_best();
+    cs_bulk_start();
     return PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &keyval, NULL) == MPI_SUCCESS;
 }
 

@@ -50,6 +50,9 @@ void cs_types_stop(void);
  * handle that was looked up before. Never reaches an error handler of the program. */
 cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type);
 
+/* Grows whenever a decoded type is freed. While it stands still, each handle means the type that it meant. */
+extern _Atomic uint64_t cs_types_freed;
+
 /* Keep a type alive past MPI_Type_free. Its `handle` is then stale, and all else stays usable. */
 void cs_type_retain(const cs_type *type);
 void cs_type_release(const cs_type *type);

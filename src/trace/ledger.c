@@ -63,13 +63,13 @@ void cs_ledgers_rename(cs_ledger *ledger, const char *name)
     ledger->is_announced = false;
 }
 
-void cs_ledger_enter_groups(cs_ledger *ledger, const cs_block *blocks)
+void cs_ledger_enter_groups(cs_ledger *ledger, const cs_event *event)
 {
-    for (int member = 0, group = 0; member < ledger->size; group++) {
-        int64_t bytes = 0;
-        for (int64_t end = cs_min(ledger->size, (int64_t)member + ledger->group_size); member < end; member++)
-            bytes += blocks[member].bytes;
-        ledger->row[group] += bytes;
+    for (int index = 0, group = event->first_peer / ledger->group_size; index < event->block_count; group++) {
+        int64_t end =
+            cs_min(event->block_count, (int64_t)(group + 1) * ledger->group_size - event->first_peer);
+        for (; index < end; index++)
+            ledger->row[group] += event->blocks[index].bytes;
     }
 }
 

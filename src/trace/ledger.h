@@ -31,21 +31,19 @@ void cs_ledgers_rename(cs_ledger *ledger, const char *name);
 void cs_ledgers_close(cs_ledger *ledger);
 
 /* The part of cs_ledger_enter for a matrix by groups. */
-void cs_ledger_enter_groups(cs_ledger *ledger, const cs_block *blocks);
+void cs_ledger_enter_groups(cs_ledger *ledger, const cs_event *event);
 
 /* Counts a call and its bytes. */
 static inline void cs_ledger_enter(cs_ledger *ledger, const cs_event *event)
 {
-    const cs_block *blocks = event->blocks;
-    int size = blocks ? ledger->size : 0;
     ledger->sent += event->sent;
     cs_count_call(&ledger->calls, ledger->member == 0);
-    if (size > CS_MAX_MATRIX_SIDE) {
-        cs_ledger_enter_groups(ledger, blocks);
+    if (ledger->group_size > 1) {
+        cs_ledger_enter_groups(ledger, event);
         return;
     }
-    for (int member = 0; member < size; member++)
-        ledger->row[member] += blocks[member].bytes;
+    for (int index = 0; index < event->block_count; index++)
+        ledger->row[event->first_peer + index] += event->blocks[index].bytes;
 }
 
 /* {"id", "name", "size", "nodes"}, and "first_group" for an intercommunicator. */

@@ -8,7 +8,7 @@
 #include "config/config.h"
 
 /* cs_run_finish sends messages with this tag. No other receive on `present` may match it. */
-enum { CS_RUN_TAG = 32767 };
+enum { CS_RUN_TAG = 0 };
 
 /* Collective over the private duplicate of the world. `node` numbers this rank's node, from 0, among `nodes`.
  * Rank 0 reads COLLSHIM_OUTPUT and COLLSHIM_LABEL and makes the directory; where it cannot, it warns, and the

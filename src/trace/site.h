@@ -5,11 +5,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* An address in the program, in a form that holds in every process and run. All zero: unknown. */
-typedef struct {
-    uint64_t module; /* a hash of the file name, without its directory */
-    uint64_t offset;
-} cs_place;
+#include "base/place.h"
 
 typedef struct cs_site {
     uint64_t id; /* the same on all ranks and from run to run */

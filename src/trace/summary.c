@@ -97,8 +97,7 @@ static json_t *algorithms_json(json_t *algorithms)
     json_t *list = json_array();
     const char *key = NULL;
     json_t *entry = NULL;
-    json_object_foreach(algorithms, key, entry)
-    {
+    json_object_foreach (algorithms, key, entry) {
         json_t *algorithm = json_copy(json_object_get(entry, "about"));
         json_object_set_new(algorithm, "calls", json_integer(count_in(entry, "calls")));
         json_array_append_new(list, algorithm);
@@ -111,8 +110,7 @@ static json_t *unchecked_json(json_t *unchecked)
     json_t *counts = json_object();
     const char *check = NULL;
     json_t *count = NULL;
-    json_object_foreach(unchecked, check, count)
-    {
+    json_object_foreach (unchecked, check, count) {
         json_object_set_new(counts, check, json_integer(cs_count_of(count)));
     }
     return counts;
@@ -153,8 +151,7 @@ json_t *cs_summary_sites(json_t *totals)
     json_t *list = json_array();
     const char *key = NULL;
     json_t *entry = NULL;
-    json_object_foreach(json_object_get(totals, "sites"), key, entry)
-    {
+    json_object_foreach (json_object_get(totals, "sites"), key, entry) {
         json_array_append_new(list, site_json(key, entry));
     }
     return sorted(list, by_time);
@@ -208,8 +205,7 @@ static void fold_incomplete(json_t *communicators)
     const char *key = NULL;
     json_t *entry = NULL;
     void *next = NULL;
-    json_object_foreach_safe(communicators, next, key, entry)
-    {
+    json_object_foreach_safe (communicators, next, key, entry) {
         if (cs_totals_get(entry, "members") < cs_totals_get(json_object_get(entry, "about"), "size"))
             cs_totals_fold_communicator(communicators, key);
     }
@@ -225,8 +221,7 @@ json_t *cs_summary_communicators(json_t *totals, int world_size)
     json_t *list = json_array();
     const char *key = NULL;
     json_t *entry = NULL;
-    json_object_foreach(communicators, key, entry)
-    {
+    json_object_foreach (communicators, key, entry) {
         json_array_append_new(list, communicator_json(entry));
     }
     return sorted(list, by_bytes);

@@ -118,8 +118,7 @@ static void mark_as_one_rank(json_t *value, int world_rank)
 {
     const char *key = NULL;
     json_t *member = NULL;
-    json_object_foreach(value, key, member)
-    {
+    json_object_foreach (value, key, member) {
         mark_as_one_rank(member, world_rank);
     }
     json_integer_set(json_object_get(value, "most"), cs_totals_get(value, "made"));

@@ -30,8 +30,7 @@ static void combine(json_t *into, json_t *from)
         combine(json_array_get(into, i), json_array_get(from, i));
     const char *key = NULL;
     json_t *member = NULL;
-    json_object_foreach(from, key, member)
-    {
+    json_object_foreach (from, key, member) {
         cs_totals_add(into, key, json_incref(member));
     }
 }
@@ -102,8 +101,7 @@ static void bound(json_t *entries, size_t limit, void (*fold)(json_t *, const ch
     size_t count = 0;
     const char *key = NULL;
     json_t *entry = NULL;
-    json_object_foreach(entries, key, entry)
-    {
+    json_object_foreach (entries, key, entry) {
         if (strncmp(key, CS_OTHERS, strlen(CS_OTHERS)) != 0)
             all[count++] = (candidate){key, cs_totals_get(json_object_get(entry, "calls"), "most")};
     }

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "trace/ledger.h"
-#include "trace/ring.h"
+#include "trace/queue.h"
 #include "trace/tally.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -37,7 +37,7 @@ void cs_trace_start(const cs_config *config, int world_rank, int world_size, int
     trace.rank = world_rank;
     int64_t writers = cs_min(world_size, config->trace.max_ranks);
     if (trace.level == CS_TRACE_EVENTS && world_rank < writers)
-        cs_ring_start(world_rank, node, config->trace.max_bytes / writers);
+        cs_queue_start(world_rank, node, config->trace.max_bytes / writers);
 }
 
 cs_ledger *cs_ledger_open(const cs_ledger_heading *heading)
@@ -74,7 +74,7 @@ __attribute__((cold)) static void introduce(cs_ledger *ledger)
     if (thread_number == 0)
         thread_number = ++trace.threads;
     if (!ledger->is_announced)
-        cs_ring_announce(cs_ledger_heading_json(ledger));
+        cs_queue_announce(cs_ledger_heading_json(ledger));
     ledger->is_announced = true;
 }
 
@@ -91,7 +91,7 @@ static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t wa
                         .entered = event->entered,
                         .waiting = waiting,
                         .moving = moving};
-    cs_ring_put(&record);
+    cs_queue_put(&record);
 }
 
 static inline void add_to_tally(const cs_event *event, cs_tally *tally)
@@ -102,7 +102,7 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
     int64_t sent = event->sent;
     int64_t received = event->received;
     int64_t bytes = cs_max(sent, received);
-    if (cs_ring.is_open)
+    if (cs_queue.is_open)
         keep_event(event, tally, waiting, moving);
     cs_count_call(&tally->calls, leads);
     tally->sent += sent;
@@ -142,7 +142,7 @@ cs_trace_result cs_trace_finish(void)
         result.unlisted_calls = trace.calls.made;
     cs_tallies_count(&result.calls, &result.checked);
     if (trace.level == CS_TRACE_EVENTS) {
-        result.events = cs_ring_finish(result.calls.made);
+        result.events = cs_queue_finish(result.calls.made);
         result.dropped_events = result.calls.made - result.events;
     }
     result.totals = json_pack(

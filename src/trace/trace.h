@@ -41,7 +41,9 @@ typedef struct {
     bool checked;
     const char *unchecked;  /* static; a check that was given up, such as "overlap", or NULL */
     int64_t sent, received; /* bytes, the rank's own block included */
-    const cs_block *blocks; /* what it sent, by member, for the traffic matrix; or NULL */
+    /* For the traffic matrix: what it sent to `block_count` members from `first_peer` on. */
+    const cs_block *blocks;
+    int first_peer, block_count;
     /* cs_ticks(). Until `agreed` the rank checked and waited for the others; from there on it moved data. */
     uint64_t entered, agreed, finished;
 } cs_event;

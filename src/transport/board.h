@@ -38,7 +38,7 @@ void cs_board_leave(void);
 
 /* The ranks on the board, and a copy of one's row. */
 int cs_board_rows(void);
-void cs_board_read(int row, cs_whereabouts *copy);
+void cs_board_read(int index, cs_whereabouts *copy);
 
 /* True for the first rank of the node to claim `key`, so that one speaks for all. */
 bool cs_board_claim(uint64_t key);

@@ -1,9 +1,8 @@
 #include "transport/desk.h"
 
 #include <pthread.h>
-#include <stddef.h>
 
-_Static_assert(offsetof(cs_tray, payload) == CS_TRAY_HEAD, "the payload starts in the envelope's cache line");
+_Static_assert(offsetof(cs_tray, payload) == CS_CACHE_LINE, "the head of a tray is one cache line");
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cs_spot retired;

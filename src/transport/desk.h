@@ -8,18 +8,27 @@
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stddef.h>
 
 #include "transport/envelope.h"
 #include "transport/segment.h"
 
-enum { CS_TRAY_HEAD = 48, CS_TRAY_BYTES = 32 * CS_KIB - 2 * CS_CACHE_LINE };
+enum { CS_RIDE_BYTES = 32 * CS_KIB - CS_CACHE_LINE };
 
-/* The first bytes of payload share the cache line of `number`, so the smallest calls move one line. */
+/* What a rank shows beside its envelope. The smallest payloads fit, so that their calls move one cache line.
+ */
 typedef struct {
-    alignas(2 * CS_CACHE_LINE) cs_envelope envelope;
-    cs_spot ring;            /* the ring that the rank holds for this call */
+    alignas(max_align_t) char payload[16];
+    cs_spot ring; /* the ring that the rank holds for this call */
+    int ridden;   /* bytes of the tray's own payload that are in use */
+} cs_tray_line;
+
+typedef struct {
+    alignas(2 * CS_CACHE_LINE) char small_payload[16];
+    cs_envelope envelope;
+    cs_spot ring;
     _Atomic uint32_t number; /* of the opening; stored last */
-    char payload[CS_TRAY_BYTES - CS_TRAY_HEAD];
+    char payload[CS_RIDE_BYTES];
 } cs_tray;
 
 typedef struct {

@@ -43,6 +43,7 @@ static void apply(cs_news *news, purpose why, const message *body)
             news->breaker = body->value;
     } else if (why == RULING) {
         news->ruling = body->value;
+        news->ruled_sequence = body->note.sequence;
     } else {
         if (!news->first.sequence || news->first.last_opened != body->note.last_opened)
             news->first = body->note;

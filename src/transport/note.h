@@ -23,6 +23,7 @@ typedef struct {
     cs_note first, latest; /* from the member before: its first call since its last opening, and its latest */
     int breaker;           /* the lowest member that has declared the channel broken, or -1 */
     int ruling;            /* what a breaker then told all members to do, or -1 */
+    uint64_t ruled_sequence; /* with which call */
 } cs_news;
 
 /* Announces call `channel->sequence`. The `last` note on a channel also forgets what was heard about it. */

@@ -6,28 +6,35 @@
 #include "transport/pause.h"
 #include "transport/schedule.h"
 
-static bool exchange_over_desks(cs_channel *channel, const cs_envelope *own, cs_spot ring,
-                                cs_envelope *agreed, cs_watch *watch)
+enum { CLAIMED_BYTES = 1024 };
+
+/* The next call is likely to resemble this one, and its tray is free now: fetch the lines that it will write.
+ */
+static void claim_next_tray(const cs_channel *channel, int64_t bytes)
+{
+    const char *payload = cs_channel_tray(channel, channel->team->member, channel->tray_number + 1)->payload;
+    for (int64_t at = -CS_CACHE_LINE; at < cs_min(bytes, CLAIMED_BYTES); at += CS_CACHE_LINE)
+        cs_prefetch_to_write(payload + at);
+}
+
+static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
+                               cs_envelope *agreed, cs_watch *watch)
 {
     const int size = channel->team->size, self = channel->team->member;
-    const uint32_t number = ++channel->tray_number;
-    cs_tray *tray = cs_channel_tray(channel, self, number);
-    tray->envelope = *own;
-    tray->ring = ring;
-    atomic_store_explicit(&tray->number, number, memory_order_release);
-
+    const uint32_t number = channel->tray_number;
     cs_envelope total = *own;
     unsigned pauses = 0;
     for (int member = 0; member < size; member++) {
         if (member == self)
             continue;
-        tray = cs_channel_tray(channel, member, number);
+        cs_tray *tray = cs_channel_tray(channel, member, number);
         while (atomic_load_explicit(&tray->number, memory_order_acquire) != number)
             if (cs_pause(&pauses) && !watch->keep_waiting(watch))
                 return false;
         cs_envelope_merge(&total, &tray->envelope);
     }
     *agreed = total;
+    claim_next_tray(channel, line->ridden);
     return true;
 }
 
@@ -77,14 +84,14 @@ static bool exchange_by_letter(cs_channel *channel, const cs_envelope *own, cs_e
     return true;
 }
 
-bool cs_opening_exchange(cs_channel *channel, const cs_envelope *own, cs_spot ring, cs_envelope *agreed,
-                         cs_watch *watch)
+bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
+                        cs_envelope *agreed, cs_watch *watch)
 {
     if (channel->team->size == 1) {
         *agreed = *own;
         return true;
     }
-    if (channel->has_desks ? exchange_over_desks(channel, own, ring, agreed, watch)
+    if (channel->has_desks ? collect_from_desks(channel, own, line, agreed, watch)
                            : exchange_by_letter(channel, own, agreed, watch))
         return true;
     channel->broken = true;

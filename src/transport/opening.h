@@ -4,6 +4,8 @@
 #ifndef CS_TRANSPORT_OPENING_H
 #define CS_TRANSPORT_OPENING_H
 
+#include <string.h>
+
 #include "transport/channel.h"
 
 /* Asked again and again during a long wait. False gives the exchange up, which breaks the channel. */
@@ -11,10 +13,27 @@ typedef struct cs_watch {
     bool (*keep_waiting)(struct cs_watch *watch);
 } cs_watch;
 
-/* Collective. Merges every member's envelope into *agreed. `ring` is shown on this rank's tray, behind which
- * a payload may already lie. False where the watch gave up. */
-bool cs_opening_exchange(cs_channel *channel, const cs_envelope *own, cs_spot ring, cs_envelope *agreed,
-                         cs_watch *watch);
+/* An exchange has two halves, and work that is done between them hides behind the envelope's way to the
+ * others. A payload may already lie on this rank's next tray. Peers spin on its first line, so that is
+ * written in one go. */
+static inline void cs_opening_post(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line)
+{
+    if (!channel->has_desks)
+        return;
+    const cs_envelope envelope = {own->bytes, own->representation, own->exact,  own->call,
+                                  own->sites, own->flags,          own->largest};
+    const cs_tray_line beside = *line;
+    cs_tray *tray = cs_channel_tray(channel, channel->team->member, ++channel->tray_number);
+    atomic_signal_fence(memory_order_seq_cst);
+    memcpy(tray->small_payload, beside.payload, sizeof beside.payload);
+    tray->envelope = envelope;
+    tray->ring = beside.ring;
+    atomic_store_explicit(&tray->number, channel->tray_number, memory_order_release);
+}
+
+/* Collective. Merges every member's envelope into *agreed. False where the watch gave up. */
+bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
+                        cs_envelope *agreed, cs_watch *watch);
 
 /* Whether the next call should try to attach the channel first: it lacks contacts, or desks that may be free
  * by now. */

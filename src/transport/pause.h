@@ -6,7 +6,16 @@
 #include "transport/world.h"
 
 /* Some microseconds: longer than a peer takes to fill a slot, shorter than the program would notice. */
-enum { CS_SPINS = 512 };
+enum { CS_TIGHT_SPINS = 256, CS_SPINS = 768 };
+
+static inline void cs_prefetch_to_write(const char *address)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" : : "m"(*address)); /* the builtin gives it only with a -m flag */
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
 
 void cs_pause_long(unsigned pauses);
 
@@ -14,6 +23,8 @@ void cs_pause_long(unsigned pauses);
 static inline bool cs_pause(unsigned *pauses)
 {
     if (++*pauses < CS_SPINS && !cs_world.crowded) {
+        if (*pauses < CS_TIGHT_SPINS)
+            return false;
 #if defined(__x86_64__)
         __builtin_ia32_pause();
 #elif defined(__aarch64__)

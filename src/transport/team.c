@@ -80,6 +80,18 @@ static uint64_t weight_in(cs_group group, int member, uint64_t salt)
     return cs_mix(salt, (uint64_t)member) - cs_mix(salt, (uint64_t)next);
 }
 
+static void weigh(cs_team *team)
+{
+    team->weight = weight_in((cs_group){0, team->size}, team->member, 1);
+    team->group_weight = weight_in(team->local, team->member, 2);
+    for (int member = 0; member < team->size; member++)
+        team->marks[member] = cs_mix(3, (uint64_t)member) | 1;
+    for (int member = team->remote.first; member < team->remote.first + team->remote.size; member++) {
+        team->remote_as_senders += cs_team_as_sender(team, member);
+        team->remote_as_receivers += cs_team_as_receiver(team, member);
+    }
+}
+
 static int count_nodes(const cs_team *team, bool *seen)
 {
     int nodes = 0;
@@ -101,8 +113,7 @@ static void fill(cs_team *team, MPI_Comm comm, bool *seen_nodes)
     PMPI_Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, meeting);
     cs_team_part(team, meeting);
     team->nodes = count_nodes(team, seen_nodes);
-    team->weight = weight_in((cs_group){0, team->size}, team->member, 1);
-    team->group_weight = weight_in(team->local, team->member, 2);
+    weigh(team);
 }
 
 cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id)
@@ -111,12 +122,14 @@ cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id)
     PMPI_Comm_size(comm, &local);
     if (is_inter(comm))
         PMPI_Comm_remote_size(comm, &remote);
-    cs_team *team = calloc(1, sizeof *team + (size_t)(local + remote) * sizeof(int));
+    cs_team *team = calloc(1, sizeof *team + (size_t)(local + remote) * (sizeof(uint64_t) + sizeof(int)));
     bool *seen_nodes = calloc((size_t)cs_world.nodes, sizeof *seen_nodes);
     *id = agree_on_id(comm, able && team && seen_nodes);
     if (*id != unable && team && seen_nodes) {
         atomic_init(&team->references, 1);
         team->size = local + remote;
+        team->marks = (uint64_t *)(team + 1);
+        team->world_ranks = (int *)(team->marks + team->size);
         team->local.size = local;
         team->remote.size = remote ? remote : local;
         fill(team, comm, seen_nodes);

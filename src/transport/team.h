@@ -22,7 +22,9 @@ typedef struct {
     /* Over the team, and over a group, these add up to zero. So does weight x value, if all hold one value.
      */
     uint64_t weight, group_weight;
-    int world_ranks[];
+    uint64_t *marks;                                 /* by member: odd numbers that look random */
+    uint64_t remote_as_senders, remote_as_receivers; /* the sums of those two weights over `remote` */
+    int *world_ranks;
 } cs_team;
 
 /* Whether every member of both groups belongs to this job's MPI_COMM_WORLD. Local. */
@@ -38,6 +40,17 @@ void cs_team_release(cs_team *team);
 static inline bool cs_team_is_inter(const cs_team *team)
 {
     return team->local.size != team->size;
+}
+
+/* A pair of members weighs the product of these two, so a sum over all of a rank's peers needs no loop. */
+static inline uint64_t cs_team_as_sender(const cs_team *team, int member)
+{
+    return team->marks[member];
+}
+
+static inline uint64_t cs_team_as_receiver(const cs_team *team, int member)
+{
+    return __builtin_bswap64(team->marks[member]) | 1;
 }
 
 /* The size of the group that starts at member 0. */

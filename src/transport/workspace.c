@@ -47,7 +47,9 @@ void cs_workspaces_stop(void)
     while (idle) {
         cs_workspace *workspace = idle;
         idle = workspace->next;
-        release(&workspace->blocks);
+        release(&workspace->memos);
+        for (int room = 0; room < CS_WORKSPACE_ROOMS; room++)
+            release(&workspace->rooms[room]);
         release(&workspace->staging);
         release(&workspace->folding);
         free(workspace);
@@ -56,10 +58,10 @@ void cs_workspaces_stop(void)
 
 bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes)
 {
-    release(buffer);
     void *start = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return false;
+    release(buffer);
     *buffer = (cs_buffer){start, bytes};
     return true;
 }

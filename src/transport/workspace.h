@@ -14,12 +14,15 @@ typedef struct {
     int64_t bytes;
 } cs_buffer;
 
+enum { CS_WORKSPACE_ROOMS = 16 };
+
 typedef struct cs_workspace {
-    cs_buffer blocks;  /* the call's description */
-    cs_buffer staging; /* packed messages */
-    cs_buffer folding; /* partial results of a reduction */
-    cs_spot ring;      /* 0 where the cap allows none */
-    cs_cut cut;        /* how the ring was last used */
+    cs_buffer memos;                     /* descriptions of recent calls */
+    cs_buffer rooms[CS_WORKSPACE_ROOMS]; /* and their blocks */
+    cs_buffer staging;                   /* packed messages */
+    cs_buffer folding;                   /* partial results of a reduction */
+    cs_spot ring;                        /* 0 where the cap allows none */
+    cs_cut cut;                          /* how the ring was last used */
     struct cs_workspace *next;
 } cs_workspace;
 
@@ -32,7 +35,7 @@ void cs_workspaces_stop(void);
 
 bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes);
 
-/* Makes room for `bytes`; the contents are lost where it grows. */
+/* Makes room for `bytes`; where it grows it starts from zeros, and where it cannot it stays as it was. */
 static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
 {
     return bytes <= buffer->bytes || cs_buffer_grow(buffer, bytes);

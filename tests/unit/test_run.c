@@ -1,4 +1,4 @@
-/* One run from start to finish, in the working directory: sites, stacks, findings and a ring that wraps. */
+/* One run from start to finish, in the working directory: sites, stacks, findings and a queue that wraps. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -14,7 +14,7 @@
 #include "trace/totals.h"
 #include "trace/trace.h"
 
-enum { CALLS = 300000 }; /* more than the ring holds */
+enum { CALLS = 300000 }; /* more than the queue holds */
 
 static const cs_config config = {.trace = {.level = CS_TRACE_EVENTS, .max_bytes = INT64_MAX, .max_ranks = 1}};
 

@@ -43,7 +43,7 @@ static cs_ledger *open_and_call(uint64_t id, const char *name, int size, int mem
 {
     int world_ranks[MAX_SIZE];
     cs_block blocks[MAX_SIZE] = {{0}};
-    cs_event event = {.blocks = blocks};
+    cs_event event = {.blocks = blocks, .block_count = size};
     for (int peer = 0; peer < size; peer++) {
         world_ranks[peer] = 2 * peer;
         blocks[peer].bytes = 1000 * member + peer;

@@ -1,4 +1,4 @@
-#include "trace/ring.h"
+#include "trace/queue.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -9,7 +9,7 @@
 /* 16 MiB, for about all that the default trace.max_bytes lets one rank write. */
 enum { MAX_RECORDS = 1 << 18, FLUSH_SECONDS = 2, EXIT_SECONDS = 3 };
 
-cs_ring_front cs_ring;
+cs_queue_front cs_queue;
 
 static uint64_t quota; /* about the most records that the file can hold */
 static size_t ring_bytes;
@@ -23,11 +23,11 @@ static sem_t stop;
 static void drain(void)
 {
     pthread_mutex_lock(&drain_lock);
-    uint64_t head = atomic_load_explicit(&cs_ring.head, memory_order_acquire);
+    uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_acquire);
     cs_moment now = cs_timeline_moment();
     bool fits = !is_file_full;
     for (uint64_t next = tail; next < head; next++)
-        fits = cs_event_file_add(&cs_ring.records[next & cs_ring.mask], &now);
+        fits = cs_event_file_add(&cs_queue.records[next & cs_queue.mask], &now);
     cs_event_file_flush();
     is_file_full = !fits;
     tail = head;
@@ -53,7 +53,7 @@ static void *write_now_and_then(void *unused)
     return unused;
 }
 
-/* The writer blocks all signals: they are the program's. Without it, a full ring and the end still drain. */
+/* The writer blocks all signals: they are the program's. Without it, a full queue and the end still drain. */
 static void start_writer(void)
 {
     sigset_t all;
@@ -68,7 +68,7 @@ static void start_writer(void)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-void cs_ring_start(int world_rank, int node, int64_t max_bytes)
+void cs_queue_start(int world_rank, int node, int64_t max_bytes)
 {
     quota = (uint64_t)max_bytes / CS_LEAST_EVENT_BYTES;
     uint64_t capacity = 1;
@@ -82,42 +82,42 @@ void cs_ring_start(int world_rank, int node, int64_t max_bytes)
     if (memory == MAP_FAILED)
         return;
     cs_event_file_start(world_rank, node, max_bytes);
-    cs_ring.records = memory;
-    cs_ring.mask = capacity - 1;
-    cs_ring.is_open = true;
+    cs_queue.records = memory;
+    cs_queue.mask = capacity - 1;
+    cs_queue.is_open = true;
     start_writer();
 }
 
-void cs_ring_announce(json_t *heading)
+void cs_queue_announce(json_t *heading)
 {
-    if (heading && !cs_ring_put(&(cs_record){.heading = heading}))
+    if (heading && !cs_queue_put(&(cs_record){.heading = heading}))
         json_decref(heading);
 }
 
-bool cs_ring_make_room(void)
+bool cs_queue_make_room(void)
 {
-    uint64_t head = cs_ring.head;
-    if (head < quota && head - tail > cs_ring.mask)
+    uint64_t head = cs_queue.head;
+    if (head < quota && head - tail > cs_queue.mask)
         drain();
-    cs_ring.is_open = head < quota && !is_file_full;
-    if (cs_ring.is_open)
-        cs_ring.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_ring.mask + 1));
-    return cs_ring.is_open;
+    cs_queue.is_open = head < quota && !is_file_full;
+    if (cs_queue.is_open)
+        cs_queue.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_queue.mask + 1));
+    return cs_queue.is_open;
 }
 
-int64_t cs_ring_finish(int64_t calls)
+int64_t cs_queue_finish(int64_t calls)
 {
-    if (!cs_ring.records)
+    if (!cs_queue.records)
         return 0;
-    cs_ring.is_open = false;
+    cs_queue.is_open = false;
     if (writer_process) {
         writer_process = 0;
         sem_post(&stop);
         pthread_join(writer, NULL);
     }
     drain();
-    munmap(cs_ring.records, ring_bytes);
-    cs_ring.records = NULL;
+    munmap(cs_queue.records, ring_bytes);
+    cs_queue.records = NULL;
     return cs_event_file_finish(calls);
 }
 

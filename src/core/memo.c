@@ -1,0 +1,109 @@
+#include "core/memo.h"
+
+#include "call/describe.h"
+
+/* A larger communicator's calls share one room, so that memory stays in proportion. */
+enum { MOST_MEMBERS = 1024 };
+
+cs_memo *cs_memo_for(cs_workspace *workspace, const cs_channel *channel, const cs_arguments *arguments)
+{
+    if (!cs_buffer_reserve(&workspace->memos, CS_WORKSPACE_ROOMS * sizeof(cs_memo)))
+        return NULL;
+    const uint64_t key = (uintptr_t)arguments->send.buffer + 3 * (uintptr_t)arguments->receive.buffer +
+                         (uintptr_t)arguments->caller + channel->id + arguments->kind;
+    const uint64_t spread = (key * 0x9e3779b97f4a7c15U >> 32) + (unsigned)arguments->root;
+    const uint64_t index = channel->team->size > MOST_MEMBERS ? 0 : spread % CS_WORKSPACE_ROOMS;
+    cs_memo *memo = (cs_memo *)workspace->memos.start + index;
+    memo->call.workspace = workspace;
+    memo->call.room = &workspace->rooms[index];
+    return memo;
+}
+
+static inline bool same_ints(const int *kept, const int *given, int length)
+{
+    if (!kept || !given)
+        return !kept;
+    int differences = 0;
+    for (int index = 0; index < length; index++)
+        differences |= kept[index] ^ given[index];
+    return !differences;
+}
+
+static inline bool same_scalars(const cs_side *kept, const cs_side *given)
+{
+    return kept->buffer == given->buffer && kept->count == given->count && kept->type == given->type;
+}
+
+/* Equal counts show that the other arrays hold something, and may be read. */
+static inline bool same_arrays(const cs_side *kept, const cs_side *given, int length)
+{
+    return !kept->counts ||
+           (same_ints(kept->counts, given->counts, length) &&
+            same_ints(kept->displacements, given->displacements, length) &&
+            (!kept->types || (given->types && memcmp(kept->types, given->types,
+                                                     (size_t)length * sizeof(MPI_Datatype)) == 0)));
+}
+
+static int array_length(const cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    return call->shape->family == CS_REDUCE_SCATTER ? team->local.size : team->remote.size;
+}
+
+bool cs_memo_recall(cs_memo *memo)
+{
+    cs_call *call = &memo->call;
+    const cs_arguments *kept = &memo->arguments, *given = call->arguments;
+    /* The scalars come first: they decide which arrays are significant. */
+    if (memo->channel == call->channel->id && memo->contacts == call->channel->contacts &&
+        kept->kind == given->kind && kept->root == given->root && kept->op == given->op &&
+        same_scalars(&kept->send, &given->send) && same_scalars(&kept->receive, &given->receive) &&
+        memo->types_freed == atomic_load_explicit(&cs_types_freed, memory_order_acquire) &&
+        same_arrays(&kept->send, &given->send, array_length(call)) &&
+        same_arrays(&kept->receive, &given->receive, array_length(call))) {
+        call->unchecked = memo->unchecked;
+        return true;
+    }
+
+    return false;
+}
+
+static const void *copy_array(char **room, const void *array, size_t bytes)
+{
+    void *copy = array ? memcpy(*room, array, bytes) : NULL;
+    *room += bytes;
+    return copy;
+}
+
+/* False where the description hangs on more than can be kept. */
+static bool keep_side(cs_side *kept, const cs_flow *flow, bool was_read, size_t length, char **room)
+{
+    const cs_side given = *kept;
+    kept->types =
+        copy_array(room, was_read && flow->bytes ? given.types : NULL, length * sizeof(MPI_Datatype));
+    kept->counts = copy_array(room, was_read ? given.counts : NULL, length * sizeof(int));
+    kept->displacements =
+        copy_array(room, was_read && flow->bytes ? given.displacements : NULL, length * sizeof(int));
+    return !was_read || flow->bytes || flow->shape->spread != CS_TYPED;
+}
+
+void cs_memo_keep(cs_memo *memo)
+{
+    const cs_call *call = &memo->call;
+    const bool reduces = call->shape->family == CS_REDUCE_SCATTER;
+    const uint32_t passing = CS_NO_MEMORY | CS_NO_STAGING | CS_DEVICE_MEMORY;
+    /* Checking results, and learning another group's counts, both change the call as it runs. */
+    if (!call->described || !call->workspace || call->fault.severity || (call->own.flags & passing) ||
+        cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)))
+        return;
+    memo->arguments = *call->arguments;
+    char *room = cs_describe_spare_room(call);
+    const size_t length = (size_t)array_length(call);
+    const bool sends_apart = call->send.count && call->send.blocks != call->receive.blocks;
+    if (!keep_side(&memo->arguments.send, &call->send, sends_apart, length, &room) ||
+        !keep_side(&memo->arguments.receive, &call->receive, call->receive.count, length, &room))
+        return;
+    memo->channel = call->channel->id;
+    memo->contacts = call->channel->contacts;
+    memo->unchecked = call->unchecked;
+}

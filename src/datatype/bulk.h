@@ -1,0 +1,33 @@
+/* Long copies. */
+#ifndef CS_DATATYPE_BULK_H
+#define CS_DATATYPE_BULK_H
+
+#include <stdint.h>
+#include <string.h>
+
+enum { CS_BULK_BYTES = 1024 };
+
+/* Part of cs_types_start. */
+void cs_bulk_start(void);
+
+void cs_copy_bulk(char *to, const char *from, int64_t bytes);
+
+/* memcpy, but for one pitfall: glibc gives long copies to `rep movsb`, which on AMD's Zen 3 and 4 runs at a
+ * fifteenth of its speed where `to` lies just past `from` within a page, as malloc's buffers do against
+ * aligned slots. */
+static inline void cs_copy(void *to, const void *from, int64_t bytes)
+{
+    if (bytes < CS_BULK_BYTES)
+        memcpy(to, from, (size_t)bytes);
+    else
+        cs_copy_bulk(to, from, bytes);
+}
+
+/* The same around the cache, for data that would leave it before it is read: no line is fetched to be
+ * overwritten. */
+void cs_copy_past_cache(char *to, const char *from, int64_t bytes);
+
+/* The size of the last-level cache. */
+extern int64_t cs_cache_bytes;
+
+#endif

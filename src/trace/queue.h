@@ -1,0 +1,45 @@
+/* Records on their way to the event file. Calls put them in a queue; a thread of collshim's own, which makes
+ * no MPI call, takes them out every two seconds, so they reach the disk even while the program hangs. The
+ * caller serialises.
+ */
+#ifndef CS_TRACE_QUEUE_H
+#define CS_TRACE_QUEUE_H
+
+#include <stdatomic.h>
+
+#include "trace/event_file.h"
+
+typedef struct {
+    cs_record *records;
+    uint64_t mask;
+    _Atomic uint64_t head; /* records put so far */
+    uint64_t free_until;   /* `head` may grow to this without a look at the other side */
+    bool is_open;
+} cs_queue_front;
+
+extern cs_queue_front cs_queue;
+
+/* Opens the queue, unless memory is short. The arguments are cs_event_file_start's. */
+void cs_queue_start(int world_rank, int node, int64_t max_bytes);
+
+/* Moves `free_until` on, or closes the queue for good and returns false. */
+bool cs_queue_make_room(void);
+
+/* For an open queue. False where the record is dropped. */
+static inline bool cs_queue_put(const cs_record *record)
+{
+    uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed);
+    if (head == cs_queue.free_until && !cs_queue_make_room())
+        return false;
+    cs_queue.records[head & cs_queue.mask] = *record;
+    atomic_store_explicit(&cs_queue.head, head + 1, memory_order_release);
+    return true;
+}
+
+/* Puts in a communicator's heading, which it consumes. */
+void cs_queue_announce(json_t *heading);
+
+/* Writes what is left. Returns as cs_event_file_finish does. */
+int64_t cs_queue_finish(int64_t calls);
+
+#endif
