@@ -185,7 +185,7 @@ def test_a_stall_where_a_whole_node_is_absent(checked):
     case = "two_ranks_are_late"
     absent, _ = stall_of(checked(case, transport=TWO_NODES, stall_seconds=1), case)
     assert [rank["text"] for rank in absent] == [
-        f"rank {rank} is absent, and no rank of its node is in a checked call" for rank in (2, 3)]
+        f"rank {rank} is absent, and does not answer" for rank in (2, 3)]
 
 
 def test_a_stall_without_shared_memory(checked):
@@ -193,7 +193,7 @@ def test_a_stall_without_shared_memory(checked):
     run = checked(case, transport=NO_SHARED_MEMORY, stall_seconds=1)
     (absent,), _ = stall_of(run, case)
     assert run.status == 0 and absent["text"].startswith("rank 3 is absent, and ")
-    assert "no rank of its node" not in absent["text"], "three of them are"
+    assert absent["text"].endswith("is absent, and does not answer")
 
 
 def test_a_stalled_scatter_says_that_it_synchronises(checked):

@@ -28,7 +28,8 @@ static bool refuse_type(cs_call *call, const cs_flow *flow, cs_type_status statu
 
 static bool refuse_null(cs_call *call, const char *array)
 {
-    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, array, -1, NULL,
+    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, array, -1,
+                         "this rank must pass the array. Was it allocated on another rank only?",
                          "passes a null pointer for an array");
 }
 

@@ -157,8 +157,7 @@ void cs_rule_in_place_everywhere(cs_inquiry *inquiry)
     if (found.involved)
         cs_draft_self(&draft, call, found.order, "sendbuf", -1, "passes %s",
                       call->in_place ? "MPI_IN_PLACE" : "a send buffer");
-    report(
-        inquiry, &draft, &found,
-        "in this call either all ranks pass MPI_IN_PLACE or none does. It is not for the root alone, as in "
-        "MPI_Reduce.");
+    report(inquiry, &draft, &found,
+           "in this call either all ranks pass MPI_IN_PLACE or none does. Unlike in MPI_Reduce, it is not "
+           "for the root alone.");
 }

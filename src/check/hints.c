@@ -10,7 +10,7 @@ typedef struct {
     cs_claim small, large; /* the pair's two sides, by bytes */
 } evidence;
 
-static bool in_python(void)
+bool cs_in_python(void)
 {
     return dlsym(RTLD_DEFAULT, "Py_IsInitialized") != NULL;
 }
@@ -18,6 +18,16 @@ static bool in_python(void)
 static int64_t element_size(cs_claim claim)
 {
     return claim.count ? claim.bytes / claim.count : 0;
+}
+
+static bool is_even(const evidence *seen)
+{
+    return seen->call->send.shape->spread == CS_EVEN;
+}
+
+static bool is_reduction(const evidence *seen)
+{
+    return seen->call->shape->family == CS_REDUCE_SCATTER;
 }
 
 static bool is_alias(const evidence *seen)
@@ -55,12 +65,20 @@ static bool counts_bytes_as_elements(const evidence *seen)
     return seen->counts && element_size(seen->large) > 1 && seen->large.count == seen->small.bytes;
 }
 
+/* mpi4py's methods for objects begin by sending the length of each pickle, as one int. */
+static bool mixes_objects_and_buffers(const evidence *seen)
+{
+    const bool one_int = seen->small.count == 1 && seen->small.bytes == sizeof(int);
+    return seen->counts && one_int && seen->large.count != 1 && is_even(seen) && !is_reduction(seen) &&
+           cs_in_python();
+}
+
 static bool mixes_numpy_widths(const evidence *seen)
 {
     const bool doubled = seen->large.bytes == 2 * seen->small.bytes;
     const bool widths =
         element_size(seen->small) == 4 && (element_size(seen->large) == 8 || element_size(seen->large) == 4);
-    return seen->counts && doubled && widths && in_python() &&
+    return seen->counts && doubled && widths && cs_in_python() &&
            (element_size(seen->large) == 8 || seen->call->channel->team->remote.size != 2);
 }
 
@@ -80,19 +98,9 @@ static bool is_not_transposed(const evidence *seen)
            seen->call->send.shape->spread != CS_EVEN;
 }
 
-static bool is_reduction(const evidence *seen)
-{
-    return seen->call->shape->family == CS_REDUCE_SCATTER;
-}
-
 static bool is_scatter(const evidence *seen)
 {
     return seen->call->shape->family == CS_SCATTER;
-}
-
-static bool is_even(const evidence *seen)
-{
-    return seen->call->send.shape->spread == CS_EVEN;
 }
 
 /* The first that fits is given. */
@@ -115,6 +123,9 @@ static const struct {
     {counts_elements_as_bytes,
      "one side counts elements but passes a one-byte type. With MPI_BYTE the count is in "
      "bytes: multiply it by the size of an element, or pass the element's type."},
+    {mixes_objects_and_buffers,
+     "one side looks like mpi4py's lower-case method for Python objects, such as scatter, which "
+     "begins with one int. It never matches the upper-case one for buffers, such as Scatter."},
     {mixes_numpy_widths,
      "NumPy's default integers and floats have 64 bits, and MPI.INT and MPI.FLOAT have 32. Give "
      "the arrays of all ranks one dtype, and name the MPI type that fits it, or none."},

@@ -4,6 +4,8 @@
 
 #include "check/pairs.h"
 
+bool cs_in_python(void);
+
 /* Collective. The hint is static. */
 const char *cs_hint_for_pair(const cs_inquiry *inquiry, const cs_comparison *found);
 

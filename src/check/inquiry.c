@@ -79,8 +79,7 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
         const cs_fault *fault = &inquiry->call->fault;
         cs_draft_self(&draft, inquiry->call, 0, fault->argument, -1, "%s", fault->text);
         if (alike)
-            cs_draft_detail(&draft, "%d more rank%s the same rule.", alike,
-                            alike == 1 ? " breaks" : "s break");
+            cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, alike == 1 ? "" : "s");
         if (fault->hint)
             cs_draft_hint(&draft, "%s", fault->hint);
     }

@@ -103,8 +103,7 @@ static void draft_absentee(cs_draft *draft, const cs_call *call, int member, con
     const cs_sighting *last = &entry->last;
     if (!last->sequence)
         cs_draft_other(draft, call, 1, member, (cs_place){0}, "is absent, and %s",
-                       entry->heard ? "has made no checked call yet"
-                                    : "no rank of its node is in a checked call");
+                       entry->heard ? "has made no checked call yet" : "does not answer");
     else
         cs_draft_other(draft, call, 1, member, last->place, "is absent, and %s %s on %s, call %" PRIu64,
                        last->inside ? "is in" : "was last seen leaving", cs_kind_name((cs_kind)last->kind),

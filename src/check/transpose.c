@@ -85,6 +85,8 @@ static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
         draft_block(&draft, call, true, pairing, found.receiver, found.grade);
     if (inquiry->team->member == found.receiver) {
         draft_block(&draft, call, false, pairing, found.sender, found.grade);
+        /* A group brings one vector, so its pairs are all alike. */
+        found.pairs = pairing->sent_to == vector_across ? 1 : found.pairs;
         draft_details(&draft, &found);
         cs_draft_hint(&draft, "%s", hint);
     }

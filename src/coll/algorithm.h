@@ -7,6 +7,7 @@
 enum {
     CS_SERVES_EXCHANGES = 1 << CS_TUNE_ALLTOALL | 1 << CS_TUNE_ALLTOALLV | 1 << CS_TUNE_ALLTOALLW,
     CS_SERVES_SCATTERS = 1 << CS_TUNE_SCATTER | 1 << CS_TUNE_SCATTERV,
+    CS_SERVES_FILES = 1 << CS_TUNE_FILE_READ | 1 << CS_TUNE_FILE_WRITE,
     CS_SERVES_REDUCTIONS = 1 << CS_TUNE_REDUCE_SCATTER | 1 << CS_TUNE_REDUCE_SCATTER_BLOCK,
 };
 
@@ -14,6 +15,8 @@ typedef struct {
     cs_offer offer;
     /* Envelope flags under which it cannot serve, besides those that leave every call to the library. */
     uint32_t barred_by;
+    /* Flags under which it can serve, but `auto` prefers a later row that can. */
+    uint32_t avoided_under;
     /* Before the opening, if a rule may choose it: takes its memory, and raises in call->own.flags what this
      * rank cannot serve. Local, and it reads none of the program's data: a call that repeats its arguments is
      * not prepared again. */

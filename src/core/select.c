@@ -5,7 +5,11 @@
 
 #include "coll/table.h"
 
-enum { BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY, MOST_ALGORITHMS = 32 };
+enum {
+    BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_OTHER_DATAREP | CS_ATOMIC_MODE |
+               CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX,
+    MOST_ALGORITHMS = 32
+};
 
 /* By tunable, the rows that its rules can reach, up to a NULL. */
 static const cs_algorithm *candidates[CS_TUNABLE_COUNT][MOST_ALGORITHMS + 1];
@@ -72,7 +76,7 @@ static bool try_rule(cs_selection *selection, const cs_rule *rule, cs_tunable tu
     if (rule->use != CS_USE_AUTO)
         return try_algorithm(selection, cs_algorithm_at(rule->use), flags);
     for (const cs_algorithm **candidate = candidates[tunable]; *candidate; candidate++)
-        if (try_algorithm(selection, *candidate, flags))
+        if (try_algorithm(selection, *candidate, flags) && !(flags & (*candidate)->avoided_under))
             break;
     return true;
 }
@@ -99,8 +103,14 @@ static const char *obstacle_text(uint64_t obstacles)
         const char *text;
     } texts[] = {
         {CS_DEVICE_MEMORY, "a buffer may be GPU memory"},
+        {CS_OTHER_DATAREP, "the view's datarep is not native"},
+        {CS_ATOMIC_MODE, "the file is in atomic mode"},
+        {CS_SEQUENTIAL_MODE, "the file is in sequential mode"},
+        {CS_ON_NFS, "the file is on NFS, which needs the library's locks"},
+        {CS_NOT_POSIX, "the file is not a regular one that every rank can open by a POSIX path"},
         {CS_UNDECODED, "a datatype could not be decoded"},
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
+        {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
         {CS_NO_SHARED_MEMORY | CS_NO_RING, "a rank has no shared memory, or none left under its cap"},
         {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory"},

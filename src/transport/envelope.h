@@ -22,6 +22,14 @@ enum {
     CS_NO_RING = 1 << 12,
     CS_NO_STAGING = 1 << 13,
     CS_NOT_RIDING = 1 << 14, /* its payload does not lie behind its envelope */
+    /* The same for a file. */
+    CS_OTHER_DATAREP = 1 << 15,
+    CS_ATOMIC_MODE = 1 << 16,
+    CS_SEQUENTIAL_MODE = 1 << 17,
+    CS_ON_NFS = 1 << 18,
+    CS_NOT_POSIX = 1 << 19,
+    CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
+    CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the opening, by all ranks alike */
 };
 
 /* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */
