@@ -21,3 +21,4 @@ include src/cli/local.am
 include share/local.am
 include tests/local.am
 include tests/mpi/wrong/local.am
+include tests/mpi/file/local.am

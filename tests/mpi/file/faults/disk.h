@@ -1,0 +1,33 @@
+/* Stands between this process and one file: it counts the system calls on that file, and can spoil them.
+ *
+ * The program defines pread, pwrite and their kin itself, so they come before the C library's for collshim.
+ */
+#ifndef TESTS_FILE_FAULTS_DISK_H
+#define TESTS_FILE_FAULTS_DISK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { STRIPE_BYTES = 12288, STRIPES = 64 };
+
+typedef struct {
+    /* What to do. Zero is a sound disk. */
+    size_t most_bytes; /* that a call transfers */
+    bool interrupts;   /* every other call fails with EINTR */
+    int error;         /* for a transfer that starts in [bad_from, bad_to); one that runs into it is short */
+    off_t bad_from, bad_to;
+    bool nfs; /* every file system claims to be NFS */
+
+    /* What happened. */
+    int transfers, spoiled, flushes;
+    size_t bytes, longest;
+    uint64_t stripes; /* a bit for each of the file's first STRIPES that was touched */
+} disk_state;
+
+extern disk_state disk;
+
+/* From now on `disk` concerns this file, which must exist, and has the given state. */
+void disk_watch(const char *name, disk_state state);
+
+#endif

@@ -1,0 +1,25 @@
+/* Programs that watch or spoil collshim's system calls. Each case runs on 4 ranks. */
+#ifndef TESTS_FILE_FAULTS_H
+#define TESTS_FILE_FAULTS_H
+
+#include "file/faults/disk.h"
+#include "file/lane.h"
+
+/* clang-format off */
+#define FAULT_CASES(X) \
+    X(short_transfers) X(interruptions) X(no_space) X(over_quota) X(failing_read) X(one_rank_fails) \
+    X(error_handler) X(size_limit) X(sync_flushes) X(holes_are_not_written)
+
+#define WATCHED_CASES(X) \
+    X(full_file_system) X(on_nfs) X(no_hints) X(hints_at_open) X(hints_at_set_view) X(hints_at_set_info) \
+    X(stripes)
+/* clang-format on */
+
+#define DECLARE_CASE(name) void name(void);
+FAULT_CASES(DECLARE_CASE)
+WATCHED_CASES(DECLARE_CASE)
+
+/* Over the world. */
+int total(int value);
+
+#endif
