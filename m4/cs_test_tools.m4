@@ -2,6 +2,8 @@ dnl CS_TEST_TOOLS: what only the tests need. The library builds and installs wit
 AC_DEFUN([CS_TEST_TOOLS], [
   PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
   PKG_CHECK_MODULES([FFTW], [fftw3], [], [AC_MSG_WARN([make check needs FFTW with MPI])])
+  PKG_CHECK_MODULES([HDF5], [hdf5-openmpi], [], [AC_MSG_WARN([make check needs parallel HDF5])])
+  PKG_CHECK_MODULES([PNETCDF], [pnetcdf], [], [AC_MSG_WARN([make check needs PnetCDF])])
 
   AC_ARG_VAR([PYTHON], [the Python that has pytest, jsonschema and mpi4py (default: the system's)])
   AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
