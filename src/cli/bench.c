@@ -1,8 +1,5 @@
 /* collshim bench: races collshim against the MPI library, in one process. */
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "cli/bench/report.h"
 #include "cli/command.h"
@@ -14,28 +11,6 @@ static int list_cases(const cs_bench_settings *settings)
     for (int index = 0; cs_bench_next_case(settings, &index, &found);)
         printf("%-8s %s\n", found.group, found.name);
     return EXIT_SUCCESS;
-}
-
-/* Returns only on failure. */
-static int restart_preloaded(int argc, char **argv)
-{
-    if (cs_preload_is_set())
-        return cs_command_fail(
-            "LD_PRELOAD names collshim, but it was not loaded ahead of the MPI library: %s",
-            getenv("LD_PRELOAD"));
-    if (!cs_preload_set())
-        return EXIT_FAILURE;
-    char *program = realpath("/proc/self/exe", NULL);
-    char **arguments = calloc((size_t)argc + 2, sizeof *arguments);
-    if (program && arguments) {
-        arguments[0] = program;
-        memcpy(arguments + 1, argv, (size_t)argc * sizeof *arguments);
-        execv(program, arguments);
-    }
-    int status = cs_command_fail("cannot start again with the library preloaded: %s", strerror(errno));
-    free(program);
-    free(arguments);
-    return status;
 }
 
 /* Each case may make an equal share of the calls that the trace still has room for. */
@@ -111,7 +86,7 @@ static int run(int argc, char **argv)
     if (!cs_sides_find(&sides, settings.self))
         return cs_command_fail("bench needs an MPI that is a shared library");
     if (!settings.self && !cs_sides_have_collshim(&sides))
-        return restart_preloaded(argc, argv);
+        return cs_preload_restart(argc, argv);
     sides.calls[CS_CHALLENGER].Init(NULL, NULL);
     status = measure(&sides, &settings);
     sides.calls[CS_CHALLENGER].Finalize();

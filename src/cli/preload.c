@@ -143,3 +143,24 @@ bool cs_preload_is_set(void)
             return true;
     return false;
 }
+
+int cs_preload_restart(int argc, char **argv)
+{
+    if (cs_preload_is_set())
+        return cs_command_fail(
+            "LD_PRELOAD names collshim, but it was not loaded ahead of the MPI library: %s",
+            getenv("LD_PRELOAD"));
+    if (!cs_preload_set())
+        return EXIT_FAILURE;
+    char *program = realpath("/proc/self/exe", NULL);
+    char **arguments = calloc((size_t)argc + 2, sizeof *arguments);
+    if (program && arguments) {
+        arguments[0] = program;
+        memcpy(arguments + 1, argv, (size_t)argc * sizeof *arguments);
+        execv(program, arguments);
+    }
+    int status = cs_command_fail("cannot start again with the library preloaded: %s", strerror(errno));
+    free(program);
+    free(arguments);
+    return status;
+}

@@ -14,11 +14,11 @@ static bool make_arrays(cs_bench_flow *flow, int ranks)
     return flow->counts && flow->offsets && flow->types;
 }
 
-bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen)
+bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen, MPI_Comm comm)
 {
-    *job = (cs_bench_job){.in_place = chosen->workload->in_place};
-    PMPI_Comm_rank(MPI_COMM_WORLD, &job->rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &job->ranks);
+    *job = (cs_bench_job){.comm = comm, .pattern = chosen->pattern, .in_place = chosen->workload->in_place};
+    PMPI_Comm_rank(comm, &job->rank);
+    PMPI_Comm_size(comm, &job->ranks);
     if (!make_arrays(&job->send, job->ranks) || !make_arrays(&job->receive, job->ranks))
         return false;
     chosen->workload->plan(job, chosen->size);

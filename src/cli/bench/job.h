@@ -4,8 +4,8 @@
 
 #include "cli/bench/workload.h"
 
-/* Works out the arguments on MPI_COMM_WORLD. False without memory. Either way, cs_job_free must follow. */
-bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen);
+/* Works out the arguments on `comm`. False without memory. Either way, cs_job_free must follow. */
+bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen, MPI_Comm comm);
 
 /* The bytes that cs_job_allocate takes. */
 int64_t cs_job_bytes(const cs_bench_job *job);

@@ -39,7 +39,7 @@ static void call_alltoall(const cs_real_calls *mpi, const cs_bench_job *job, int
 {
     (void)turn;
     int count = job->send.counts[0];
-    mpi->Alltoall(source(job), count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE, MPI_COMM_WORLD);
+    mpi->Alltoall(source(job), count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE, job->comm);
 }
 
 /* In place the matrix must be symmetric; otherwise it is not. */
@@ -62,7 +62,7 @@ static void call_alltoallv(const cs_real_calls *mpi, const cs_bench_job *job, in
 {
     (void)turn;
     mpi->Alltoallv(source(job), job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
-                   job->receive.counts, job->receive.offsets, MPI_DOUBLE, MPI_COMM_WORLD);
+                   job->receive.counts, job->receive.offsets, MPI_DOUBLE, job->comm);
 }
 
 static void plan_even_shares(cs_bench_job *job, int64_t size)
@@ -75,7 +75,7 @@ static void call_reduce_scatter_block(const cs_real_calls *mpi, const cs_bench_j
 {
     (void)turn;
     mpi->Reduce_scatter_block(job->send.buffer, job->receive.buffer, (int)job->receive.length, MPI_DOUBLE,
-                              MPI_SUM, MPI_COMM_WORLD);
+                              MPI_SUM, job->comm);
 }
 
 static void plan_uneven_shares(cs_bench_job *job, int64_t size)
@@ -90,13 +90,13 @@ static void call_reduce_scatter(const cs_real_calls *mpi, const cs_bench_job *jo
 {
     (void)turn;
     mpi->Reduce_scatter(job->send.buffer, job->receive.buffer, job->send.counts, MPI_DOUBLE, MPI_SUM,
-                        MPI_COMM_WORLD);
+                        job->comm);
 }
 
 static void call_scatterv(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
 {
     mpi->Scatterv(job->send.buffer, job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
-                  (int)job->receive.length, MPI_DOUBLE, turn % job->ranks, MPI_COMM_WORLD);
+                  (int)job->receive.length, MPI_DOUBLE, turn % job->ranks, job->comm);
 }
 
 const cs_workload cs_workload_alltoall = {.name = "alltoall", .plan = plan_alltoall, .call = call_alltoall};

@@ -21,22 +21,32 @@ enum {
  * input is fresh only for its first call. */
 static const double batch_seconds = 50e-6;
 
-typedef struct {
-    const cs_sides *sides;
-    const cs_workload *workload;
-    cs_bench_job job;
-    double *copy;
-    int turn;
-} race;
-
-static double greatest(const race *state, double value)
+static double greatest(const cs_track *state, double value)
 {
     cs_sides_maximum(state->sides, &value, 1);
     return value;
 }
 
-/* Makes one call on each side from the same input. Bytes that a call must not touch count too. */
-static bool results_match(race *state)
+cs_race_outcome cs_track_open(cs_track *state, const cs_bench_case *chosen, int64_t memory_bytes)
+{
+    state->workload = chosen->workload;
+    if (greatest(state, !cs_job_plan(&state->job, chosen, state->sides->comm)) > 0)
+        return CS_RACE_NO_MEMORY;
+    state->memory_bytes = (int64_t)greatest(state, (double)cs_job_bytes(&state->job));
+    if (state->memory_bytes > memory_bytes)
+        return CS_RACE_OVER_CAP;
+    if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
+        return CS_RACE_NO_MEMORY;
+    return CS_RACE_TIMED;
+}
+
+void cs_track_close(cs_track *state)
+{
+    cs_job_free(&state->job);
+    free(state->copy);
+}
+
+bool cs_track_results_match(cs_track *state)
 {
     const cs_bench_job *job = &state->job;
     size_t bytes = (size_t)job->receive.length * sizeof(double);
@@ -51,11 +61,11 @@ static bool results_match(race *state)
     return greatest(state, memcmp((char *)state->copy, (char *)job->receive.buffer, bytes) != 0) == 0;
 }
 
-static double time_batch(const race *state, int side, int batch)
+double cs_track_time_batch(const cs_track *state, int side, int batch)
 {
     const cs_real_calls *mpi = &state->sides->calls[side];
     cs_job_fill(&state->job, CS_SIDES * state->turn + side);
-    state->sides->barrier(MPI_COMM_WORLD);
+    state->sides->barrier(state->sides->racers);
     double start = cs_seconds();
     for (int i = 0; i < batch; i++)
         state->workload->call(mpi, &state->job, state->turn + i);
@@ -65,12 +75,12 @@ static double time_batch(const race *state, int side, int batch)
 }
 
 /* The fastest side sets the length. With a moving root, every batch gives each rank the same turns. */
-static int choose_batch(race *state, const cs_race_limits *limits)
+static int choose_batch(cs_track *state, const cs_race_limits *limits)
 {
     double fastest = batch_seconds;
     for (int probe = 0; probe < PROBES; probe++, state->turn++)
         for (int side = 0; side < CS_SIDES; side++) {
-            double seconds = time_batch(state, side, 1);
+            double seconds = cs_track_time_batch(state, side, 1);
             fastest = seconds > 0 && seconds < fastest ? seconds : fastest;
         }
     int64_t longest = cs_max(1, cs_min(LONGEST_BATCH, limits->calls / WANTED_ROUNDS));
@@ -97,7 +107,8 @@ static void summarize(double *samples, int count, double *median, double *mean)
         *mean += samples[i] / count;
 }
 
-static void time_rounds(race *state, const cs_race_limits *limits, double deadline, cs_race_result *result)
+static void time_rounds(cs_track *state, const cs_race_limits *limits, double deadline,
+                        cs_race_result *result)
 {
     double samples[CS_SIDES][MOST_ROUNDS];
     result->batch = choose_batch(state, limits);
@@ -105,7 +116,7 @@ static void time_rounds(race *state, const cs_race_limits *limits, double deadli
     int rounds = 0;
     while (rounds < FEWEST_ROUNDS || (rounds < most && greatest(state, cs_seconds() - deadline) < 0)) {
         for (int side = 0; side < CS_SIDES; side++)
-            samples[side][rounds] = time_batch(state, side, result->batch);
+            samples[side][rounds] = cs_track_time_batch(state, side, result->batch);
         state->turn += result->batch;
         rounds++;
     }
@@ -114,30 +125,26 @@ static void time_rounds(race *state, const cs_race_limits *limits, double deadli
         summarize(samples[side], rounds, &result->median[side], &result->mean[side]);
 }
 
-static cs_race_outcome run(race *state, const cs_race_limits *limits, cs_race_result *result)
+static cs_race_outcome run(cs_track *state, const cs_race_limits *limits, cs_race_result *result)
 {
     double deadline = cs_seconds() + limits->seconds;
-    if (greatest(state, !cs_job_plan(&state->job, &result->raced)) > 0)
-        return CS_RACE_NO_MEMORY;
-    result->memory_bytes = (int64_t)greatest(state, (double)cs_job_bytes(&state->job));
-    if (result->memory_bytes > limits->memory_bytes)
-        return CS_RACE_OVER_CAP;
-    if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
-        return CS_RACE_NO_MEMORY;
+    cs_race_outcome outcome = cs_track_open(state, &result->raced, limits->memory_bytes);
+    result->memory_bytes = state->memory_bytes;
+    if (outcome != CS_RACE_TIMED)
+        return outcome;
     for (int i = 0; i < COMPARISONS; i++)
-        if (!results_match(state))
+        if (!cs_track_results_match(state))
             return CS_RACE_MISMATCH;
     time_rounds(state, limits, deadline, result);
-    return results_match(state) ? CS_RACE_TIMED : CS_RACE_MISMATCH;
+    return cs_track_results_match(state) ? CS_RACE_TIMED : CS_RACE_MISMATCH;
 }
 
 cs_race_result cs_race(const cs_sides *sides, const cs_bench_case *chosen, const cs_race_limits *limits)
 {
-    race state = {.sides = sides, .workload = chosen->workload};
+    cs_track state = {.sides = sides};
     cs_race_result result = {.raced = *chosen};
     result.outcome = run(&state, limits, &result);
     result.calls = state.turn;
-    cs_job_free(&state.job);
-    free(state.copy);
+    cs_track_close(&state);
     return result;
 }

@@ -23,6 +23,7 @@ bool cs_sides_find(cs_sides *sides, bool self)
     CS_INTERCEPTED(FIND)
     *(void **)&sides->barrier = dlsym(library, "PMPI_Barrier");
     *(void **)&sides->allreduce = dlsym(library, "PMPI_Allreduce");
+    sides->racers = sides->comm = MPI_COMM_WORLD;
     return true;
 }
 
@@ -33,5 +34,5 @@ bool cs_sides_have_collshim(const cs_sides *sides)
 
 void cs_sides_maximum(const cs_sides *sides, double *values, int count)
 {
-    sides->allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    sides->allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, sides->racers);
 }

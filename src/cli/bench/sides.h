@@ -13,6 +13,8 @@ typedef struct {
     /* The library's own, so that the benchmark's bookkeeping is neither checked nor traced. */
     __typeof__(PMPI_Barrier) *barrier;
     __typeof__(PMPI_Allreduce) *allreduce;
+    MPI_Comm racers; /* the ranks that are timed together; at first the world */
+    MPI_Comm comm;   /* for the raced calls: `racers`, or this rank's part of them */
 } cs_sides;
 
 /* The challenger is whatever this process calls MPI_X, or with `self` the library again. Needs no MPI_Init.
@@ -22,7 +24,7 @@ bool cs_sides_find(cs_sides *sides, bool self);
 /* Whether collshim is loaded ahead of the MPI library. */
 bool cs_sides_have_collshim(const cs_sides *sides);
 
-/* Replaces each of `values` by its greatest over the world. */
+/* Replaces each of `values` by its greatest over the racers. */
 void cs_sides_maximum(const cs_sides *sides, double *values, int count);
 
 #endif

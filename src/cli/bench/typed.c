@@ -110,7 +110,7 @@ static void call(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
     (void)turn;
     mpi->Alltoallw(job->send.buffer, job->send.counts, job->send.offsets, job->send.types,
                    job->receive.buffer, job->receive.counts, job->receive.offsets, job->receive.types,
-                   MPI_COMM_WORLD);
+                   job->comm);
 }
 
 const cs_workload cs_workload_pencils = {.name = "pencils", .unit = "^3", .plan = plan_pencils, .call = call};

@@ -7,7 +7,7 @@
 
 #include "base/real.h"
 
-/* One direction of a rank's call. The arrays have an element per rank of the world. */
+/* One direction of a rank's call. The arrays have an element per rank of the communicator. */
 typedef struct {
     double *buffer;
     int64_t length; /* of the buffer, in doubles */
@@ -17,8 +17,10 @@ typedef struct {
 
 /* This rank's arguments in one case. */
 typedef struct {
+    MPI_Comm comm;
     int rank, ranks;
-    bool in_place; /* the input is in `receive`, and `send` has no buffer */
+    const void *pattern; /* the case's */
+    bool in_place;       /* the input is in `receive`, and `send` has no buffer */
     cs_bench_flow send, receive;
 } cs_bench_job;
 
@@ -43,6 +45,7 @@ typedef struct {
     char name[64]; /* such as "alltoallv-32KiB"; unique within the group */
     const cs_workload *workload;
     int64_t size;
+    const void *pattern; /* what else its workload plans from, or NULL */
 } cs_bench_case;
 
 /* Case number `index`; false past the last. A group's cases follow one another. */
