@@ -17,7 +17,8 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } cs_command;
 
-extern const cs_command cs_command_exec, cs_command_explain, cs_command_config, cs_command_bench;
+extern const cs_command cs_command_exec, cs_command_report, cs_command_explain, cs_command_config,
+    cs_command_bench;
 
 /* Prints "collshim: MESSAGE" on stderr and returns EXIT_FAILURE. */
 int cs_command_fail(const char *format, ...) CS_PRINTF(1, 2);

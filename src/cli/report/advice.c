@@ -1,0 +1,169 @@
+#include "cli/report/advice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/sites.h"
+#include "cli/report/value.h"
+#include "cli/report/words.h"
+
+enum { MOST_OF_A_KIND = 3, TINY_PIECE_BYTES = 4 * CS_KIB, MANY_PIECES_A_CALL = 16 };
+
+/* A late rank is worth a word from this share of its run, and from these seconds. */
+static const double costly_share = 0.05, costly_seconds = 0.01;
+
+static const char only_checked[] = "collshim only checks this call";
+
+void cs_advise(json_t *advice, const char *kind, const char *subject, double weight, json_t *text)
+{
+    json_t *pieces = cs_entry_for(advice, kind);
+    const json_t *held = json_object_get(pieces, subject);
+    if (!held || weight > cs_amount_at(held, "weight"))
+        json_object_set_new(pieces, subject,
+                            json_pack("{ss sO sf}", "kind", kind, "text", text, "weight", weight));
+    json_decref(text);
+}
+
+static double by_weight(const json_t *piece)
+{
+    return cs_amount_at(piece, "weight");
+}
+
+json_t *cs_advice_list(json_t *advice)
+{
+    json_t *list = json_array(), *pieces, *piece;
+    const char *kind;
+    json_object_foreach (advice, kind, pieces) {
+        json_t *sorted = cs_heaviest_first(pieces, by_weight);
+        cs_keep_first(sorted, MOST_OF_A_KIND);
+        size_t index;
+        json_array_foreach (sorted, index, piece)
+            json_object_del(piece, "weight");
+        json_array_extend(list, sorted);
+        json_decref(sorted);
+    }
+    return list;
+}
+
+static void on_late_rank(json_t *advice, const json_t *site, const char *name, const json_t *runs)
+{
+    const json_t *last = json_object_get(site, "last");
+    const json_t *run = json_array_get(runs, (size_t)cs_count_at(last, "run"));
+    const double seconds = cs_amount_at(last, "seconds");
+    const double share = cs_ratio(seconds, cs_amount_at(run, "duration_seconds"));
+    if (seconds < costly_seconds || share < costly_share)
+        return;
+    cs_advise(advice, "imbalance", name, seconds,
+              json_sprintf("Rank %lld is usually last at %s. Waiting for it takes %s a rank, %.0f%% of the "
+                           "run \"%s\". No algorithm wins that back: even out the work before the call, and "
+                           "see that each rank has a core of its own.",
+                           cs_count_at(last, "rank"), name, cs_in_seconds(seconds).text, 100 * share,
+                           cs_text_at(run, "label")));
+}
+
+static void on_tiny_pieces(json_t *advice, const json_t *site, const char *name)
+{
+    const double pieces = cs_amount_at(site, "pieces");
+    const double each =
+        cs_ratio(cs_amount_at(site, "bytes_sent") + cs_amount_at(site, "bytes_received"), pieces);
+    if (pieces == 0 || pieces < MANY_PIECES_A_CALL * cs_amount_at(site, "rank_calls") ||
+        each >= TINY_PIECE_BYTES)
+        return;
+    const json_int_t system_calls = cs_count_at(site, "system_calls");
+    char *cost = system_calls ? cs_formatted(", which took %s", cs_counted(system_calls, "system call").text)
+                              : cs_formatted("%s", "");
+    cs_advise(advice, "tiny-pieces", name, cs_site_seconds(site),
+              json_sprintf("%s accesses its file in %s of %s on average%s. Longer runs cost less: split the "
+                           "array along its slowest axis, or store it in chunks that match the ranks' parts.",
+                           name, cs_counted(cs_count_at(site, "pieces"), "piece").text,
+                           cs_in_bytes(each).text, cost));
+    free(cost);
+}
+
+static void on_unchecked(json_t *advice, const json_t *site, const char *name)
+{
+    const char *check;
+    json_t *calls;
+    json_object_foreach (json_object_get(site, "unchecked"), check, calls)
+        cs_advise(
+            advice, "unchecked", name, cs_amount(calls),
+            json_sprintf(
+                "The check \"%s\" was given up in %s of %s, so a mistake of that kind would go unseen there.",
+                check, cs_counted(json_integer_value(calls), "call").text, name));
+}
+
+/* Adds to `causes`, by the trace's "why". Returns whether collshim has an algorithm for the site's call. */
+static bool gather_fallbacks(json_t *causes, const json_t *site, const char *name)
+{
+    bool is_tunable = false;
+    size_t index;
+    json_t *choice;
+    json_array_foreach (json_object_get(site, "algorithms"), index, choice) {
+        if (cs_text_is(choice, "why", only_checked))
+            continue;
+        is_tunable = true;
+        if (!cs_text_is(choice, "algorithm", "library"))
+            continue;
+        json_t *cause = cs_entry_for(causes, cs_text_at(choice, "why"));
+        if (!json_object_size(cause))
+            json_object_set_new(cause, "costliest", json_string(name));
+        cs_add_count(cause, "sites", 1);
+        cs_add_count(cause, "calls", cs_count_at(choice, "calls"));
+        cs_add_amount(cause, "seconds",
+                      cs_amount_at(site, "moving_seconds") *
+                          cs_ratio(cs_amount_at(choice, "calls"), cs_amount_at(site, "calls")));
+    }
+    return is_tunable;
+}
+
+static void on_fallback(json_t *advice, const char *why, const json_t *cause)
+{
+    const json_int_t others = cs_count_at(cause, "sites") - 1;
+    /* A rule's path alone: no algorithm was passed over. */
+    const bool was_asked_for = strncmp(why, "algorithms.", strlen("algorithms.")) == 0 && !strchr(why, ' ');
+    cs_advise(advice, "fallback", why, cs_amount_at(cause, "seconds"),
+              json_sprintf("The MPI library, not collshim, moved the data of %s, at %s%s%s. %s %s.",
+                           cs_counted(cs_count_at(cause, "calls"), "call").text,
+                           cs_text_at(cause, "costliest"), others ? " and " : "",
+                           others ? cs_counted(others, "other site").text : "",
+                           was_asked_for ? "The config asks for that in" : "The cause:", why));
+}
+
+/* Only whole runs whose sites were all kept can show that a call is never made. */
+static bool shows_every_call(const json_t *report)
+{
+    size_t index;
+    json_t *run;
+    json_array_foreach (json_object_get(report, "runs"), index, run)
+        if (cs_flag_at(run, "partial") || (cs_count_at(run, "calls") > 0 && !cs_count_at(run, "sites")))
+            return false;
+    return true;
+}
+
+void cs_advise_on_sites(json_t *advice, const json_t *report)
+{
+    json_t *causes = json_object(), *item;
+    bool has_tunable = false;
+    size_t index;
+    json_array_foreach (json_object_get(report, "sites"), index, item) {
+        const json_t *place = json_object_get(item, "place");
+        char *name = cs_formatted("%s (%s)", cs_text_at(item, "call"), cs_text_at(place, "text"));
+        on_late_rank(advice, item, name, json_object_get(report, "runs"));
+        on_tiny_pieces(advice, item, name);
+        on_unchecked(advice, item, name);
+        has_tunable |= gather_fallbacks(causes, item, name);
+        if (index == 0 && *cs_text_at(place, "library") && !*cs_text_at(place, "file"))
+            cs_advise(advice, "no-lines", "", 0,
+                      json_sprintf("Compile %s with -g to see files and lines here.",
+                                   cs_text_at(place, "library")));
+        free(name);
+    }
+    const char *why;
+    json_object_foreach (causes, why, item)
+        on_fallback(advice, why, item);
+    json_decref(causes);
+    if (!has_tunable && shows_every_call(report))
+        cs_advise(advice, "nothing-to-tune", "", 0,
+                  json_string("The program makes no call that collshim can tune, so no config will make it "
+                              "faster. `collshim config algorithms` lists the calls that it can."));
+}

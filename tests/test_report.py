@@ -1,0 +1,209 @@
+"""collshim report on real runs: every format, partial runs, odd names and the exit status."""
+
+import json
+import shutil
+
+import pytest
+
+from harness import SOURCE, launcher, made_up
+from harness.reports import FORMATS, in_browser, read, report
+
+PROGRAM = "tests/mpi/reported"
+SOURCE_LINES = (SOURCE / "tests/mpi/reported.c").read_text().splitlines()
+WRONG_LINE = 1 + next(index for index, line in enumerate(SOURCE_LINES) if "(leaving, counts" in line)
+ODD_NAME = "</script><img src=x>&\"]]>\\x1b[31m\\x0a\\xff\uffff{0}[a](b)é"
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    """Runs by label, in directories of their own below `suite["all"]`, as a test suite leaves them."""
+    top = tmp_path_factory.mktemp("suite")
+    plans = {
+        "good": (["shift"], {"transport": {"pretend_nodes": 2}}),
+        "wrong": (["migrate"], None),
+        "odd": (["name", "shift", "migrate"], {"algorithms": {"default": "library"}}),
+        "killed": (["shift", "die"], None),
+    }
+    runs = {label: launcher.launch(PROGRAM, *steps, ranks=4, directory=top / label, config=config,
+                                   env={"COLLSHIM_LABEL": label}).directory
+            for label, (steps, config) in plans.items()}
+    return {"all": top, **runs}
+
+
+def test_text_gives_findings_then_time_then_advice(suite):
+    text = read("text", suite["all"], status=86)
+    assert text.startswith("4 runs (3 partial): 32 calls checked, 1 error, 0 warnings\n\nFindings\n")
+    assert text.count("collshim: error: count-mismatch") == 1
+    assert f"tests/mpi/reported.c:{WRONG_LINE}: MPI_Alltoallv(leaving, counts" in text
+    assert text.index("2 times in 2 runs: odd, wrong") < text.index("\nTime\n") < text.index("\nAdvice\n")
+
+
+def test_json_agrees_with_the_summary(suite):
+    summary = json.loads((suite["good"] / "summary.json").read_text())
+    result = read("json", suite["good"])
+    ((site,), (original,)) = result["sites"], summary["sites"]
+    assert (site["calls"], site["bytes_sent"]) == (10, 10 * 4 * 4096 * 4)
+    assert site["waiting_seconds"] == pytest.approx(original["waiting_seconds"]["sum"] / 4)
+    assert site["moving_seconds"] == pytest.approx(original["moving_seconds"]["sum"] / 4)
+    assert (result["checked_runs"], result["partial_runs"]) == (1, 0)
+    assert "sparse" in [piece["kind"] for piece in result["advice"]]
+
+
+def test_sarif_points_into_the_repository(suite):
+    run = read("sarif", suite["all"], status=86)
+    (result,) = run["results"]
+    where = result["locations"][0]["physicalLocation"]
+    assert where["artifactLocation"]["uri"] == "tests/mpi/reported.c"
+    assert (where["region"]["startLine"], result["occurrenceCount"]) == (WRONG_LINE, 2)
+    assert "```" in run["tool"]["driver"]["rules"][0]["help"]["markdown"]
+    notes = [each["message"]["text"] for each in run["invocations"][0]["toolExecutionNotifications"]]
+    assert "partial run killed: 4 traces are cut off" in notes
+
+
+def test_junit_has_a_case_for_each_run(suite):
+    cases = {case.get("name"): case for case in read("junit", suite["all"], status=86)}
+    failed = {name: case.find("failure").get("type") for name, case in cases.items()
+              if case.findall("failure")}
+    assert failed == {"odd": "count-mismatch", "wrong": "count-mismatch"}
+    assert "partial run" in cases["killed"].findtext("system-out")
+    assert "partial run" not in cases["good"].findtext("system-out")
+
+
+def test_perfetto_holds_every_call_and_finding(suite):
+    events = read("perfetto", suite["all"], status=86)
+    names = {event["pid"]: event["args"]["name"] for event in events if event["name"] == "process_name"}
+    assert len(set(names.values())) == 16
+    assert sum(event["ph"] == "X" for event in events) == 4 * (10 + 1 + 11 + 10)
+    assert [event["name"] for event in events if event["ph"] == "i"] == ["error: count-mismatch"] * 2
+    original = json.loads((suite["good"] / "trace/rank-3.json").read_text())
+    assert ([event["args"] for event in events
+             if event["ph"] == "X" and names[event["pid"]] == "good: rank 3"]
+            == [event["args"] for event in original if event["ph"] == "X"])
+
+
+def test_a_killed_run_is_rebuilt_from_its_traces(suite):
+    result = read("json", suite["killed"])
+    ((run,), (site,)) = result["runs"], result["sites"]
+    assert (run["status"], run["partial"], run["checked"]) == ("unfinished", True, 10)
+    whole = read("json", suite["good"])["sites"][0]
+    for key in "call", "place", "calls", "rank_calls", "bytes_sent", "bytes_received", "sizes":
+        assert site[key] == whole[key]
+    assert "killed on 4 ranks (partial run)" in read("text", suite["killed"])
+
+
+def test_traces_give_what_the_lost_summary_held(suite, tmp_path):
+    copy = shutil.copytree(suite["good"], tmp_path / "run")
+    (copy / "summary.json").write_text('{"format": "collsh')
+    (rebuilt,), (whole,) = read("json", copy)["sites"], read("json", suite["good"])["sites"]
+    assert rebuilt["algorithms"] == whole["algorithms"]
+    assert rebuilt["waiting_seconds"] == pytest.approx(whole["waiting_seconds"], rel=0.01)
+
+
+@pytest.mark.parametrize("cut, calls", [(0, 4), (-1, 4), (-2, 4), (-3, 3), (-150, 3), (1, 4), (40, 4)])
+@pytest.mark.parametrize("padding", [b"", b"\0" * 5000], ids=["cut", "zeros"])
+def test_a_cut_trace_is_used_up_to_its_last_whole_event(suite, tmp_path, cut, calls, padding):
+    copy = shutil.copytree(suite["good"], tmp_path / "run")
+    trace = copy / "trace/rank-2.json"
+    data = trace.read_bytes()
+    fourth = [line for line in data.splitlines(keepends=True) if b'"ph":"X"' in line][3]
+    trace.write_bytes(data[:data.index(fourth) + len(fourth) + cut] + padding)
+    events = read("perfetto", copy)
+    assert sum(event["ph"] == "X" and event["pid"] == 3 for event in events) == calls
+    assert events[0]["args"]["partial_runs"] == 1
+
+
+def test_a_name_stays_text_in_every_format(suite):
+    results = {form: read(form, suite["odd"], status=86) for form in FORMATS}
+    raw = ODD_NAME.replace("\\x1b", "\x1b").replace("\\x0a", "\n")
+    assert results["text"].count(ODD_NAME) == 2  # the finding and the advice
+    assert results["json"]["findings"][0]["communicator"]["name"] == raw
+    assert results["html"]["pictures"][0]["communicators"][0]["name"] == raw
+    assert ODD_NAME.replace("\uffff", "\\xef\\xbf\\xbf") in results["junit"].find("*/failure").get("message")
+    assert "{{0}}[a] (b)é" in results["sarif"]["results"][0]["message"]["text"]
+    assert raw in [event["args"].get("name") for event in results["perfetto"]]
+
+
+def test_the_page_in_a_browser(suite, tmp_path):
+    page = tmp_path / "report.html"
+    report(suite["all"], "--format", "html", "--output", page, "--compare", suite["good"], status=86)
+    seen = in_browser(page, """
+        const calls = () => texts("#sites tbody td:nth-child(8)");
+        const sort = () => (all("#sites th button")[7].click(), calls());
+        const choice = all("select")[0];
+        const pictured = [...choice.options].map((option) => {
+            option.selected = true;
+            choice.dispatchEvent(new Event("change"));
+            return [option.text.split(" ")[0], texts("#traffic h3")[0] || null,
+                    all("#timeline canvas").length];
+        });
+        return {sections: all("section").map((node) => node.id), title: texts("h1")[0], pictured,
+                finding: texts("#findings h3")[0], marked: texts("#findings .marked"),
+                images: all("img").length,
+                differs: all(".matrix").map((table) => [...table.querySelectorAll(".differs")]
+                                                           .map((cell) => cell.textContent).join("")),
+                sorted: [sort(), sort()], compared: all("#comparison tbody tr").length,
+                page: getComputedStyle(document.body).backgroundColor};""")
+    assert seen["title"] == "4 runs: 1 error, 0 warnings"
+    assert seen["sections"] == ["findings", "sites", "comparison", "advice", "timeline", "traffic", "sizes",
+                                "runs"]
+    assert ODD_NAME in seen["finding"] and seen["images"] == 0
+    assert seen["marked"] == [f"{WRONG_LINE:5}  {SOURCE_LINES[WRONG_LINE - 1]}"]
+    assert seen["differs"] == ["222333", "333222"]
+    assert seen["sorted"] == [["30", "2"], ["2", "30"]] and seen["compared"] == 2
+    assert sorted(seen["pictured"]) == [["good", "MPI_COMM_WORLD", 1], ["killed", None, 1],
+                                        ["odd", ODD_NAME, 1],
+                                        ["wrong", "MPI_COMM_WORLD", 1]]
+    assert seen["page"] == "rgb(246, 247, 249)"
+
+
+def test_the_page_at_4096_ranks_in_the_dark(tmp_path):
+    page = tmp_path / "report.html"
+    report(made_up.write_large_run(tmp_path / "large"), "--format", "html", "--output", page)
+    assert page.stat().st_size < 1 << 20
+    seen = in_browser(page, """
+        const colours = (canvas) => new Set(new Uint32Array(
+            canvas.getContext("2d").getImageData(80, 10, canvas.width - 99, canvas.height - 40).data.buffer));
+        const point = (canvas, type, x, y) => {
+            const box = canvas.getBoundingClientRect();
+            canvas.dispatchEvent(new MouseEvent(type, {clientX: box.left + x, clientY: box.top + y}));
+            return texts("#tip")[0];
+        };
+        const timeline = all("#timeline canvas")[0];
+        const pictures = [timeline.toDataURL()];
+        point(timeline, "mousedown", 200, 50);
+        point(timeline, "mouseup", 300, 50);
+        pictures.push(timeline.toDataURL());
+        point(timeline, "dblclick", 300, 50);
+        pictures.push(timeline.toDataURL());
+        return {painted: all("canvas").map((canvas) => colours(canvas).size > 1),
+                zoomed: pictures.map((each) => each === pictures[0]), last: texts("#sites td:nth-child(7)"),
+                tips: ["#traffic", "#files"].map((id) => point(all(`${id} canvas`)[0], "mousemove", 72, 10)),
+                size: [document.body.scrollWidth - innerWidth, document.body.scrollHeight],
+                page: getComputedStyle(document.body).backgroundColor};""", dark=True)
+    assert seen["painted"] == [True] * 5 and seen["zoomed"] == [True, False, True]
+    assert seen["last"] == ["rank 77", "–"]
+    assert seen["tips"][0] == "ranks 0–63 to ranks 0–63\n2.5 GiB"
+    assert seen["tips"][1].startswith("ranks 0–3, ")
+    assert seen["size"][0] <= 0 and seen["size"][1] < 3000
+    assert seen["page"] == "rgb(18, 22, 27)"
+
+
+def test_a_broken_preload_cannot_pass(launch):
+    run = launch(PROGRAM, "migrate", ranks=1, preload=False)
+    assert "no checked run in collshim-out" in report(cwd=run.output.parent, status=1).stderr
+    run.output.mkdir()
+    process = report("--format", "sarif", cwd=run.output.parent, status=1)
+    assert "no checked run in collshim-out" in process.stderr and process.stdout == ""
+
+
+def test_a_run_without_checks_does_not_count(launch):
+    run = launch(PROGRAM, "migrate", ranks=1, config={"check": {"calls": "none"}})
+    assert "no checked run" in report(cwd=run.output.parent, status=1).stderr
+    suite = read("junit", run.output, status=1)
+    assert (suite.get("skipped"), suite.get("errors")) == ("1", "1")
+    report(run.output, "--min-runs", "0")
+
+
+def test_a_program_with_nothing_to_tune(launch):
+    run = launch(PROGRAM, "add")
+    assert [piece["kind"] for piece in read("json", run.output)["advice"]][-1:] == ["nothing-to-tune"]
