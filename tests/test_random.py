@@ -3,6 +3,7 @@
 The seeds are fixed. CS_SEED=N gives other ones, and CS_CASES=N more cases for each call in a launch.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -10,46 +11,82 @@ import zlib
 
 import pytest
 
-from harness import BY_MESSAGES, CALLS, COMMAND, ON_ONE_NODE, launcher
+from harness import (ACROSS_NODES, ALLTOALLS, BY_MESSAGES, CALLS, COMMAND, ON_ONE_NODE, REDUCTIONS, SCATTERS,
+                     launcher)
 
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
 CASES_PER_CALL = int(os.environ.get("CS_CASES", 40))
 NEEDS_ONE_NODE = {"shared_memory"}
 
-# Taken in turn as the number of ranks grows. Three nodes are uneven at most sizes.
-PLACEMENTS = [
-    {},
-    {"pretend_nodes": 2, "pretend_placement": "block"},
-    {"pretend_nodes": 3, "pretend_placement": "round_robin"},
-    {"shared_memory_bytes": 0},
+# All that may keep an algorithm from a call, in the trace's words.
+HUGE_ELEMENT = "an element is larger than a slot"
+TWO_GROUPS = "on an intercommunicator"
+NOT_COMMUTATIVE = "not commutative"
+EXCUSES = {
+    "shared_memory": [HUGE_ELEMENT],
+    "relay": ["do not ride"],
+    "pairwise": ["in place"],
+    "ring": [TWO_GROUPS, NOT_COMMUTATIVE],
+    "circulant": [TWO_GROUPS, NOT_COMMUTATIVE, "an element for each rank"],
+    "node_aware": [TWO_GROUPS, NOT_COMMUTATIVE, HUGE_ELEMENT],
+}
+
+# Most of these make uneven nodes. The program also permutes the ranks, and splits them at random.
+SHAPES = [
+    (1, {}),
+    (2, {"pretend_nodes": 2}),
+    (3, {"shared_memory_bytes": 0}),
+    (4, {}),
+    (5, {"pretend_nodes": 2, "pretend_placement": "block"}),
+    (6, {"pretend_nodes": 5, "pretend_placement": "block"}),
+    (7, {"pretend_nodes": 3, "pretend_placement": "round_robin"}),
+    (8, {"pretend_nodes": 2, "pretend_placement": "round_robin"}),
 ]
 
 
-def variants():
-    """(calls, rule) for each algorithm as preset, and with each of its parameters at each extreme."""
+def table():
+    """(calls, row) for each algorithm that serves some of CALLS."""
     listing = subprocess.run([COMMAND, "config", "algorithms", "--json"], env=launcher.environment(),
                              capture_output=True, check=True).stdout
     for algorithm in json.loads(listing):
         if keys := [key for key in algorithm["calls"] if key in KEYS]:
-            yield keys, {"use": algorithm["name"]}
-            for parameter in algorithm["parameters"]:
-                for value in sorted({parameter["least"], parameter["most"]} - {parameter["preset"]}):
-                    yield keys, {"use": algorithm["name"], parameter["name"]: value}
+            yield keys, algorithm
+
+
+def variants():
+    """(calls, rule) for each algorithm as preset, and with each of its parameters at each extreme."""
+    for keys, algorithm in table():
+        yield keys, {"use": algorithm["name"]}
+        for parameter in algorithm["parameters"]:
+            for value in sorted({parameter["least"], parameter["most"]} - {parameter["preset"]}):
+                yield keys, {"use": algorithm["name"], parameter["name"]: value}
 
 
 def matrix():
+    """Presets run on every shape. Extremes take the shapes with several ranks on several nodes in turn."""
     for turn, (keys, rule) in enumerate(variants()):
-        for ranks in range(1, 9):
-            transport = {} if rule["use"] in NEEDS_ONE_NODE else PLACEMENTS[(turn + ranks) % len(PLACEMENTS)]
-            name = "-".join(map(str, [*rule.values(), f"{ranks}ranks", *transport.values()]))
+        for ranks, transport in SHAPES if len(rule) == 1 else [SHAPES[4 + turn % 4]]:
+            transport = {} if rule["use"] in NEEDS_ONE_NODE else transport
+            name = "-".join(map(str, [keys[0], *rule.values(), f"{ranks}ranks", *transport.values()]))
             yield pytest.param(keys, rule, ranks, transport, id=name)
+
+
+def in_bands():
+    """Rules that deal narrow bands of block sizes to all algorithms that work across nodes, in turn."""
+    bounds = sorted({int(1.09 ** power) for power in range(130)})
+    rules = {}
+    for key, call in KEYS.items():
+        names = [row["name"] for keys, row in table() if key in keys and row["name"] not in NEEDS_ONE_NODE]
+        rules[key] = [{"max_block_bytes": bound, "use": name}
+                      for bound, name in zip(bounds, itertools.cycle(names))] + [{"use": BY_MESSAGES[call]}]
+    return rules
 
 
 @pytest.fixture
 def run_random_calls(launch, request):
-    def run_and_verify(keys, ranks, config):
+    def run_and_verify(keys, ranks, config, cases_per_call=CASES_PER_CALL):
         seed = zlib.crc32(request.node.name.encode()) + int(os.environ.get("CS_SEED", 0))
-        cases = CASES_PER_CALL * max(len(keys), 3)
+        cases = cases_per_call * max(len(keys), 3)
         run = launch("tests/mpi/random_calls", seed, 0, cases, *keys, ranks=ranks, config=config,
                      timeout=120 + cases // 10)
         run.assert_clean()
@@ -59,13 +96,16 @@ def run_random_calls(launch, request):
     return run_and_verify
 
 
-def assert_mostly_ran(run, expected):
-    """Like Run.assert_ran, but shared memory may leave the few reductions of huge elements to messages."""
+def assert_ran_where_it_can(run, expected):
+    """Like Run.assert_ran, but an algorithm may leave calls to another for its known reasons."""
     for call, algorithm in expected.items():
-        excused = [choice["calls"] for choice in run.choices(call)
-                   if choice["algorithm"] == "ordered" and "larger than a slot" in choice["why"]]
+        for choice in run.choices(call):
+            reason = choice["why"].partition(f"{algorithm} cannot serve: ")[2]
+            excused = any(known in reason for known in EXCUSES.get(algorithm, []))
+            assert choice["algorithm"] == algorithm or (excused and choice["algorithm"] != "library"), choice
         counts = run.algorithms(call)
-        assert counts[algorithm] == counts.total() - sum(excused) > 4 * sum(excused), run.choices(call)
+        least = 0.8 if algorithm == "shared_memory" else 0.1
+        assert counts[algorithm] > least * counts.total(), run.choices(call)
 
 
 def test_the_table_serves_every_call():
@@ -75,7 +115,7 @@ def test_the_table_serves_every_call():
 @pytest.mark.parametrize("keys, rule, ranks, transport", list(matrix()))
 def test_algorithm(run_random_calls, keys, rule, ranks, transport):
     run = run_random_calls(keys, ranks, {"algorithms": dict.fromkeys(keys, [rule]), "transport": transport})
-    assert_mostly_ran(run, {KEYS[key]: rule["use"] for key in keys})
+    assert_ran_where_it_can(run, {KEYS[key]: rule["use"] for key in keys})
     assert run.summary["checked"] == run.summary["calls"]
 
 
@@ -84,8 +124,19 @@ def test_algorithm(run_random_calls, keys, rule, ranks, transport):
 def test_auto_across_nodes(run_random_calls, ranks, nodes, placement):
     transport = {"pretend_nodes": nodes, "pretend_placement": placement}
     run = run_random_calls(KEYS, ranks, {"transport": transport})
-    run.assert_served(BY_MESSAGES, also=["shared_memory"])
+    run.assert_served(ACROSS_NODES, also=["shared_memory"])
     assert run.summary["nodes"] == nodes
+
+
+@pytest.mark.parametrize("ranks, nodes, placement", [(21, 11, "block"), (64, 5, "round_robin")])
+def test_every_algorithm_among_many_ranks(run_random_calls, ranks, nodes, placement):
+    rules = in_bands()
+    transport = {"pretend_nodes": nodes, "pretend_placement": placement}
+    config = {"algorithms": rules, "transport": transport}
+    run = run_random_calls(KEYS, ranks, config, CASES_PER_CALL * 3 // 4)
+    for family in ALLTOALLS, SCATTERS, REDUCTIONS:
+        named = {rule["use"] for rule in rules[family[0].removeprefix("MPI_").lower()]}
+        assert named <= {algorithm for call in family for algorithm in run.algorithms(call)}
 
 
 def test_algorithms_alternate_on_one_communicator(run_random_calls):
@@ -98,4 +149,4 @@ def test_algorithms_alternate_on_one_communicator(run_random_calls):
 
 def test_without_checks_or_trace_events(run_random_calls):
     run = run_random_calls(KEYS, 3, {"check": {"calls": "none"}, "trace": {"level": "summary"}})
-    assert_mostly_ran(run, ON_ONE_NODE)
+    assert_ran_where_it_can(run, ON_ONE_NODE)

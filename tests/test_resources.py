@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BY_MESSAGES, CALLS
+from harness import CALLS, WITHOUT_SHARED_MEMORY
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/resource_cases"
@@ -27,7 +27,8 @@ def assert_gave_way_to_messages(run):
     """Each call ran on shared memory until that ran out, then on messages, with the reason recorded."""
     run.assert_clean()
     for call in CALLS:
-        assert set(run.algorithms(call)) == {"shared_memory", BY_MESSAGES[call]}
+        served = set(run.algorithms(call))
+        assert {"shared_memory"} < served <= {"shared_memory", *WITHOUT_SHARED_MEMORY[call]}
         for choice in run.choices(call):
             assert choice["algorithm"] == "shared_memory" or re.search("shared.memory", choice["why"])
 
@@ -71,14 +72,14 @@ def test_the_cap_on_shared_memory_holds(launch):
 def test_a_cap_too_small_for_any_call(launch):
     run = launch(PROGRAM, "hundreds_live", ranks=3, config={"transport": {"shared_memory_bytes": 4096}})
     run.assert_clean()
-    run.assert_ran(BY_MESSAGES)
+    run.assert_ran(WITHOUT_SHARED_MEMORY)
     assert run.figure("shared") <= 3 * 4096
 
 
 def test_a_cap_of_zero_takes_no_shared_memory(launch):
     run = launch(PROGRAM, "hundreds_live", config=NO_SHARED_MEMORY.config)
     run.assert_clean()
-    run.assert_ran(BY_MESSAGES)
+    run.assert_ran(WITHOUT_SHARED_MEMORY)
     assert run.figure("shared") == 0
 
 

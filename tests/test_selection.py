@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from harness import BUILD, BY_MESSAGES, CALLS, ON_ONE_NODE
+from harness import ACROSS_NODES, BUILD, CALLS, ON_ONE_NODE
+from harness.run import names
 
 PROGRAM = "tests/mpi/scripted"
 RANKS = 4
@@ -67,7 +68,7 @@ def test_nodes_are_the_communicators_own(launch, placement, half_spans_nodes):
                              "scatter": [{"max_nodes": 1, "use": "library"}]}}
     assert_choices(launch, config, {
         "alltoall:8": "library", "alltoall:8:half": "library" if half_spans_nodes else SHARED,
-        "scatter:8": "linear", "scatter:8:half": "linear" if half_spans_nodes else "library",
+        "scatter:8": "relay", "scatter:8:half": "relay" if half_spans_nodes else "library",
     })
 
 
@@ -88,9 +89,29 @@ def test_the_first_rule_that_fits_wins_and_default_follows(launch):
 def test_an_algorithm_that_cannot_serve_gives_way_with_a_reason(launch, transport, reason):
     config = {"transport": transport,
               "algorithms": {"alltoall": [{"use": SHARED}, {"use": "library"}], "scatter": SHARED}}
-    run = assert_choices(launch, config, {"alltoall:8": "library", "scatter:8": "linear"})
+    run = assert_choices(launch, config, {"alltoall:8": "library", "scatter:8": "relay"})
     for why in chosen(run, "why"):
         assert SHARED in why and reason in why.replace(SHARED, "", 1)
+
+
+@pytest.mark.parametrize("transport, expected", [
+    ({"pretend_nodes": 2}, {
+        "alltoall:8": "relay", "alltoall:16000": "node_aware", "alltoall:100000": "windowed",
+        "scatterv:8": "relay", "scatterv:16000": "node_aware", "scatterv:100000": "linear",
+        "reduce_scatter:8": "relay", "reduce_scatter:100000": "node_aware"}),
+    ({"pretend_nodes": 4}, {"alltoall:16000": "relay", "alltoall:100000": "windowed",
+                            "scatterv:100000": "linear", "reduce_scatter:100000": "ordered"}),
+], ids=["two_ranks_a_node", "one_rank_a_node"])
+def test_auto_between_nodes_goes_by_size(launch, transport, expected):
+    assert_choices(launch, {"transport": transport}, expected)
+
+
+def test_auto_among_many_ranks_leaves_the_library_what_the_model_does_not_win(launch):
+    config = {"transport": {"pretend_nodes": 3}}
+    run = launch(PROGRAM, "scatterv:8", "alltoall:100000", ranks=12, config=config)
+    run.assert_clean()
+    run.assert_ran({"MPI_Scatterv": "relay", "MPI_Alltoall": "library"})
+    assert "no clear win" in run.choices("MPI_Alltoall")[0]["why"]
 
 
 def test_the_library_moves_the_data_and_calls_are_still_checked(launch):
@@ -102,7 +123,7 @@ def test_the_library_moves_the_data_and_calls_are_still_checked(launch):
 
 @pytest.mark.parametrize("more, expected", [
     ({}, ON_ONE_NODE),
-    ({"transport": {"pretend_nodes": 2}}, BY_MESSAGES),
+    ({"transport": {"pretend_nodes": 2}}, ACROSS_NODES),
     ({"algorithms": {"default": "library"}}, dict.fromkeys(CALLS, "library")),
 ], ids=["one_node", "two_nodes", "library"])
 def test_with_checks_off_calls_are_still_tuned_and_traced(launch, more, expected):
@@ -134,12 +155,13 @@ def test_a_bad_config_stops_the_job_at_init(launch, tmp_path, text, mentions):
 
 @pytest.mark.parametrize("config, ours", [
     ({}, ON_ONE_NODE),
-    ({"transport": {"pretend_nodes": 2}}, BY_MESSAGES),
+    ({"transport": {"pretend_nodes": 2}}, ACROSS_NODES),
     ({"check": {"calls": "none"}}, ON_ONE_NODE),
 ], ids=["one_node", "two_nodes", "checks_off"])
 def test_device_memory_on_one_rank_sends_the_call_to_the_library_on_all(launch, config, ours):
     driver = BUILD / "tests/mpi/.libs/libcuda.so.1"
     run = launch("tests/mpi/device_memory", driver, ranks=RANKS, config=config)
-    on_host = [ours[call] for call in CALLS]
-    assert chosen(run) == on_host + ["library"] * 2 * len(CALLS) + on_host
+    on_host = [names(ours[call]) for call in CALLS]
+    expected = on_host + [{"library"}] * 2 * len(CALLS) + on_host
+    assert all(name in allowed for name, allowed in zip(chosen(run), expected, strict=True)), chosen(run)
     assert "GPU" in chosen(run, "why")[len(CALLS)]

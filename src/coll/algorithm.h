@@ -3,6 +3,7 @@
 #define CS_COLL_ALGORITHM_H
 
 #include "call/call.h"
+#include "coll/model.h"
 
 enum {
     CS_SERVES_EXCHANGES = 1 << CS_TUNE_ALLTOALL | 1 << CS_TUNE_ALLTOALLV | 1 << CS_TUNE_ALLTOALLW,
@@ -21,9 +22,39 @@ typedef struct {
      * rank cannot serve. Local, and it reads none of the program's data: a call that repeats its arguments is
      * not prepared again. */
     void (*prepare)(cs_call *call);
+    /* Optional. Why it cannot serve such a call, in static words; or NULL where it can. */
+    const char *(*refusal)(const cs_case *given);
     /* Moves the data of a call that all members have agreed on. It cannot fail. */
     void (*run)(const cs_call *call, const int64_t *parameters);
+    /* What the model says that it takes with its preset parameters. Rows without one come first for `auto`.
+     */
+    double (*cost)(const cs_case *given);
 } cs_algorithm;
+
+/* The call as the agreed envelope shows it, or as this rank's own does. */
+static inline cs_case cs_case_of(const cs_call *call, const cs_envelope *envelope)
+{
+    const cs_channel *channel = call->channel;
+    return (cs_case){.tunable = call->shape->tunable,
+                     .ranks = channel->team->size,
+                     .cells = channel->contacts ? channel->roster.cells : channel->team->size,
+                     .widest = channel->contacts ? channel->roster.widest : 1,
+                     .two_groups = cs_team_is_inter(channel->team),
+                     .largest = envelope->largest,
+                     .element = call->vector.bytes ? call->vector.type->size : 0,
+                     .flags = envelope->flags};
+}
+
+static inline bool cs_algorithm_can_serve(const cs_algorithm *algorithm, const cs_case *given)
+{
+    return (algorithm->offer.serves >> given->tunable & 1) && !(given->flags & algorithm->barred_by) &&
+           !(algorithm->refusal && algorithm->refusal(given));
+}
+
+static inline const char *cs_refuse_two_groups(const cs_case *given)
+{
+    return given->two_groups ? "the call is on an intercommunicator" : NULL;
+}
 
 /* Whether what a rank receives will have left the cache before the program reads it. */
 static inline bool cs_outgrows_cache(const cs_call *call)

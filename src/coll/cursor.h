@@ -13,6 +13,7 @@ typedef struct {
     const cs_flow *flow;
     const cs_team *team;
     int64_t piece_bytes;
+    int64_t skipped_bytes; /* blocks up to this size count as empty */
     const cs_block *block; /* NULL at the end */
     int round, peer;
     int64_t piece; /* its number within the block */
@@ -26,18 +27,25 @@ static inline void cs_cursor_seek(cs_cursor *cursor, int round)
     for (cursor->round = round; cursor->round < cs_matching_rounds(size); cursor->round++) {
         cursor->peer = cs_matching_partner(size, cursor->round, self);
         const cs_block *block = cs_flow_block(cursor->flow, cursor->peer);
-        if (cursor->peer != self && block->bytes) {
+        if (cursor->peer != self && block->bytes > cursor->skipped_bytes) {
             cursor->block = block;
             return;
         }
     }
 }
 
-static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow, int64_t piece_bytes)
+static inline cs_cursor cs_cursor_start_above(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
+                                              int64_t skipped_bytes)
 {
-    cs_cursor cursor = {.flow = flow, .team = team, .piece_bytes = piece_bytes};
+    cs_cursor cursor = {
+        .flow = flow, .team = team, .piece_bytes = piece_bytes, .skipped_bytes = skipped_bytes};
     cs_cursor_seek(&cursor, 0);
     return cursor;
+}
+
+static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow, int64_t piece_bytes)
+{
+    return cs_cursor_start_above(team, flow, piece_bytes, 0);
 }
 
 static inline int64_t cs_cursor_offset(const cs_cursor *cursor)

@@ -36,7 +36,7 @@ static char *room(const cs_call *call, int which)
 bool cs_fold_prepare(const cs_call *call)
 {
     const cs_type *type = call->vector.type;
-    if (!call->receive.bytes)
+    if (!call->vector.bytes)
         return true;
     int64_t bytes = LAID_OUT * stretch_room(type);
     if (!call->kernel)
@@ -50,20 +50,20 @@ static bool usable_as_it_is(const cs_type *type, const char *packed)
            (uintptr_t)packed % alignof(max_align_t) == 0;
 }
 
-/* out = left op right through the library, which shows the program's function its own layout and handle. */
-static void combine_in_library(const cs_fold *fold, char *out, const char *left, const char *right)
+/* The library shows the program's function its own layout and handle. */
+void cs_combine_in_library(const cs_call *call, char *out, const char *left, const char *right, int64_t bytes)
 {
-    const cs_type *type = fold->result->type;
-    MPI_Op op = fold->call->arguments->op;
-    const int64_t count = fold->bytes / type->size;
+    const cs_type *type = call->vector.type;
+    MPI_Op op = call->arguments->op;
+    const int64_t count = bytes / type->size;
     if (usable_as_it_is(type, left) && usable_as_it_is(type, out)) {
         if (out != right)
-            cs_copy(out, right, fold->bytes);
+            cs_copy(out, right, bytes);
         PMPI_Reduce_local(left, out, (int)count, type->handle, op);
         return;
     }
     const layout_room span = measure(type);
-    char *base = cs_address(room(fold->call, LAID_OUT), -span.low);
+    char *base = cs_address(room(call, LAID_OUT), -span.low);
     for (int64_t done = 0; done < count; done += span.batch) {
         const int64_t batch = cs_min(span.batch, count - done), at = done * type->size;
         const cs_block in = {base, type, batch, batch * type->size};
@@ -96,10 +96,7 @@ cs_fold cs_fold_begin(const cs_call *call, int64_t offset, int64_t bytes, bool s
 static const char *own_operand(const cs_fold *fold)
 {
     const cs_block *own = cs_flow_block(&fold->call->send, fold->call->channel->team->member);
-    if (cs_block_is_dense(own))
-        return cs_block_at(own, fold->offset);
-    cs_pack(own, fold->offset, fold->bytes, room(fold->call, OWN_OPERAND));
-    return room(fold->call, OWN_OPERAND);
+    return cs_packed(own, fold->offset, fold->bytes, room(fold->call, OWN_OPERAND));
 }
 
 void cs_fold_add(cs_fold *fold, const char *operand)
@@ -111,10 +108,7 @@ void cs_fold_add(cs_fold *fold, const char *operand)
         fold->partial = operand;
         return;
     }
-    if (fold->call->kernel)
-        fold->call->kernel(out, operand, fold->partial, fold->bytes / fold->result->type->size);
-    else
-        combine_in_library(fold, out, operand, fold->partial);
+    cs_combine(fold->call, out, operand, fold->partial, fold->bytes);
     fold->partial = out;
 }
 

@@ -1,7 +1,7 @@
 /* Folding: combines all ranks' operands for one stretch of a rank's result, from the highest rank down.
  *
- * The order is the same in every algorithm and for every cut into stretches, so results never depend on
- * timing, and non-commutative operations see their operands in rank order.
+ * The order is the same in every algorithm that folds and for every cut into stretches, so results never
+ * depend on timing, and non-commutative operations see their operands in rank order.
  */
 #ifndef CS_COLL_FOLD_H
 #define CS_COLL_FOLD_H
@@ -29,6 +29,35 @@ static inline int64_t cs_fold_stretch(const cs_call *call, int64_t limit)
 {
     const int64_t element = call->vector.type->size;
     return element >= limit ? element : limit - limit % element;
+}
+
+/* How many bytes the block has in the stretch that starts at `offset`. */
+static inline int64_t cs_fold_slice(const cs_block *block, int64_t offset, int64_t stretch)
+{
+    return cs_max(0, cs_min(stretch, block->bytes - offset));
+}
+
+/* That range of the block's stream: where it lies if the block is dense, or else packed into `room`. */
+static inline const char *cs_packed(const cs_block *block, int64_t offset, int64_t bytes, char *room)
+{
+    if (cs_block_is_dense(block))
+        return cs_block_at(block, offset);
+    cs_pack_scattered(block, offset, bytes, room);
+    return room;
+}
+
+void cs_combine_in_library(const cs_call *call, char *out, const char *left, const char *right,
+                           int64_t bytes);
+
+/* out = left op right, on whole elements, packed. `out` is `right` or apart from both; with a kernel it may
+ * be `left` too. */
+static inline void cs_combine(const cs_call *call, char *out, const char *left, const char *right,
+                              int64_t bytes)
+{
+    if (call->kernel)
+        call->kernel(out, left, right, bytes / call->vector.type->size);
+    else
+        cs_combine_in_library(call, out, left, right, bytes);
 }
 
 /* Starts on bytes [offset, offset + bytes) of the result. In place, the result overwrites the start of the

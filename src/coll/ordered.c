@@ -3,9 +3,10 @@
  * busy.
  *
  * Serves:  any layout and operation, non-commutative ones too; any number of ranks and nodes; in place or
- * not. Cost:    p - 1 messages for each stretch of 256 KiB, each byte moved once; at most 9 MiB of scratch
- * memory, or eight elements where one is larger than a stretch. Best at: large blocks between nodes, and
- * wherever the bits must not depend on the placement of ranks.
+ *          not.
+ * Cost:    p - 1 messages for each stretch of 256 KiB, each byte moved once; at most 9 MiB of scratch memory,
+ *          or eight elements where one is larger than a stretch.
+ * Best at: large blocks between nodes, and wherever the bits must not depend on the placement of ranks.
  */
 #include "coll/algorithm.h"
 #include "coll/fold.h"
@@ -21,15 +22,6 @@ typedef struct {
     int next_sender;  /* counts down */
     int next_operand; /* follows it */
 } step;
-
-static void prepare(cs_call *call)
-{
-    if (!call->vector.bytes)
-        return;
-    cs_window_prepare(call, cs_fold_stretch(call, CS_FOLD_BYTES));
-    if (!cs_fold_prepare(call))
-        call->own.flags |= CS_NO_MEMORY;
-}
 
 /* Returns whether any sending is left. */
 static bool keep_sending(step *at)
@@ -95,11 +87,17 @@ static void run(const cs_call *call, const int64_t *parameters)
         run_step(&at);
 }
 
+static double cost(const cs_case *given)
+{
+    return cs_model_direct(given, WINDOW);
+}
+
 const cs_algorithm cs_algorithm_ordered = {
     .offer = {.name = "ordered",
               .serves = CS_SERVES_REDUCTIONS,
               .help = "every block goes straight to its owner, who combines in rank order"},
     .barred_by = CS_NO_STAGING,
-    .prepare = prepare,
+    .prepare = cs_message_prepare,
     .run = run,
+    .cost = cost,
 };

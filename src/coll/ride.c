@@ -2,6 +2,7 @@
 
 #include "coll/algorithm.h"
 #include "coll/fold.h"
+#include "coll/relay.h"
 
 /* Blocks lie at an even stride, which readers work out from the envelope's `largest`. It keeps them aligned
  * for any operation, and gives those above half a line lines of their own. */
@@ -34,6 +35,10 @@ bool cs_ride_fits(const cs_call *call)
 void cs_ride_load(cs_call *call)
 {
     const cs_channel *channel = call->channel;
+    if (!channel->has_desks) {
+        cs_relay_load(call);
+        return;
+    }
     const cs_flow *send = &call->send;
     const int size = channel->team->size, self = channel->team->member;
     const int64_t stride = stride_for(call->own.largest);

@@ -7,7 +7,8 @@
 
 bool cs_ride_fits(const cs_call *call);
 
-/* Before the opening of a call that fits: packs the blocks for all other members onto the next tray. */
+/* Before the opening of a call that fits: packs the blocks for all other members onto the next tray, or
+ * for the relay. */
 void cs_ride_load(cs_call *call);
 
 /* After the verdict, where every member's blocks rode: unpacks or folds them. */

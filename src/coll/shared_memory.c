@@ -1,10 +1,11 @@
 /* Shared memory. Small payloads ride with the envelope. Large ones are packed straight into the sender's ring
  * and unpacked, or folded, straight out of it, while the next piece is packed.
  *
- * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs at
- * most 513 members, and elements that fit a slot: 64 KiB, or 512 KiB / (p - 1) if that is less. Cost:    one
- * exchange where the payload rides; each byte is copied twice, within the cache. No scratch memory but the
- * ring. Best at: every size on one node.
+ * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs
+ *          at most 513 members, and elements that fit a slot: 64 KiB, or 512 KiB / (p - 1) if that is less.
+ * Cost:    one exchange where the payload rides; each byte is copied twice, within the cache. No scratch
+ *          memory but the ring.
+ * Best at: every size on one node.
  */
 #include "coll/algorithm.h"
 #include "coll/fold.h"

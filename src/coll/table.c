@@ -3,8 +3,18 @@
 /* clang-format off */
 #define ALGORITHMS(X) \
     X(shared_memory) \
+    X(relay) \
     X(windowed) \
+    X(pairwise) \
+    X(matching) \
+    X(bruck) \
+    X(node_exchange) \
     X(linear) \
+    X(knomial) \
+    X(node_scatter) \
+    X(ring) \
+    X(circulant) \
+    X(node_reduction) \
     X(ordered)
 /* clang-format on */
 

@@ -4,7 +4,7 @@
 
 #include "coll/algorithm.h"
 
-/* Row `index`, or NULL past the end. `auto` takes the first row that can serve a call. */
+/* Row `index`, or NULL past the end. */
 const cs_algorithm *cs_algorithm_at(int index);
 
 /* The table as a cs_catalogue. */

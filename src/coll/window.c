@@ -1,22 +1,12 @@
 #include "coll/window.h"
 
-#include <limits.h>
-
-void cs_window_prepare(cs_call *call, int64_t piece_bytes)
-{
-    /* Two places at the least: one under way, and the one that completed last. */
-    const int64_t bytes = cs_max(CS_STAGING_BYTES, 2 * cs_round_up(piece_bytes, CS_CACHE_LINE));
-    if (piece_bytes > INT_MAX || !cs_buffer_reserve(&call->workspace->staging, 2 * bytes))
-        call->own.flags |= CS_NO_STAGING;
-}
-
 void cs_window_open(cs_window *window, const cs_call *call, cs_direction direction, int64_t width,
                     int64_t piece_bytes)
 {
     const int64_t stride = cs_round_up(piece_bytes, CS_CACHE_LINE);
     const int64_t half = cs_max(CS_STAGING_BYTES, 2 * stride);
     window->channel = call->channel;
-    window->staging = (char *)call->workspace->staging.start + (direction == CS_SENDING ? 0 : half);
+    window->staging = cs_staging(call) + (direction == CS_SENDING ? 0 : half);
     window->stride = stride;
     window->width = (int)cs_min(width, half / stride - 1);
     window->places = window->width + 1;
@@ -34,26 +24,22 @@ static cs_piece *next_piece(cs_window *window, int64_t offset, int64_t bytes)
 void cs_window_send(cs_window *window, int member, const cs_block *block, int64_t offset, int64_t bytes,
                     bool copy)
 {
-    const cs_channel *channel = window->channel;
     cs_piece *piece = next_piece(window, offset, bytes);
     if (copy || !cs_block_is_dense(block))
         cs_pack(block, offset, bytes, piece->place);
     else
         piece->place = cs_block_at(block, offset);
-    PMPI_Isend(piece->place, (int)bytes, MPI_BYTE, channel->team->world_ranks[member],
-               channel->contacts[member].tag, cs_world.comm, &piece->request);
+    cs_message_send(window->channel, member, piece->place, bytes, &piece->request);
 }
 
 void cs_window_receive(cs_window *window, int member, const cs_block *block, int64_t offset, int64_t bytes)
 {
-    const cs_team *team = window->channel->team;
     cs_piece *piece = next_piece(window, offset, bytes);
     if (block && cs_block_is_dense(block))
         piece->place = cs_block_at(block, offset);
     else
         piece->block = block;
-    PMPI_Irecv(piece->place, (int)bytes, MPI_BYTE, team->world_ranks[member],
-               window->channel->contacts[team->member].tag, cs_world.comm, &piece->request);
+    cs_message_receive(window->channel, member, piece->place, bytes, &piece->request);
 }
 
 const char *cs_window_complete(cs_window *window)

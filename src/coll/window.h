@@ -5,18 +5,14 @@
 #ifndef CS_COLL_WINDOW_H
 #define CS_COLL_WINDOW_H
 
-#include "call/call.h"
+#include "coll/message.h"
 
-enum {
-    CS_WINDOW_MOST = 64,
-    CS_MESSAGE_BYTES = 256 * CS_KIB,
-    CS_STAGING_BYTES = 4 * CS_MIB, /* for each direction */
-};
+enum { CS_WINDOW_PRESET = 16, CS_WINDOW_MOST = 64 };
 
 /* The parameter of every algorithm that uses one. */
-#define CS_WINDOW_PARAMETER                                                              \
-    {                                                                                    \
-        "window", 1, CS_WINDOW_MOST, 16, "messages under way at once, in each direction" \
+#define CS_WINDOW_PARAMETER                                                                            \
+    {                                                                                                  \
+        "window", 1, CS_WINDOW_MOST, CS_WINDOW_PRESET, "messages under way at once, in each direction" \
     }
 
 typedef enum { CS_SENDING, CS_RECEIVING } cs_direction;
@@ -36,9 +32,6 @@ typedef struct {
     int64_t posted, completed;
     cs_piece pieces[CS_WINDOW_MOST + 1];
 } cs_window;
-
-/* Takes the staging buffer for pieces of up to `piece_bytes`, or raises CS_NO_MEMORY. */
-void cs_window_prepare(cs_call *call, int64_t piece_bytes);
 
 void cs_window_open(cs_window *window, const cs_call *call, cs_direction direction, int64_t width,
                     int64_t piece_bytes);

@@ -3,27 +3,23 @@
  *
  * Serves:  any layout, any number of ranks and nodes, in place or not.
  * Cost:    a message for each block that is not empty, each byte moved once; at most 8 MiB of scratch memory,
- * for blocks that are not dense or are sent in place. Best at: medium and large blocks, and sparse exchanges,
- * between nodes.
+ *          for blocks that are not dense or are sent in place.
+ * Best at: medium and large blocks, and sparse exchanges, between nodes.
  */
 #include "coll/windowed.h"
 
 #include "coll/cursor.h"
 
-void cs_windowed_prepare(cs_call *call)
-{
-    cs_window_prepare(call, CS_MESSAGE_BYTES);
-}
-
-void cs_windowed_run(const cs_call *call, const int64_t *parameters)
+static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
 {
     const int64_t piece_bytes = cs_min(call->agreed.largest, CS_MESSAGE_BYTES);
     const bool overwrites = call->in_place && call->receive.bytes;
-    cs_cursor sending = cs_cursor_start(call->channel->team, &call->send, piece_bytes);
-    cs_cursor receiving = cs_cursor_start(call->channel->team, &call->receive, piece_bytes);
+    cs_cursor sending = cs_cursor_start_above(call->channel->team, &call->send, piece_bytes, skipped_bytes);
+    cs_cursor receiving =
+        cs_cursor_start_above(call->channel->team, &call->receive, piece_bytes, skipped_bytes);
     cs_window out, in;
-    cs_window_open(&out, call, CS_SENDING, parameters[0], piece_bytes);
-    cs_window_open(&in, call, CS_RECEIVING, parameters[0], piece_bytes);
+    cs_window_open(&out, call, CS_SENDING, width, piece_bytes);
+    cs_window_open(&in, call, CS_RECEIVING, width, piece_bytes);
     int64_t copied = 0;
     unsigned pauses = 0;
     while (sending.block || receiving.block || !cs_window_is_empty(&out) || !cs_window_is_empty(&in)) {
@@ -48,12 +44,31 @@ void cs_windowed_run(const cs_call *call, const int64_t *parameters)
     cs_copy_own_block(call, copied, INT64_MAX);
 }
 
+void cs_windowed_run(const cs_call *call, const int64_t *parameters)
+{
+    move_blocks(call, parameters[0], 0);
+}
+
+void cs_windowed_rest(const cs_call *call, int64_t forwarded_bytes)
+{
+    if (call->agreed.largest > forwarded_bytes)
+        move_blocks(call, CS_WINDOW_PRESET, forwarded_bytes);
+    else
+        cs_copy_own_block(call, 0, INT64_MAX);
+}
+
+double cs_windowed_cost(const cs_case *given)
+{
+    return cs_model_direct(given, CS_WINDOW_PRESET);
+}
+
 const cs_algorithm cs_algorithm_windowed = {
     .offer = {.name = "windowed",
               .serves = CS_SERVES_EXCHANGES,
               .help = "a window of nonblocking messages, peer after peer, that skips empty blocks",
               .parameters = {CS_WINDOW_PARAMETER}},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_windowed_prepare,
+    .prepare = cs_message_prepare,
     .run = cs_windowed_run,
+    .cost = cs_windowed_cost,
 };

@@ -5,9 +5,12 @@
 #include "coll/algorithm.h"
 #include "coll/window.h"
 
-void cs_windowed_prepare(cs_call *call);
-
 /* parameters[0] is CS_WINDOW_PARAMETER. */
 void cs_windowed_run(const cs_call *call, const int64_t *parameters);
+double cs_windowed_cost(const cs_case *given);
+
+/* For an algorithm that has forwarded the blocks of up to `forwarded_bytes`: moves the others, and the rank's
+ * own. */
+void cs_windowed_rest(const cs_call *call, int64_t forwarded_bytes);
 
 #endif

@@ -14,8 +14,9 @@ static bool collect(cs_channel *channel, const cs_envelope *own, const cs_tray_l
         return true;
     cs_envelope again;
     vigil->all_came = true;
-    cs_opening_post(channel, own, line);
-    return cs_opening_collect(channel, own, line, &again, &vigil->watch);
+    const cs_tray_line without_payload = {.ring = line->ring};
+    cs_opening_post(channel, own, &without_payload);
+    return cs_opening_collect(channel, own, &without_payload, &again, &vigil->watch);
 }
 
 bool cs_attach(const cs_call *call, cs_vigil *vigil)
@@ -32,6 +33,15 @@ bool cs_attach(const cs_call *call, cs_vigil *vigil)
     else
         cs_channel_abandon(&fittings);
     return met;
+}
+
+void cs_agree_on_order(cs_call *call)
+{
+    int commutes = 1;
+    if (call->vector.bytes)
+        PMPI_Op_commutative(call->arguments->op, &commutes);
+    call->own.flags =
+        (call->own.flags & ~(uint32_t)CS_NOT_COMMUTATIVE) | (commutes ? 0U : CS_NOT_COMMUTATIVE);
 }
 
 bool cs_agree_end(cs_call *call, cs_vigil *vigil)

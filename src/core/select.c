@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "coll/auto.h"
+#include "coll/relay.h"
 #include "coll/table.h"
 
 enum {
@@ -13,6 +15,10 @@ enum {
 
 /* By tunable, the rows that its rules can reach, up to a NULL. */
 static const cs_algorithm *candidates[CS_TUNABLE_COUNT][MOST_ALGORITHMS + 1];
+
+/* And their `prepare` functions, each once. */
+typedef void preparation(cs_call *call);
+static preparation *preparations[CS_TUNABLE_COUNT][MOST_ALGORITHMS + 1];
 
 static bool rule_reaches(const cs_rule *rule, int row, cs_tunable tunable)
 {
@@ -35,13 +41,25 @@ static bool is_candidate(int row, cs_tunable tunable)
     return false;
 }
 
+static void add_preparation(preparation **list, preparation *prepare)
+{
+    while (*list && *list != prepare)
+        list++;
+    *list = prepare;
+}
+
 void cs_select_start(void)
 {
+    memset(candidates, 0, sizeof candidates);
+    memset(preparations, 0, sizeof preparations);
     for (cs_tunable tunable = 0; tunable < CS_TUNABLE_COUNT; tunable++) {
         int count = 0;
-        for (int row = 0; row < MOST_ALGORITHMS && cs_algorithm_at(row); row++)
-            if (is_candidate(row, tunable))
-                candidates[tunable][count++] = cs_algorithm_at(row);
+        for (int row = 0; row < MOST_ALGORITHMS && cs_algorithm_at(row); row++) {
+            if (!is_candidate(row, tunable))
+                continue;
+            candidates[tunable][count++] = cs_algorithm_at(row);
+            add_preparation(preparations[tunable], cs_algorithm_at(row)->prepare);
+        }
     }
 }
 
@@ -50,48 +68,92 @@ bool cs_select_may_move(cs_tunable tunable)
     return candidates[tunable][0] != NULL;
 }
 
+/* Whether the rules may take the relay once the largest block is known, which is no less than this rank's. */
+static bool may_take_relay(const cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
+    cs_case least = cs_case_of(call, &call->own);
+    for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
+        cs_case fitting = least;
+        fitting.largest = cs_max(least.largest, rule->block_bytes.least);
+        if (fitting.largest > CS_HOLD_BYTES ||
+            !cs_rule_fits(rule, fitting.largest, team->size, team->nodes, call->in_place))
+            continue;
+        if (rule->use == CS_USE_AUTO ? cs_auto_choose(&fitting) == &cs_algorithm_relay
+                                     : rule->use >= 0 && cs_algorithm_at(rule->use) == &cs_algorithm_relay)
+            return true;
+        if (fitting.largest == least.largest &&
+            (rule->use < 0 || cs_algorithm_can_serve(cs_algorithm_at(rule->use), &fitting)))
+            least.largest = cs_min(rule->block_bytes.most, CS_HOLD_BYTES) + 1;
+    }
+    return false;
+}
+
 void cs_select_prepare(cs_call *call)
 {
-    for (const cs_algorithm **candidate = candidates[call->shape->tunable]; *candidate; candidate++)
-        (*candidate)->prepare(call);
+    for (preparation **prepare = preparations[call->shape->tunable]; *prepare; prepare++)
+        (*prepare)(call);
+    /* Between cells a ride that is not used costs too much. */
+    if (call->rides && !call->channel->has_desks && call->own.largest && !may_take_relay(call)) {
+        call->rides = false;
+        call->own.flags |= CS_NOT_RIDING;
+    }
 }
 
-static bool try_algorithm(cs_selection *selection, const cs_algorithm *algorithm, uint32_t flags)
+static bool try_algorithm(cs_selection *selection, const cs_algorithm *algorithm, const cs_case *given)
 {
-    const uint32_t obstacles = flags & (algorithm->barred_by | BARS_ALL);
-    if (!obstacles) {
+    const uint32_t obstacles = given->flags & (algorithm->barred_by | BARS_ALL);
+    const char *refusal = !obstacles && algorithm->refusal ? algorithm->refusal(given) : NULL;
+    if (!obstacles && !refusal) {
         selection->algorithm = algorithm;
-    } else if (!selection->passed_over) {
+        return true;
+    }
+    if (!selection->passed_over) {
         selection->passed_over = algorithm;
         selection->obstacles = obstacles;
+        selection->refusal = refusal;
     }
-    return !obstacles;
+    return false;
 }
 
-static bool try_rule(cs_selection *selection, const cs_rule *rule, cs_tunable tunable, uint32_t flags)
+static void try_auto(cs_selection *selection, const cs_case *given)
+{
+    bool modelled = false;
+    for (const cs_algorithm **candidate = candidates[given->tunable]; *candidate; candidate++) {
+        if ((*candidate)->cost)
+            modelled = true;
+        else if (try_algorithm(selection, *candidate, given) && !(given->flags & (*candidate)->avoided_under))
+            return;
+    }
+    if (selection->algorithm || !modelled || (given->flags & BARS_ALL))
+        return;
+    /* Payloads that rode have arrived, and nothing else could be cheaper. */
+    selection->algorithm = given->flags & CS_NOT_RIDING ? cs_auto_choose(given) : &cs_algorithm_relay;
+    if (!selection->algorithm)
+        selection->remark = given->flags & CS_NO_STAGING ? "a rank has no memory for messages"
+                                                         : "the cost model gives no clear win";
+}
+
+static bool try_rule(cs_selection *selection, const cs_rule *rule, const cs_case *given)
 {
     selection->rule = rule;
-    if (rule->use == CS_USE_LIBRARY)
-        return true;
-    if (rule->use != CS_USE_AUTO)
-        return try_algorithm(selection, cs_algorithm_at(rule->use), flags);
-    for (const cs_algorithm **candidate = candidates[tunable]; *candidate; candidate++)
-        if (try_algorithm(selection, *candidate, flags) && !(flags & (*candidate)->avoided_under))
-            break;
-    return true;
+    if (rule->use == CS_USE_AUTO)
+        try_auto(selection, given);
+    return rule->use < 0 || try_algorithm(selection, cs_algorithm_at(rule->use), given);
 }
 
 static cs_selection apply_rules(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
-    uint32_t flags = call->agreed.flags;
-    if (!(flags & CS_NOT_RIDING))
-        flags &= ~(uint32_t)CS_NO_RING;
-    cs_selection selection = {0};
+    cs_case given = cs_case_of(call, &call->agreed);
+    if (call->channel->has_desks && !(given.flags & CS_NOT_RIDING))
+        given.flags &= ~(uint32_t)CS_NO_RING;
+    cs_selection selection = {.rule = list->rules};
     for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++)
-        if (cs_rule_fits(rule, call->agreed.largest, team->size, team->nodes, flags & CS_IN_PLACE) &&
-            try_rule(&selection, rule, call->shape->tunable, flags))
+        if (cs_rule_fits(rule, given.largest, team->size, team->nodes, given.flags & CS_IN_PLACE) &&
+            try_rule(&selection, rule, &given))
             break;
     return selection;
 }
@@ -112,7 +174,10 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
-        {CS_NO_SHARED_MEMORY | CS_NO_RING, "a rank has no shared memory, or none left under its cap"},
+        {CS_NOT_COMMUTATIVE, "the operation is not commutative"},
+        {CS_NOT_RIDING, "a rank's blocks do not ride with the opening exchange"},
+        {CS_NO_SHARED_MEMORY | CS_NO_RING | CS_NO_CELL_RING,
+         "a rank has no shared memory, or none left under its cap"},
         {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory"},
     };
     size_t index = 0;
@@ -125,7 +190,7 @@ typedef struct wording {
     struct wording *next;
     cs_selection selection;
     cs_choice choice;
-    char why[256];
+    char why[320];
 } wording;
 
 static void put_in_words(wording *entry)
@@ -134,8 +199,11 @@ static void put_in_words(wording *entry)
     int length = snprintf(entry->why, sizeof entry->why / 2, "%.100s%s", selection->rule->origin,
                           selection->rule->use == CS_USE_AUTO ? ": auto" : "");
     if (selection->passed_over)
-        snprintf(entry->why + length, sizeof entry->why - (size_t)length, "; %s cannot serve: %s",
-                 selection->passed_over->offer.name, obstacle_text(selection->obstacles));
+        length += snprintf(entry->why + length, sizeof entry->why - (size_t)length,
+                           "; %.20s cannot serve: %.80s", selection->passed_over->offer.name,
+                           selection->refusal ? selection->refusal : obstacle_text(selection->obstacles));
+    if (selection->remark)
+        snprintf(entry->why + length, sizeof entry->why - (size_t)length, "; %s", selection->remark);
     entry->choice =
         (cs_choice){selection->algorithm ? selection->algorithm->offer.name : "library", entry->why};
 }

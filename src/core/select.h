@@ -11,6 +11,8 @@ typedef struct {
     const cs_algorithm *algorithm;   /* NULL: the library */
     const cs_algorithm *passed_over; /* the first that could not serve, or NULL */
     uint64_t obstacles;              /* the flags that barred it, or all algorithms */
+    const char *refusal;             /* or its own words */
+    const char *remark;              /* why `auto` took the library, or NULL */
 } cs_selection;
 
 /* A selection, with what it was made for: a call like the last one need not make it again. */

@@ -6,6 +6,7 @@
 #define CS_TRANSPORT_CHANNEL_H
 
 #include "transport/desk.h"
+#include "transport/roster.h"
 #include "transport/team.h"
 
 typedef struct {
@@ -21,9 +22,13 @@ typedef struct {
     uint64_t last_opened; /* the last of them that took part in an opening exchange */
     uint64_t openings;    /* exchanges by letter */
     uint32_t tray_number; /* exchanges over the desks */
-    bool has_desks;       /* on all members or on none */
+    bool has_desks;       /* all members are in one cell */
     bool broken;          /* some members gave up an exchange: there can be no further one */
     cs_contact *contacts; /* by member, or NULL before the channel is attached */
+    /* Once it is attached. A cell has desks if it has several members. */
+    cs_roster roster;
+    cs_cell cell; /* this rank's */
+    int seat;
 } cs_channel;
 
 /* What a rank brings to attach a channel. */
@@ -41,7 +46,7 @@ void cs_channel_abandon(const cs_fittings *fittings);
 /* Gives back the desk and the tag. Local. */
 void cs_channel_detach(cs_channel *channel);
 
-/* A member's tray of opening `number`. */
+/* The tray of opening `number` of a member of this rank's cell. */
 static inline cs_tray *cs_channel_tray(const cs_channel *channel, int member, uint32_t number)
 {
     return &((cs_desk *)cs_segment_at(channel->contacts[member].desk))->trays[number & 1];

@@ -11,6 +11,7 @@
 #include <stddef.h>
 
 #include "transport/envelope.h"
+#include "transport/hold.h"
 #include "transport/segment.h"
 
 enum { CS_RIDE_BYTES = 32 * CS_KIB - CS_CACHE_LINE };
@@ -19,8 +20,9 @@ enum { CS_RIDE_BYTES = 32 * CS_KIB - CS_CACHE_LINE };
  */
 typedef struct {
     alignas(max_align_t) char payload[16];
-    cs_spot ring; /* the ring that the rank holds for this call */
-    int ridden;   /* bytes of the tray's own payload that are in use */
+    cs_spot ring;  /* the ring that the rank holds for this call */
+    int ridden;    /* bytes of the tray's own payload that are in use */
+    cs_hold *hold; /* a leader's, where payloads ride between cells; else NULL */
 } cs_tray_line;
 
 typedef struct {

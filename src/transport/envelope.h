@@ -30,6 +30,10 @@ enum {
     CS_NOT_POSIX = 1 << 19,
     CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
     CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the opening, by all ranks alike */
+    /* What the algorithms between nodes ask. */
+    CS_NO_CELL_RING = 1 << 28,
+    CS_NOT_COMMUTATIVE = 1 << 29,
+    CS_MANY_PEERS = 1 << 30, /* it sends to more than CS_FEW_PEERS */
 };
 
 /* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */

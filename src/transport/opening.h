@@ -1,5 +1,5 @@
 /* The opening exchange. It has one shape whatever a rank's arguments, so a wrong program cannot send ranks
- * into different protocols: over the desks where the channel has them, else by letter in log p rounds.
+ * into different protocols: over the desks within a cell, and by letter in log n rounds between n cells.
  */
 #ifndef CS_TRANSPORT_OPENING_H
 #define CS_TRANSPORT_OPENING_H

@@ -51,4 +51,12 @@ static inline cs_doubling_step cs_doubling_at(int size, int round, int member)
     return (cs_doubling_step){partner, partner, false};
 }
 
+/* Whether what `member` holds for `destination` goes with its message of this round, if it sends one. */
+static inline bool cs_doubling_passes_on(int size, int round, int member, int destination)
+{
+    if (round == 0 || round > cs_doubling_levels(size))
+        return destination != member;
+    return (destination ^ member) >> (round - 1) & 1;
+}
+
 #endif

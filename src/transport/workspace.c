@@ -52,6 +52,7 @@ void cs_workspaces_stop(void)
             release(&workspace->rooms[room]);
         release(&workspace->staging);
         release(&workspace->folding);
+        release(&workspace->lone_ring);
         free(workspace);
     }
 }
@@ -73,5 +74,12 @@ cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut)
         for (int slot = 0; slot < workspace->cut.slots; slot++)
             cs_ring_await(ring, slot, 0);
     workspace->cut = cut;
+    return ring;
+}
+
+cs_ring *cs_workspace_drain_ring(cs_workspace *workspace, int heads)
+{
+    cs_ring *ring = cs_workspace_cut_ring(workspace, (cs_cut){0});
+    workspace->cut.slots = heads;
     return ring;
 }

@@ -21,6 +21,7 @@ typedef struct cs_workspace {
     cs_buffer rooms[CS_WORKSPACE_ROOMS]; /* and their blocks */
     cs_buffer staging;                   /* packed messages */
     cs_buffer folding;                   /* partial results of a reduction */
+    cs_buffer lone_ring;                 /* stands in for the ring in a cell of one */
     cs_spot ring;                        /* 0 where the cap allows none */
     cs_cut cut;                          /* how the ring was last used */
     struct cs_workspace *next;
@@ -43,5 +44,8 @@ static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
 
 /* The workspace's ring, once the readers of earlier calls have left whatever the new cut would overwrite. */
 cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut);
+
+/* The same for a caller that divides the data itself and uses the first `heads`: all readers have left. */
+cs_ring *cs_workspace_drain_ring(cs_workspace *workspace, int heads);
 
 #endif

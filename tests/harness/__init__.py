@@ -13,10 +13,14 @@ SCATTERS = ("MPI_Scatter", "MPI_Scatterv")
 REDUCTIONS = ("MPI_Reduce_scatter", "MPI_Reduce_scatter_block")
 CALLS = ALLTOALLS + SCATTERS + REDUCTIONS
 
-# What `auto` takes for each call: on one node, and across nodes or without shared memory.
+# What `auto` takes for each call on one node, and for large blocks where ranks share no memory.
 ON_ONE_NODE = dict.fromkeys(CALLS, "shared_memory")
 BY_MESSAGES = {
     **dict.fromkeys(ALLTOALLS, "windowed"),
     **dict.fromkeys(SCATTERS, "linear"),
     **dict.fromkeys(REDUCTIONS, "ordered"),
 }
+
+# All that `auto` takes among up to 8 ranks, by size: without shared memory, and across nodes.
+WITHOUT_SHARED_MEMORY = {call: frozenset({"relay", name}) for call, name in BY_MESSAGES.items()}
+ACROSS_NODES = {call: names | {"node_aware"} for call, names in WITHOUT_SHARED_MEMORY.items()}

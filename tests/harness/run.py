@@ -11,6 +11,11 @@ from . import schemas
 CLOSING_LINE = re.compile(r"^collshim: ([\d,]+) calls? checked, (\d+) errors?, (\d+) warnings?", re.MULTILINE)
 
 
+def names(algorithms):
+    """One algorithm's name, or a set of them, as a set."""
+    return {algorithms} if isinstance(algorithms, str) else set(algorithms)
+
+
 class Run:
     """A finished job: `status`, `stdout`, `stderr`. Its files are read and validated at first use."""
 
@@ -76,9 +81,10 @@ class Run:
         assert (self.summary["errors"], self.summary["warnings"]) == (0, 0)
 
     def assert_ran(self, expected):
-        """Each call of the dict `expected` was made, and was always served by the algorithm given for it."""
+        """Each call of the dict `expected` was made, and was always served by the algorithm given for it,
+        or by one of the set given."""
         for call, algorithm in expected.items():
-            assert set(self.algorithms(call)) == {algorithm}, f"{call}: {self.choices(call)}"
+            assert set() < set(self.algorithms(call)) <= names(algorithm), f"{call}: {self.choices(call)}"
 
     def assert_served(self, expected, also=()):
         """For programs that make only some of the calls in `expected`, but at least one: the algorithm given
@@ -86,8 +92,8 @@ class Run:
         made = [call for call in expected if self.algorithms(call)]
         assert made, self.summary["sites"]
         for call in made:
-            others = set(also) - {expected[call]}
-            assert set(self.algorithms(call)) - others == {expected[call]}, f"{call}: {self.choices(call)}"
+            wanted, served = names(expected[call]), set(self.algorithms(call))
+            assert served & wanted and served <= wanted | set(also), f"{call}: {self.choices(call)}"
 
     def figure(self, name):
         """N of the one line "NAME N" that the program printed."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from . import BY_MESSAGES, ON_ONE_NODE
+from . import ACROSS_NODES, ON_ONE_NODE, WITHOUT_SHARED_MEMORY
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Transport:
 
 
 ONE_NODE = Transport("one_node", {}, ON_ONE_NODE)
-TWO_NODES = Transport("two_nodes", {"transport": {"pretend_nodes": 2}}, BY_MESSAGES)
-NO_SHARED_MEMORY = Transport("no_shared_memory", {"transport": {"shared_memory_bytes": 0}}, BY_MESSAGES)
+TWO_NODES = Transport("two_nodes", {"transport": {"pretend_nodes": 2}}, ACROSS_NODES)
+NO_SHARED_MEMORY = Transport("no_shared_memory", {"transport": {"shared_memory_bytes": 0}},
+                             WITHOUT_SHARED_MEMORY)
 
 
 def over(*transports):

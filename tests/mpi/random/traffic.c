@@ -45,7 +45,9 @@ traffic roll_traffic(dice *shared, int record_bytes, int peers, bool even)
     if (one_in(shared, 30))
         plan.shape = EMPTY;
 
-    int records = roll_bytes_per_block(shared, record_bytes, peers) / record_bytes;
+    /* Among many ranks, blocks shrink so that the whole job's data does not grow. */
+    int shrink = peers > 8 ? peers * peers / 64 : 1;
+    int records = roll_bytes_per_block(shared, record_bytes, peers) / shrink / record_bytes;
     records = records > 0 ? records : 1;
     do
         plan.grain = grains[roll(shared, 0, LENGTH(grains) - 1)];

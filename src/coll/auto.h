@@ -1,0 +1,14 @@
+/* What `auto` takes among the algorithms that use messages. It reads agreed values only, and calls no MPI. */
+#ifndef CS_COLL_AUTO_H
+#define CS_COLL_AUTO_H
+
+#include "coll/algorithm.h"
+
+/* Up to so many ranks the choice follows measurements, and above them the cost model. */
+enum { CS_MEASURED_RANKS = 8 };
+
+/* An algorithm that can serve the call, or NULL for the library. Without CS_NOT_RIDING the payloads count as
+ * able to ride, and the answer says whether they should. */
+const cs_algorithm *cs_auto_choose(const cs_case *given);
+
+#endif

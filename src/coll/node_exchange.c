@@ -1,0 +1,88 @@
+/* Node-aware exchange. The small blocks from all ranks of one node to all of another meet in shared memory
+ * and cross as one message. A node's ranks take turns as the agents for other nodes. Large blocks then go
+ * directly, as in `windowed`.
+ *
+ * Serves:  any layout, uneven nodes and any placement, in place or not.
+ * Cost:    one message for each ordered pair of n nodes. Of m ranks on a node, each sends at most
+ *          ceil(w / m) in each wave of w turns. A small block crosses once, with 4 bytes of length. A wave
+ *          must fit the ring, so no block above about 512 KiB / m^2 counts as small.
+ * Best at: small and medium blocks, with many ranks on each node.
+ */
+#include <math.h>
+
+#include "coll/record.h"
+#include "coll/wave.h"
+#include "coll/windowed.h"
+
+enum { FORWARD_BYTES = 16 * CS_KIB };
+
+typedef struct {
+    cs_freight freight;
+    int64_t limit;
+} exchange;
+
+static int64_t limit_for(const cs_case *given, int64_t wanted)
+{
+    return cs_min(wanted, cs_wave_seat_limit(given, sizeof(cs_label), given->widest) - CS_LENGTH_BYTES);
+}
+
+static const char *refusal(const cs_case *given)
+{
+    return limit_for(given, 1) < 1 ? "a node has too many ranks" : NULL;
+}
+
+static int64_t pack(const cs_freight *freight, int cell, char *to)
+{
+    return cs_record_pack(freight->call, cell, ((const exchange *)freight)->limit, to);
+}
+
+static int64_t merge(const cs_freight *freight, char *to, int64_t held, const char *part, int64_t bytes)
+{
+    (void)freight;
+    cs_copy(to + held, part, bytes);
+    return held + bytes;
+}
+
+static void take(cs_freight *freight, const char *message, int64_t bytes)
+{
+    cs_records_unpack(freight->call, message, bytes);
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    const cs_case given = cs_case_of(call, &call->agreed);
+    const int64_t limit = limit_for(&given, cs_min(given.largest, parameters[0]));
+    const int seats = call->channel->cell.size;
+    exchange at = {{.call = call,
+                    .part_bytes = cs_record_room(given.widest, limit),
+                    .leaving_bytes = seats * cs_record_room(given.widest, limit),
+                    .coming_bytes = given.widest * cs_record_room(seats, limit),
+                    .pack = pack,
+                    .merge = merge,
+                    .take = take},
+                   limit};
+    if (given.ranks > 1)
+        cs_waves_run(&at.freight);
+    cs_windowed_rest(call, limit);
+}
+
+static double cost(const cs_case *given)
+{
+    if (limit_for(given, FORWARD_BYTES) < given->largest)
+        return INFINITY;
+    const double record = (double)cs_record_room(given->widest, given->largest);
+    return cs_wave_overhead(given) + (given->cells - 1) * record * given->widest * cs_machine.link +
+           3 * given->cells * record * cs_machine.copy + 2 * cs_machine.block * given->ranks;
+}
+
+const cs_algorithm cs_algorithm_node_exchange = {
+    .offer = {.name = "node_aware",
+              .serves = CS_SERVES_EXCHANGES,
+              .help = "small blocks meet in shared memory and cross as one message for each pair of nodes",
+              .parameters = {CS_FORWARD_PARAMETER(FORWARD_BYTES)}},
+    .barred_by = CS_NO_STAGING | CS_NO_CELL_RING,
+    .prepare = cs_message_prepare,
+    .refusal = refusal,
+    .run = run,
+    .cost = cost,
+};
