@@ -207,3 +207,28 @@ def test_a_run_without_checks_does_not_count(launch):
 def test_a_program_with_nothing_to_tune(launch):
     run = launch(PROGRAM, "add")
     assert [piece["kind"] for piece in read("json", run.output)["advice"]][-1:] == ["nothing-to-tune"]
+
+
+def test_findings_of_every_shape(launch, tmp_path):
+    cases = [paragraph.split()[0] for name in ("counts", "types", "agreement", "buffers", "arguments")
+             for paragraph in (SOURCE / f"tests/mpi/wrong/{name}.txt").read_text().split("\n\n")]
+    run = launch("tests/mpi/wrong_cases", *cases, ranks=4, config={"check": {"on_error": "raise"}})
+    results = {form: read(form, run.output, status=86) for form in FORMATS}
+    merged = results["json"]["findings"]
+    assert sum(each["count"] for each in merged) == sum(each["count"] for each in run.findings) >= len(cases)
+    assert len(results["sarif"]["results"]) == len(merged) > 50
+    page = tmp_path / "report.html"
+    report(run.output, "--format", "html", "--output", page, status=86)
+    cards, headings = in_browser(page, 'return [texts("article"), texts(".matrix tr:first-child")];')
+    assert len(cards) == len(merged)
+    assert [card for card in cards if "undefined" in card or "(left)" in card or "from  0" in card] == []
+    assert {"to0123", "toA0A1A2B0"} <= set(headings)
+
+
+def test_a_deadlock_that_one_rank_ended(launch):
+    run = launch("tests/mpi/wrong_cases", "--later", "ranks_wait_on_different_communicators", ranks=4,
+                 config={"check": {"stall_seconds": 0.5, "on_stall": "abort"}})
+    results = {form: read(form, run.output, status=86) for form in FORMATS}
+    (entry,) = results["json"]["runs"]
+    assert entry["partial"] and entry["notes"][-1].startswith("its figures") and entry["checked"] >= 20
+    assert {each["code"] for each in results["json"]["findings"]} == {"stall"}

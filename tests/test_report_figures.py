@@ -179,6 +179,17 @@ def test_no_advice_from_missing_sites(tmp_path, more):
     assert read("json", write_run(tmp_path / "run", **more))["advice"] == []
 
 
+@pytest.mark.parametrize("events, calls, note", [(5, 10, "are those of 1 rank"), (8, 8, "traces of 2 ranks")])
+def test_an_aborted_run_takes_the_fuller_of_summary_and_traces(tmp_path, events, calls, note):
+    run = write_run(tmp_path / "run", [site(10, [0.1])], status="aborted", ranks_reported=1)
+    for rank in range(2):
+        write_trace(run, rank, [event(10 * index, 1, 1) for index in range(events)])
+    result = read("json", run)
+    (entry,) = result["runs"]
+    assert result["sites"][0]["calls"] == calls and note in entry["notes"][-1]
+    assert (entry["checked"], entry["duration_seconds"]) == (10, 1.0)
+
+
 def test_compare(tmp_path):
     moved = site(10, EVEN, 0.599, algorithm="library", place=place(10, "/elsewhere/app.c"))
     before = write_run(tmp_path / "before", [moved, site(20, EVEN)], findings=[finding(place(1))])

@@ -122,10 +122,20 @@ static json_int_t rank_calls_in(const json_t *summary)
     return cs_to_count(calls);
 }
 
+/* Traces end with the last call that returned, which may be long before the run did. */
+static void keep_larger_totals(json_t *rebuilt, const json_t *summary)
+{
+    static const char *const keys[] = {"calls", "checked", "duration_seconds"};
+    for (size_t index = 0; index < CS_LENGTH(keys); index++)
+        if (cs_amount_at(summary, keys[index]) > cs_amount_at(rebuilt, keys[index]))
+            json_object_del(rebuilt, keys[index]);
+}
+
 static void fill_from_traces(cs_saved_run *run, const json_t *traces)
 {
     json_t *rebuilt = cs_rebuild_summary(traces);
     if (cs_count_at(rebuilt, "events") > rank_calls_in(run->summary)) {
+        keep_larger_totals(rebuilt, run->summary);
         json_object_update(run->summary, rebuilt);
         note(run->entry,
              json_sprintf("its figures come from the traces of %s, as far as they reached the disk",
