@@ -19,8 +19,14 @@ typedef enum { CS_SEVERITY_OFF, CS_SEVERITY_WARNING, CS_SEVERITY_ERROR } cs_seve
     X(DISPLACEMENT_OVERFLOW, "displacement-overflow", MPI_ERR_ARG) \
     X(INVALID_ARGUMENT, "invalid-argument", MPI_ERR_ARG)           \
     X(CONCURRENT_CALL, "concurrent-call", MPI_ERR_OTHER)           \
+    X(VIEW_MISMATCH, "view-mismatch", MPI_ERR_NOT_SAME)            \
+    X(VIEW_INVALID, "view-invalid", MPI_ERR_ARG)                   \
+    X(IO_PENDING, "io-pending", MPI_ERR_IO)                        \
+    X(ETYPE_MISMATCH, "etype-mismatch", MPI_ERR_TYPE)              \
     X(RESULT_MISMATCH, "result-mismatch", MPI_ERR_OTHER)           \
     X(TYPE_ALIAS, "type-alias", MPI_ERR_TYPE)                      \
+    X(VIEW_HOLES, "view-holes", MPI_ERR_TYPE)                      \
+    X(WRITE_CONFLICT, "write-conflict", MPI_ERR_IO)                \
     X(STALL, "stall", MPI_ERR_OTHER)
 
 #define CS_CODE_CONSTANT(constant, name, error_class) CS_CODE_##constant,

@@ -2,7 +2,7 @@
 
 const char *cs_kind_name(cs_kind kind)
 {
-#define NAME(name) "MPI_" #name,
+#define NAME(name) CS_SYMBOL(MPI_##name),
     static const char *const names[] = {CS_INTERCEPTED(NAME)};
     return names[kind];
 }

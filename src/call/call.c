@@ -32,7 +32,11 @@ void cs_call_excuse(cs_call *call)
 
 int cs_call_index(const cs_call *call, const cs_flow *flow, int member)
 {
-    return flow->shape->spread == CS_EVEN ? -1 : cs_team_rank(call->channel->team, member);
+    const cs_team *team = call->channel->team;
+    /* A block that goes to all is the rank's own, in place. */
+    return flow->shape->spread == CS_EVEN
+               ? -1
+               : cs_team_rank(team, flow->count < flow->peers.size ? team->member : member);
 }
 
 cs_member_name cs_name_member(const cs_team *team, int member)
@@ -49,7 +53,7 @@ cs_block_name cs_name_block(const cs_block *block)
     cs_block_name name = {"nothing"};
     if (block->bytes) {
         char type[192];
-        cs_type_spell(block->type->handle, type, sizeof type);
+        cs_type_name(block->type, type, sizeof type);
         snprintf(name.text, sizeof name.text, "%" PRId64 " x %s (%" PRId64 " byte%s)", block->count, type,
                  block->bytes, block->bytes == 1 ? "" : "s");
     }

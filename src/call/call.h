@@ -40,9 +40,10 @@ typedef struct {
     cs_channel *channel;
     const char *name; /* the communicator's */
     const cs_site *site;
-    uint64_t sequence;       /* its number on the communicator, from 1 */
-    cs_workspace *workspace; /* NULL without memory */
-    cs_buffer *room;         /* of the workspace, for the blocks */
+    uint64_t sequence;        /* its number on the communicator, from 1 */
+    cs_workspace *workspace;  /* NULL without memory */
+    struct cs_access *access; /* for a call on a file; otherwise not set */
+    cs_buffer *room;          /* for the blocks; NULL without memory */
 
     /* The description. In an exchange in place, `send` is `receive`. A reduction sends its vector in blocks
      * and receives one, at its own index. */

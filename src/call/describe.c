@@ -1,5 +1,6 @@
 #include "call/describe.h"
 
+#include "base/real.h"
 #include "call/flow.h"
 
 /* The room holds the blocks of both flows. */
@@ -19,6 +20,9 @@ static bool describe_receive(cs_call *call, const cs_side *side, cs_group peers)
     call->receive.blocks = room_for(call, 1);
     return cs_flow_describe(call, &call->receive, side, peers);
 }
+
+static const char keep_sendbuf[] =
+    "only the root of an intracommunicator may pass MPI_IN_PLACE; the others need a sendbuf.";
 
 static bool misplaced(cs_call *call, const cs_flow *flow, const char *where, const char *hint)
 {
@@ -71,34 +75,98 @@ static bool read_root(cs_call *call)
     return true;
 }
 
-static bool describe_scatter(cs_call *call)
+/* In place, the root's own block stays where it is, and takes no part. */
+static void leave_out_own_block(cs_call *call, cs_flow *flow)
+{
+    cs_block *own = &flow->blocks[call->channel->team->member];
+    call->in_place = true;
+    flow->bytes -= own->bytes;
+    *own = (cs_block){0};
+}
+
+/* A scatter, or with the two sides exchanged a gather. */
+static bool describe_star(cs_call *call, bool scatters)
 {
     const cs_team *team = call->channel->team;
-    const cs_side *send = &call->arguments->send, *receive = &call->arguments->receive;
-    if (!read_root(call))
-        return false;
-    if (call->root < 0)
-        return true;
+    const cs_arguments *given = call->arguments;
+    const cs_side *many = scatters ? &given->send : &given->receive,
+                  *one = scatters ? &given->receive : &given->send;
+    cs_flow *many_flow = scatters ? &call->send : &call->receive,
+            *one_flow = scatters ? &call->receive : &call->send;
     if (call->root == team->member) {
-        if (send->buffer == MPI_IN_PLACE)
-            return misplaced(call, &call->send, "as the send buffer",
-                             "in a scatter MPI_IN_PLACE stands for the root's recvbuf.");
-        if (!describe_send(call, send, team->remote))
+        if (many->buffer == MPI_IN_PLACE)
+            return misplaced(call, many_flow, scatters ? "as the send buffer" : "as the receive buffer",
+                             scatters ? "in a scatter MPI_IN_PLACE stands for the root's recvbuf."
+                                      : "in a gather MPI_IN_PLACE stands for the root's sendbuf.");
+        if (!(scatters ? describe_send : describe_receive)(call, many, team->remote))
             return false;
-        if (cs_team_is_inter(team))
+        if (!cs_team_is_inter(team) && one->buffer == MPI_IN_PLACE)
+            leave_out_own_block(call, many_flow);
+        if (cs_team_is_inter(team) || call->in_place)
             return true;
-        if (receive->buffer == MPI_IN_PLACE) {
-            call->in_place = true;
-            call->send.bytes -= call->send.blocks[team->member].bytes;
-            call->send.blocks[team->member] = (cs_block){0};
-            return true;
-        }
     }
-    if (receive->buffer == MPI_IN_PLACE)
-        return misplaced(
-            call, &call->receive, "but is not the root",
-            "only the root of an intracommunicator may keep its block in place; the others need a recvbuf.");
-    return describe_receive(call, receive, (cs_group){call->root, 1});
+    if (one->buffer == MPI_IN_PLACE)
+        return misplaced(call, one_flow, "but is not the root",
+                         scatters ? "only the root of an intracommunicator may keep its block in place; the "
+                                    "others need a recvbuf."
+                                  : keep_sendbuf);
+    return (scatters ? describe_receive : describe_send)(call, one, (cs_group){call->root, 1});
+}
+
+/* Makes a flow of one block stand for all peers. */
+static bool to_everyone(const cs_call *call, cs_flow *flow)
+{
+    flow->peers = call->channel->team->remote;
+    return true;
+}
+
+static cs_group first_peer(const cs_call *call)
+{
+    return (cs_group){call->channel->team->remote.first, 1};
+}
+
+/* So that the sums balance, the rank expects what it sends, although it stores nothing. */
+static void expect_own_block(cs_call *call, cs_group peers)
+{
+    call->receive = call->send;
+    call->receive.peers = peers;
+    call->receive.ordered = true;
+    call->receive.bytes = 0;
+}
+
+static bool describe_broadcast(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const cs_side *side = &call->arguments->receive;
+    if (side->buffer == MPI_IN_PLACE)
+        return misplaced(call, &call->receive, "to a broadcast",
+                         "a broadcast has one buffer, which every rank passes.");
+    if (call->root != team->member)
+        return describe_receive(call, side, (cs_group){call->root, 1});
+    if (!describe_send(call, side, first_peer(call)))
+        return false;
+    if (!cs_team_is_inter(team))
+        expect_own_block(call, (cs_group){call->root, 1});
+    return to_everyone(call, &call->send);
+}
+
+static bool describe_allgather(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    if (!read_in_place(call) ||
+        (!call->in_place && !describe_send(call, &call->arguments->send, first_peer(call))) ||
+        !describe_receive(call, &call->arguments->receive, team->remote))
+        return false;
+    if (call->in_place) {
+        cs_block *own = &call->receive.blocks[team->member];
+        call->send = (cs_flow){own,
+                               .count = 1,
+                               .shape = call->receive.shape,
+                               .bytes = own->bytes,
+                               .largest = own->bytes,
+                               .ordered = true};
+    }
+    return to_everyone(call, &call->send);
 }
 
 static bool read_op(cs_call *call)
@@ -120,19 +188,55 @@ static bool read_op(cs_call *call)
         "applies %s to %s, which the MPI library refuses", cs_op_name(call->op), type);
 }
 
-static bool describe_reduction(cs_call *call)
+/* The vector that a rank brings to a reduction. */
+static bool describe_operand(cs_call *call, cs_group peers)
 {
-    const cs_team *team = call->channel->team;
-    const cs_side *given = &call->arguments->receive;
-    call->op = cs_op_number(call->arguments->op);
-    if (!read_in_place(call))
-        return false;
-    cs_side side = *given;
+    cs_side side = call->arguments->receive;
     if (call->in_place)
         call->send.shape = call->receive.shape;
     else
         side.buffer = call->arguments->send.buffer;
-    if (!describe_send(call, &side, team->local))
+    return describe_send(call, &side, peers);
+}
+
+static bool describe_reduce(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const bool is_root = call->root == team->member, brings = !is_root || !cs_team_is_inter(team);
+    if (is_root && brings && !read_in_place(call))
+        return false;
+    if (!is_root && call->arguments->send.buffer == MPI_IN_PLACE)
+        return misplaced(call, &call->send, "but is not the root", keep_sendbuf);
+    if ((brings && !describe_operand(call, (cs_group){call->root, 1})) ||
+        (is_root && !(describe_receive(call, &call->arguments->receive, first_peer(call)) &&
+                      to_everyone(call, &call->receive))))
+        return false;
+    call->vector = brings ? call->send.blocks[0] : call->receive.blocks[0];
+    return read_op(call);
+}
+
+static bool describe_allreduce(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    if ((call->shape->traits & CS_SCANS) && cs_team_is_inter(team))
+        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "comm", -1,
+                             "a scan needs an intracommunicator, which MPI_Intercomm_merge makes.",
+                             "passes an intercommunicator");
+    if (!read_in_place(call) || !describe_operand(call, first_peer(call)))
+        return false;
+    if ((call->shape->traits & CS_EXCLUSIVE) && team->member == 0)
+        expect_own_block(call, team->remote);
+    else if (!describe_receive(call, &call->arguments->receive, first_peer(call)))
+        return false;
+    call->vector = call->send.blocks[0];
+    return to_everyone(call, &call->send) && to_everyone(call, &call->receive) && read_op(call);
+}
+
+static bool describe_reduce_scatter(cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const cs_side *given = &call->arguments->receive;
+    if (!read_in_place(call) || !describe_operand(call, team->local))
         return false;
     if (call->send.bytes) {
         const cs_block *block = call->send.blocks;
@@ -142,7 +246,7 @@ static bool describe_reduction(cs_call *call)
             (cs_block){block->base, block->type, call->send.bytes / block->type->size, call->send.bytes};
         call->kernel = cs_kernel_find(call->op, block->type);
     }
-    side = *given;
+    cs_side side = *given;
     if (side.counts)
         side.counts += team->member - team->local.first;
     return describe_receive(call, &side, (cs_group){team->member, 1}) && read_op(call);
@@ -151,18 +255,38 @@ static bool describe_reduction(cs_call *call)
 static bool describe_data(cs_call *call)
 {
 
-    if (!call->workspace ||
+    if (!call->room ||
         !cs_buffer_reserve(call->room, call->channel->team->size * (int64_t)CS_ROOM_PER_MEMBER)) {
         call->own.flags |= CS_NO_MEMORY;
         return false;
     }
+    if ((call->shape->traits & CS_ROOTED) && !read_root(call))
+        return false;
+    /* The others in the root's group of an intercommunicator take no part. */
+    if ((call->shape->traits & CS_ROOTED) && call->root < 0)
+        return true;
+    if (call->shape->traits & CS_REDUCES)
+        call->op = cs_op_number(call->arguments->op);
     switch (call->shape->family) {
     case CS_EXCHANGE:
         return describe_exchange(call);
     case CS_SCATTER:
-        return describe_scatter(call);
+    case CS_GATHER:
+        return describe_star(call, call->shape->family == CS_SCATTER);
+    case CS_BROADCAST:
+        return describe_broadcast(call);
+    case CS_ALLGATHER:
+        return describe_allgather(call);
+    case CS_REDUCE:
+        return describe_reduce(call);
+    case CS_ALLREDUCE:
+        return describe_allreduce(call);
+    case CS_FILE_WRITE:
+        return describe_send(call, &call->arguments->send, (cs_group){call->channel->team->member, 1});
+    case CS_FILE_READ:
+        return describe_receive(call, &call->arguments->receive, (cs_group){call->channel->team->member, 1});
     default:
-        return describe_reduction(call);
+        return describe_reduce_scatter(call);
     }
 }
 
@@ -182,7 +306,7 @@ void cs_describe(cs_call *call)
     call->own = (cs_envelope){0};
     call->fault.severity = CS_SEVERITY_OFF;
     empty_flows(call);
-    call->described = call->shape->family == CS_NO_DATA || describe_data(call);
+    call->described = !call->shape->send || describe_data(call);
     if (!call->described)
         empty_flows(call);
     call->own.largest = call->send.largest;
@@ -193,7 +317,7 @@ void cs_describe_remote_parts(cs_call *call)
 {
     const cs_team *team = call->channel->team;
     int64_t *parts = cs_describe_spare_room(call);
-    PMPI_Allgather(&call->receive.bytes, 1, MPI_INT64_T, parts, 1, MPI_INT64_T, call->arguments->comm);
+    cs_real.Allgather(&call->receive.bytes, 1, MPI_INT64_T, parts, 1, MPI_INT64_T, call->arguments->comm);
     call->send.peers = team->remote;
     call->send.count = team->remote.size;
     const cs_type *type = call->vector.type;

@@ -5,23 +5,21 @@
 /* Linux maps nothing below this, so data there comes from a null pointer, not from MPI_BOTTOM. */
 enum { LOWEST_ADDRESS = 65536 };
 
-static bool refuse_type(cs_call *call, const cs_flow *flow, cs_type_status status, MPI_Datatype handle,
-                        int index)
+bool cs_refuse_type(cs_call *call, cs_type_status status, MPI_Datatype handle, const char *argument,
+                    int index)
 {
-    const cs_side_shape *shape = flow->shape;
-    index = shape->spread == CS_TYPED ? index : -1;
     if (status == CS_TYPE_UNDECODED) {
         call->own.flags |= CS_UNDECODED;
         return false;
     }
     if (status == CS_TYPE_NULL)
         return cs_call_fault(
-            call, CS_CODE_INVALID_ARGUMENT, shape->type, index,
+            call, CS_CODE_INVALID_ARGUMENT, argument, index,
             "MPI_Type_free sets a handle to MPI_DATATYPE_NULL. Was the type freed, or never made?",
-            "passes MPI_DATATYPE_NULL for a block that is not empty");
+            "passes MPI_DATATYPE_NULL%s", call->shape->send ? " for a block that is not empty" : "");
     char name[192];
     cs_type_spell(handle, name, sizeof name);
-    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, shape->type, index,
+    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, argument, index,
                          "call MPI_Type_commit on a derived type before using it.",
                          "passes %s, which is not committed", name);
 }
@@ -89,7 +87,8 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
         if (!type || type->handle != handle) {
             cs_type_status status = cs_type_find(handle, &type);
             if (status != CS_TYPE_OK)
-                return refuse_type(call, flow, status, handle, index);
+                return cs_refuse_type(call, status, handle, flow->shape->type,
+                                      spread == CS_TYPED ? index : -1);
         }
         if (type->size == 0)
             continue;

@@ -8,6 +8,10 @@
  * invalid, which is then the call's fault, or a type cannot be decoded. */
 bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers);
 
+/* Records why cs_type_find gave no type for an argument. Returns false. */
+bool cs_refuse_type(cs_call *call, cs_type_status status, MPI_Datatype handle, const char *argument,
+                    int index);
+
 /* The bounds of a block that is not empty. */
 static inline intptr_t cs_block_low(const cs_block *block)
 {

@@ -13,17 +13,67 @@ static const cs_side_shape vector_even = {CS_EVEN, "sendbuf", "recvcount", NULL,
 static const cs_side_shape vector_uneven = {CS_IN_A_ROW, "sendbuf", "recvcounts", NULL, "datatype"};
 static const cs_side_shape result_even = {CS_EVEN, "recvbuf", "recvcount", NULL, "datatype"};
 static const cs_side_shape result_uneven = {CS_IN_A_ROW, "recvbuf", "recvcounts", NULL, "datatype"};
+static const cs_side_shape broadcast = {CS_EVEN, "buffer", "count", NULL, "datatype"};
+static const cs_side_shape gathered = {CS_PLACED, "recvbuf", "recvcounts", "displs", "recvtype"};
+static const cs_side_shape operand = {CS_EVEN, "sendbuf", "count", NULL, "datatype"};
+static const cs_side_shape result = {CS_EVEN, "recvbuf", "count", NULL, "datatype"};
+static const cs_side_shape in_memory = {CS_EVEN, "buf", "count", NULL, "datatype"};
 
 /* clang-format off */
+#define ACCESS(way, traits) {CS_FILE_##way, CS_TUNE_FILE_##way, CS_SEVERITY_OFF, &in_memory, &in_memory, CS_TUNED | (traits)}
+
+
+#define FORMS(blocking, nonblocking, tuned, tunable, family, mixed, send, receive, traits) \
+    [CS_KIND_##blocking] = {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | (tuned)}, \
+    [CS_KIND_##nonblocking] = {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | CS_NONBLOCKING}, \
+    CS_IF_PERSISTENT([CS_KIND_##blocking##_init] = \
+        {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | CS_NONBLOCKING | CS_PERSISTENT},)
+#define TUNED(blocking, nonblocking, ...) FORMS(blocking, nonblocking, CS_TUNED, __VA_ARGS__)
+#define CHECKED(blocking, nonblocking, ...) FORMS(blocking, nonblocking, 0, CS_TUNABLE_COUNT, __VA_ARGS__)
+
 const cs_shape cs_shapes[CS_KIND_COUNT] = {
-    [CS_KIND_Alltoall] = {CS_EXCHANGE, CS_TUNE_ALLTOALL, CS_SEVERITY_ERROR, &send_even, &receive_even},
-    [CS_KIND_Alltoallv] = {CS_EXCHANGE, CS_TUNE_ALLTOALLV, CS_SEVERITY_ERROR, &send_placed, &receive_placed},
-    [CS_KIND_Alltoallw] = {CS_EXCHANGE, CS_TUNE_ALLTOALLW, CS_SEVERITY_ERROR, &send_typed, &receive_typed},
-    [CS_KIND_Scatter] = {CS_SCATTER, CS_TUNE_SCATTER, CS_SEVERITY_OFF, &send_even, &receive_even},
-    [CS_KIND_Scatterv] = {CS_SCATTER, CS_TUNE_SCATTERV, CS_SEVERITY_OFF, &root_placed, &receive_even},
-    [CS_KIND_Reduce_scatter] =
-        {CS_REDUCE_SCATTER, CS_TUNE_REDUCE_SCATTER, CS_SEVERITY_OFF, &vector_uneven, &result_uneven},
-    [CS_KIND_Reduce_scatter_block] =
-        {CS_REDUCE_SCATTER, CS_TUNE_REDUCE_SCATTER_BLOCK, CS_SEVERITY_WARNING, &vector_even, &result_even},
+    TUNED(Alltoall, Ialltoall, CS_TUNE_ALLTOALL,
+          CS_EXCHANGE, ERROR, &send_even, &receive_even, 0)
+    TUNED(Alltoallv, Ialltoallv, CS_TUNE_ALLTOALLV,
+          CS_EXCHANGE, ERROR, &send_placed, &receive_placed, 0)
+    TUNED(Alltoallw, Ialltoallw, CS_TUNE_ALLTOALLW,
+          CS_EXCHANGE, ERROR, &send_typed, &receive_typed, 0)
+    TUNED(Scatter, Iscatter, CS_TUNE_SCATTER,
+          CS_SCATTER, OFF, &send_even, &receive_even, CS_ROOTED)
+    TUNED(Scatterv, Iscatterv, CS_TUNE_SCATTERV,
+          CS_SCATTER, OFF, &root_placed, &receive_even, CS_ROOTED)
+    TUNED(Reduce_scatter, Ireduce_scatter, CS_TUNE_REDUCE_SCATTER,
+          CS_REDUCE_SCATTER, OFF, &vector_uneven, &result_uneven, CS_REDUCES)
+    TUNED(Reduce_scatter_block, Ireduce_scatter_block, CS_TUNE_REDUCE_SCATTER_BLOCK,
+          CS_REDUCE_SCATTER, WARNING, &vector_even, &result_even, CS_REDUCES)
+    CHECKED(Bcast, Ibcast, CS_BROADCAST, OFF, &broadcast, &broadcast, CS_ROOTED)
+    CHECKED(Gather, Igather, CS_GATHER, OFF, &send_even, &receive_even, CS_ROOTED)
+    CHECKED(Gatherv, Igatherv, CS_GATHER, OFF, &send_even, &gathered, CS_ROOTED)
+    CHECKED(Allgather, Iallgather, CS_ALLGATHER, WARNING, &send_even, &receive_even, 0)
+    CHECKED(Allgatherv, Iallgatherv, CS_ALLGATHER, WARNING, &send_even, &gathered, 0)
+    CHECKED(Reduce, Ireduce, CS_REDUCE, OFF, &operand, &result, CS_ROOTED | CS_REDUCES)
+    CHECKED(Allreduce, Iallreduce, CS_ALLREDUCE, WARNING, &operand, &result, CS_REDUCES)
+    CHECKED(Scan, Iscan, CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS)
+    CHECKED(Exscan, Iexscan, CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS | CS_EXCLUSIVE)
+    CHECKED(Barrier, Ibarrier, CS_NO_DATA, OFF, NULL, NULL, 0)
+    [CS_KIND_File_read_all] = ACCESS(READ, 0),
+    [CS_KIND_File_read_all_begin] = ACCESS(READ, CS_SPLIT),
+    [CS_KIND_File_iread_all] = ACCESS(READ, CS_NONBLOCKING),
+    [CS_KIND_File_read_at_all] = ACCESS(READ, CS_AT_OFFSET),
+    [CS_KIND_File_read_at_all_begin] = ACCESS(READ, CS_SPLIT | CS_AT_OFFSET),
+    [CS_KIND_File_iread_at_all] = ACCESS(READ, CS_NONBLOCKING | CS_AT_OFFSET),
+    [CS_KIND_File_write_all] = ACCESS(WRITE, 0),
+    [CS_KIND_File_write_all_begin] = ACCESS(WRITE, CS_SPLIT),
+    [CS_KIND_File_iwrite_all] = ACCESS(WRITE, CS_NONBLOCKING),
+    [CS_KIND_File_write_at_all] = ACCESS(WRITE, CS_AT_OFFSET),
+    [CS_KIND_File_write_at_all_begin] = ACCESS(WRITE, CS_SPLIT | CS_AT_OFFSET),
+    [CS_KIND_File_iwrite_at_all] = ACCESS(WRITE, CS_NONBLOCKING | CS_AT_OFFSET),
+    [CS_KIND_File_close] = {.traits = CS_NEEDS_QUIET},
+    [CS_KIND_File_seek_shared] = {.traits = CS_SHARED_POINTER},
+    [CS_KIND_File_read_ordered] = {.traits = CS_SHARED_POINTER},
+    [CS_KIND_File_write_ordered] = {.traits = CS_SHARED_POINTER},
+    [CS_KIND_File_read_ordered_begin] = {.traits = CS_SHARED_POINTER | CS_SPLIT},
+    [CS_KIND_File_write_ordered_begin] = {.traits = CS_SHARED_POINTER | CS_SPLIT},
+    [CS_KIND_File_set_view] = {CS_FILE_VIEW, .traits = CS_NEEDS_QUIET},
 };
 /* clang-format on */

@@ -1,7 +1,10 @@
-/* The rules on what all ranks must say alike: the call, its root, its operation, and whether it is in place.
+/* The rules on what all ranks must say alike: the call, its root, its operation, whether it is in place, and
+ * the common part of a file view.
  */
 #include <inttypes.h>
 
+#include "call/access.h"
+#include "check/hints.h"
 #include "check/rules.h"
 #include "datatype/kernel.h"
 
@@ -10,7 +13,7 @@ const char cs_hint_call_order[] = "every rank of a communicator must make the sa
                                   "never match nonblocking ones. Look for a branch on the rank, or a loop "
                                   "whose length differs between ranks.";
 
-typedef bool differs(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference);
+typedef bool differs(const cs_inquiry *inquiry, int member, int reference);
 
 /* Two members that disagree, and how many more differ from the first. */
 typedef struct {
@@ -23,7 +26,7 @@ static bool find_dispute(const cs_inquiry *inquiry, differs *test, int reference
 {
     *found = (dispute){.first = reference, .second = -1, .more = -1};
     for (int member = inquiry->team->size - 1; member >= 0; member--) {
-        if (test(inquiry, &inquiry->statements[member], member, reference)) {
+        if (test(inquiry, member, reference)) {
             found->second = member;
             found->more++;
         }
@@ -45,11 +48,26 @@ static void report(cs_inquiry *inquiry, cs_draft *draft, const dispute *found, c
     cs_inquiry_report(inquiry, draft);
 }
 
-static bool other_call(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+static bool other_call(const cs_inquiry *inquiry, int member, int reference)
 {
-    (void)member;
-    return statement->kind != inquiry->statements[reference].kind ||
-           statement->sequence != inquiry->statements[reference].sequence;
+    return inquiry->statements[member].protocol != inquiry->statements[reference].protocol ||
+           inquiry->statements[member].sequence != inquiry->statements[reference].sequence;
+}
+
+/* mpi4py's methods for objects make two calls: one for the pickles' lengths, then its v form for the pickles.
+ */
+static const char *hint_for_calls(const cs_inquiry *inquiry, const dispute *found)
+{
+    const int first = inquiry->statements[found->first].protocol,
+              second = inquiry->statements[found->second].protocol;
+    const int pickled[] = {CS_KIND_Scatterv, CS_KIND_Gatherv, CS_KIND_Allgatherv, CS_KIND_Alltoallv};
+    for (size_t index = 0; index < CS_LENGTH(pickled); index++)
+        if ((first == pickled[index] || second == pickled[index]) && cs_in_python())
+            return "every rank must make the same collective calls, in the same order. mpi4py's lower-case "
+                   "methods for "
+                   "Python objects, such as scatter, make two calls each, and never match the upper-case "
+                   "ones for buffers.";
+    return cs_hint_call_order;
 }
 
 void cs_rule_same_call(cs_inquiry *inquiry)
@@ -62,7 +80,7 @@ void cs_rule_same_call(cs_inquiry *inquiry)
     if (found.involved)
         cs_draft_self(&draft, call, found.order, NULL, -1, "calls %s as call %" PRIu64,
                       cs_kind_name(call->arguments->kind), call->sequence);
-    report(inquiry, &draft, &found, cs_hint_call_order);
+    report(inquiry, &draft, &found, hint_for_calls(inquiry, &found));
 }
 
 static bool same_group(const cs_team *team, int member, int other)
@@ -70,14 +88,14 @@ static bool same_group(const cs_team *team, int member, int other)
     return (member < cs_team_first_group(team)) == (other < cs_team_first_group(team));
 }
 
-static bool other_root(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+static bool other_root(const cs_inquiry *inquiry, int member, int reference)
 {
     const cs_team *team = inquiry->team;
     const int root = inquiry->statements[reference].root;
     if (root < 0)
         return member == team->size - 1; /* all pass MPI_PROC_NULL */
     const bool bystander = cs_team_is_inter(team) && member != root && same_group(team, member, root);
-    return statement->root != (bystander ? -1 : root);
+    return inquiry->statements[member].root != (bystander ? -1 : root);
 }
 
 /* The member whose word on the root counts: on an intercommunicator the first to pass MPI_ROOT, if any does.
@@ -101,7 +119,7 @@ static int root_reference(const cs_inquiry *inquiry)
 void cs_rule_same_root(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
-    const int reference = call->shape->family == CS_SCATTER ? root_reference(inquiry) : -1;
+    const int reference = call->shape->traits & CS_ROOTED ? root_reference(inquiry) : -1;
     dispute found;
     if (reference < 0 || !find_dispute(inquiry, other_root, reference, &found))
         return;
@@ -121,16 +139,23 @@ void cs_rule_same_root(cs_inquiry *inquiry)
                    "communicator?");
 }
 
-static bool other_op(const cs_inquiry *inquiry, const cs_statement *statement, int member, int reference)
+static bool takes_part(const cs_inquiry *inquiry, int member)
 {
-    (void)member;
-    return statement->op != inquiry->statements[reference].op;
+    return !(inquiry->call->shape->traits & CS_ROOTED) || inquiry->statements[member].root >= 0;
+}
+
+static bool other_op(const cs_inquiry *inquiry, int member, int reference)
+{
+    return takes_part(inquiry, member) && inquiry->statements[member].op != inquiry->statements[reference].op;
 }
 
 void cs_rule_same_op(cs_inquiry *inquiry)
 {
+    int reference = 0;
+    while (reference + 1 < inquiry->team->size && !takes_part(inquiry, reference))
+        reference++;
     dispute found;
-    if (!find_dispute(inquiry, other_op, 0, &found))
+    if (!find_dispute(inquiry, other_op, reference, &found))
         return;
     cs_draft draft = cs_draft_begin(CS_CODE_OP_MISMATCH, CS_SEVERITY_ERROR);
     if (found.involved)
@@ -140,11 +165,9 @@ void cs_rule_same_op(cs_inquiry *inquiry)
            "all ranks must pass the same operation; any of them may apply it to any part.");
 }
 
-static bool other_placement(const cs_inquiry *inquiry, const cs_statement *statement, int member,
-                            int reference)
+static bool other_placement(const cs_inquiry *inquiry, int member, int reference)
 {
-    (void)member;
-    return statement->in_place != inquiry->statements[reference].in_place;
+    return inquiry->statements[member].in_place != inquiry->statements[reference].in_place;
 }
 
 void cs_rule_in_place_everywhere(cs_inquiry *inquiry)
@@ -160,4 +183,42 @@ void cs_rule_in_place_everywhere(cs_inquiry *inquiry)
     report(inquiry, &draft, &found,
            "in this call either all ranks pass MPI_IN_PLACE or none does. Unlike in MPI_Reduce, it is not "
            "for the root alone.");
+}
+
+static bool other_datarep(const cs_inquiry *inquiry, int member, int reference)
+{
+    return inquiry->statements[member].datarep != inquiry->statements[reference].datarep;
+}
+
+static bool other_etype_extent(const cs_inquiry *inquiry, int member, int reference)
+{
+    return inquiry->statements[member].etype_extent != inquiry->statements[reference].etype_extent;
+}
+
+static bool other_etype(const cs_inquiry *inquiry, int member, int reference)
+{
+    return inquiry->statements[member].etype != inquiry->statements[reference].etype;
+}
+
+void cs_rule_same_view(cs_inquiry *inquiry)
+{
+    const cs_call *call = inquiry->call;
+    dispute found;
+    const bool datareps = find_dispute(inquiry, other_datarep, 0, &found);
+    const bool extents = !datareps && find_dispute(inquiry, other_etype_extent, 0, &found);
+    if (!datareps && !extents && !find_dispute(inquiry, other_etype, 0, &found))
+        return;
+    const cs_view *view = &call->access->view;
+    cs_draft draft =
+        cs_draft_begin(CS_CODE_VIEW_MISMATCH, datareps || extents ? CS_SEVERITY_ERROR : CS_SEVERITY_WARNING);
+    if (found.involved && datareps)
+        cs_draft_self(&draft, call, found.order, "datarep", -1, "passes the datarep \"%s\"",
+                      call->arguments->file->datarep);
+    else if (found.involved)
+        cs_draft_self(&draft, call, found.order, "etype", -1, "passes the etype %s, of extent %" PRId64,
+                      view->etype_name, view->etype->extent);
+    report(inquiry, &draft, &found,
+           "all ranks must pass the same datarep, and etypes of one extent; only the displacement and the "
+           "filetype may "
+           "differ. A rank with nothing to access keeps the common etype and passes a count of 0.");
 }

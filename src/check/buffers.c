@@ -98,22 +98,23 @@ static bool check_overlap(cs_call *call, const cs_side *side)
     const char *hint = overlap_hint(call, block, first == second);
     const int index = cs_call_index(call, flow, second);
     if (first == second)
-        return cs_call_fault(
-            call, CS_CODE_RECV_OVERLAP, flow->shape->type, flow->shape->spread == CS_TYPED ? index : -1, hint,
-            "receives byte %" PRId64 " of recvbuf twice in one block, %s", byte, cs_name_block(block).text);
+        return cs_call_fault(call, CS_CODE_RECV_OVERLAP, flow->shape->type,
+                             flow->shape->spread == CS_TYPED ? index : -1, hint,
+                             "receives byte %" PRId64 " of %s twice in one block, %s", byte,
+                             flow->shape->buffer, cs_name_block(block).text);
     return cs_call_fault(
         call, CS_CODE_RECV_OVERLAP, index < 0 ? flow->shape->type : flow->shape->displacement, index, hint,
         "receives byte %" PRId64 " of recvbuf both from %s and from %s, who sends %s", byte,
         cs_name_member(team, first).text, cs_name_member(team, second).text, cs_name_block(block).text);
 }
 
-static bool root_block_lies_on_itself(const cs_call *call)
+static bool own_block_lies_on_itself(const cs_call *call)
 {
     const int self = call->channel->team->member;
-    if (call->shape->family != CS_SCATTER)
-        return false;
+    const cs_family family = call->shape->family;
     const cs_block *from = cs_flow_block(&call->send, self), *to = cs_flow_block(&call->receive, self);
-    if (from->bytes != to->bytes)
+    if ((family != CS_SCATTER && family != CS_GATHER && family != CS_ALLGATHER) || from->bytes != to->bytes ||
+        !to->bytes)
         return false;
     if (cs_block_is_dense(from) && cs_block_is_dense(to))
         return cs_block_at(from, 0) == cs_block_at(to, 0);
@@ -127,11 +128,15 @@ static bool check_alias(cs_call *call, const cs_side *side)
     if (call->in_place || !send->bytes || !receive->bytes || send->high <= receive->low ||
         receive->high <= send->low)
         return true;
-    if (root_block_lies_on_itself(call)) {
-        cs_call_fault(call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
-                      "MPI forbids aliased buffers, though no byte changes here. Pass MPI_IN_PLACE as the "
-                      "root's recvbuf.",
-                      "is the root, and receives its own block onto itself");
+    if (own_block_lies_on_itself(call)) {
+        cs_call_fault(
+            call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
+            call->shape->family == CS_SCATTER
+                ? "MPI forbids aliased buffers, though no byte changes here. Pass MPI_IN_PLACE as the root's "
+                  "recvbuf."
+                : "MPI forbids aliased buffers, though no byte changes here. Pass MPI_IN_PLACE as sendbuf.",
+            "%sreceives its own block onto itself",
+            call->shape->traits & CS_ROOTED ? "is the root, and " : "");
         cs_call_excuse(call);
         return false;
     }
@@ -148,9 +153,10 @@ static bool check_alias(cs_call *call, const cs_side *side)
               "count reaches past the end of one."
             : "use separate buffers, or pass MPI_IN_PLACE as sendbuf. If they are separate, a count "
               "reaches past the end of one: counts are for each rank, not totals.",
-        "receives into byte %" PRId64 " of recvbuf, which it also sends to %s",
+        "receives into byte %" PRId64 " of recvbuf, which it also sends%s%s",
         (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer),
-        cs_name_member(team, send->peers.first + clash.first).text);
+        send->count < send->peers.size ? "" : " to ",
+        send->count < send->peers.size ? "" : cs_name_member(team, send->peers.first + clash.first).text);
 }
 
 void cs_check_buffers_closely(cs_call *call)

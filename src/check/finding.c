@@ -57,7 +57,8 @@ void cs_draft_self(cs_draft *draft, const cs_call *call, int order, const char *
     if (name)
         json_object_set_new(line, "argument",
                             index < 0 ? json_string(name) : json_sprintf("%s[%d]", name, index));
-    json_object_set_new(line, "stack", cs_stack_json());
+    if (!call->arguments->is_past)
+        json_object_set_new(line, "stack", cs_stack_json());
     insert_line(draft, line);
     json_decref(line);
 }
@@ -84,6 +85,13 @@ void cs_draft_hint(cs_draft *draft, const char *format, ...)
     char text[TEXT_BYTES];
     FORMAT_INTO(text, format);
     json_object_set_new(draft->body, "hint", cs_text_json(text));
+}
+
+void cs_draft_fault(cs_draft *draft, const cs_call *call)
+{
+    cs_draft_self(draft, call, 0, call->fault.argument, -1, "%s", call->fault.text);
+    if (call->fault.hint)
+        cs_draft_hint(draft, "%s", call->fault.hint);
 }
 
 void cs_draft_merge(cs_draft *draft, json_t *body)
@@ -135,8 +143,17 @@ static cs_severity severity_in_force(const cs_draft *draft)
                                                         : draft->severity;
 }
 
+cs_ruling cs_draft_ruling(const cs_draft *draft)
+{
+    if (severity_in_force(draft) != CS_SEVERITY_ERROR)
+        return draft->severity == CS_SEVERITY_ERROR ? CS_TO_LIBRARY : CS_PROCEED;
+    const cs_on_error policy = cs_settings->check.on_error;
+    return policy == CS_ON_ERROR_ABORT ? CS_ABORT : policy == CS_ON_ERROR_RAISE ? CS_RAISE : CS_TO_LIBRARY;
+}
+
 cs_ruling cs_draft_file(cs_draft *draft, const cs_call *call, cs_filed **filed)
 {
+    const cs_ruling ruling = cs_draft_ruling(draft);
     const cs_severity severity = severity_in_force(draft);
     *filed = NULL;
     if (severity != CS_SEVERITY_OFF) {
@@ -150,8 +167,5 @@ cs_ruling cs_draft_file(cs_draft *draft, const cs_call *call, cs_filed **filed)
     }
     json_decref(draft->body);
     draft->body = NULL;
-    if (severity != CS_SEVERITY_ERROR)
-        return draft->severity == CS_SEVERITY_ERROR ? CS_TO_LIBRARY : CS_PROCEED;
-    const cs_on_error policy = cs_settings->check.on_error;
-    return policy == CS_ON_ERROR_ABORT ? CS_ABORT : policy == CS_ON_ERROR_RAISE ? CS_RAISE : CS_TO_LIBRARY;
+    return ruling;
 }

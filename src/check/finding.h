@@ -32,11 +32,17 @@ void cs_draft_self(cs_draft *draft, const cs_call *call, int order, const char *
 void cs_draft_other(cs_draft *draft, const cs_call *call, int order, int member, cs_place place,
                     const char *format, ...) CS_PRINTF(6, 7);
 
+/* The line and hint of this rank's call->fault. */
+void cs_draft_fault(cs_draft *draft, const cs_call *call);
+
 void cs_draft_detail(cs_draft *draft, const char *format, ...) CS_PRINTF(2, 3);
 void cs_draft_hint(cs_draft *draft, const char *format, ...) CS_PRINTF(2, 3);
 
 /* Adds what another rank has drafted. */
 void cs_draft_merge(cs_draft *draft, json_t *body);
+
+/* What cs_draft_file would return. */
+cs_ruling cs_draft_ruling(const cs_draft *draft);
 
 /* Applies the config's severities and suppressions, files what is left, and frees the draft. *filed is NULL
  * where nothing was filed. */

@@ -2,9 +2,12 @@
 
 #include "base/hash.h"
 
-static void add_block(cs_envelope *envelope, const cs_block *block, uint64_t weight)
+/* A reduction's ranks must agree in their counts too. */
+static void add_block(cs_envelope *envelope, const cs_call *call, const cs_block *block, uint64_t weight)
 {
-    envelope->bytes += weight * (uint64_t)block->bytes;
+    envelope->bytes +=
+        weight * ((uint64_t)block->bytes +
+                  (call->shape->traits & CS_REDUCES ? cs_scramble((uint64_t)block->count) : 0));
     envelope->representation += weight * block->type->representation;
     envelope->exact += (uint32_t)(weight * block->type->exact);
 }
@@ -20,13 +23,13 @@ static void add_matrix_line(cs_envelope *sums, const cs_call *call)
                    as_receiver = cs_team_as_receiver(team, team->member);
     for (int index = 0; index < send->count; index++)
         if (send->blocks[index].bytes)
-            add_block(sums, &send->blocks[index],
+            add_block(sums, call, &send->blocks[index],
                       as_sender * (send->count < send->peers.size
                                        ? team->remote_as_receivers
                                        : cs_team_as_receiver(team, send->peers.first + index)));
     for (int index = 0; index < receive->count; index++)
         if (receive->blocks[index].bytes)
-            add_block(sums, &receive->blocks[index],
+            add_block(sums, call, &receive->blocks[index],
                       -as_receiver * (receive->count < receive->peers.size
                                           ? team->remote_as_senders
                                           : cs_team_as_sender(team, receive->peers.first + index)));
@@ -38,12 +41,12 @@ static void add_vector(cs_envelope *sums, const cs_call *call)
     const cs_team *team = call->channel->team;
     if (!call->vector.bytes)
         return;
-    add_block(sums, &call->vector, team->weight);
+    add_block(sums, call, &call->vector, team->weight);
     uint64_t cuts = 0;
     if (call->send.shape->spread != CS_EVEN)
         for (int rank = 0; rank < team->local.size; rank++)
             cuts += team->marks[rank] * (uint64_t)call->send.blocks[rank].count;
-    sums->bytes += team->group_weight * cuts + team->weight * team->marks[0] * (uint64_t)call->vector.count;
+    sums->bytes += team->group_weight * cuts;
 }
 
 /* On an intercommunicator the root adds what each of the others takes away: those that name it, and those of
@@ -51,7 +54,8 @@ static void add_vector(cs_envelope *sums, const cs_call *call)
 static uint64_t intercomm_root(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    const uint64_t group = cs_mix(1, (uint64_t)team->local.first), root = cs_mix(2, (uint64_t)call->root);
+    const uint64_t group = cs_mix(1, (uint64_t)team->local.first),
+                   root = cs_mix(2 + (uint64_t)call->op, (uint64_t)call->root);
     if (call->root == team->member)
         return (uint64_t)team->remote.size * root + (uint64_t)(team->local.size - 1) * group;
     return call->root < 0 ? -group : -root;
@@ -60,9 +64,10 @@ static uint64_t intercomm_root(const cs_call *call)
 static uint32_t call_sum(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
-    const bool rooted_across = call->shape->family == CS_SCATTER && cs_team_is_inter(channel->team);
-    const uint64_t root = rooted_across ? 0 : (uint32_t)call->root;
-    const uint64_t identity = cs_scramble(root << 32 | (uint64_t)call->op << 16 | call->arguments->kind);
+    const bool rooted_across = (call->shape->traits & CS_ROOTED) && cs_team_is_inter(channel->team);
+    const uint64_t root_and_op =
+        rooted_across ? 0 : (uint64_t)(uint32_t)call->root << 32 | (uint64_t)call->op << 16;
+    const uint64_t identity = cs_scramble(root_and_op | (uint64_t)cs_protocol_of(call->arguments->kind));
     return (uint32_t)(channel->team->weight * identity + (rooted_across ? intercomm_root(call) : 0));
 }
 
@@ -71,7 +76,7 @@ void cs_fingerprint(cs_call *call)
     cs_envelope sums = {0};
     if (call->shape->family == CS_REDUCE_SCATTER)
         add_vector(&sums, call);
-    else
+    else if (!call->arguments->file)
         add_matrix_line(&sums, call);
     call->own.bytes = sums.bytes;
     call->own.representation = sums.representation;

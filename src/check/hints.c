@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "base/real.h"
+
 typedef struct {
     const cs_call *call;
     const cs_comparison *found;
@@ -22,12 +24,12 @@ static int64_t element_size(cs_claim claim)
 
 static bool is_even(const evidence *seen)
 {
-    return seen->call->send.shape->spread == CS_EVEN;
+    return seen->call->shape->send->spread == CS_EVEN && seen->call->shape->receive->spread == CS_EVEN;
 }
 
 static bool is_reduction(const evidence *seen)
 {
-    return seen->call->shape->family == CS_REDUCE_SCATTER;
+    return seen->call->shape->traits & CS_REDUCES;
 }
 
 static bool is_alias(const evidence *seen)
@@ -86,7 +88,7 @@ static bool gives_total_for_count(const evidence *seen)
 {
     const cs_call *call = seen->call;
     const cs_team *team = call->channel->team;
-    const bool even = call->send.shape->spread == CS_EVEN && call->shape->family != CS_REDUCE_SCATTER;
+    const bool even = is_even(seen) && !is_reduction(seen) && call->shape->family != CS_BROADCAST;
     return seen->counts && even &&
            (seen->large.bytes == seen->small.bytes * team->remote.size ||
             seen->large.bytes == seen->small.bytes * team->local.size);
@@ -101,6 +103,16 @@ static bool is_not_transposed(const evidence *seen)
 static bool is_scatter(const evidence *seen)
 {
     return seen->call->shape->family == CS_SCATTER;
+}
+
+static bool is_broadcast(const evidence *seen)
+{
+    return seen->call->shape->family == CS_BROADCAST;
+}
+
+static bool is_gather(const evidence *seen)
+{
+    return seen->call->shape->family == CS_GATHER || seen->call->shape->family == CS_ALLGATHER;
 }
 
 /* The first that fits is given. */
@@ -146,6 +158,12 @@ static const struct {
     {is_scatter,
      "each rank must expect exactly what the root sends it: unlike MPI_Recv's, the count is no upper "
      "bound. Where only the root knows the counts, scatter them first."},
+    {is_broadcast,
+     "every rank must expect exactly what the root sends: unlike MPI_Recv's, the count is no upper bound. "
+     "Where only the root knows it, broadcast it first."},
+    {is_gather,
+     "each block must be expected exactly as it is sent: unlike MPI_Recv's, a count is no upper bound. Where "
+     "the ranks' counts differ, gather them first, and use the call's v form."},
     {is_even,
      "every rank must send and expect blocks of one size. For blocks that differ, use MPI_Alltoallv."},
 };
@@ -156,7 +174,7 @@ static bool all_mirror_their_counts(const cs_inquiry *inquiry)
     for (int member = 0; member < inquiry->team->size; member++)
         mirrored &= cs_flow_block(&inquiry->call->send, member)->bytes ==
                     cs_flow_block(&inquiry->call->receive, member)->bytes;
-    PMPI_Allreduce(MPI_IN_PLACE, &mirrored, 1, MPI_INT, MPI_LAND, inquiry->meeting);
+    cs_real.Allreduce(MPI_IN_PLACE, &mirrored, 1, MPI_INT, MPI_LAND, inquiry->meeting);
     return mirrored;
 }
 

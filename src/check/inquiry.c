@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+#include "base/real.h"
+#include "call/access.h"
 #include "check/rules.h"
 
 enum { REPORTER = 0 };
@@ -10,7 +13,7 @@ void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes)
 {
     void *memory = calloc(1, bytes ? bytes : 1);
     int all = memory != NULL;
-    PMPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, inquiry->meeting);
+    cs_real.Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, inquiry->meeting);
     if (all)
         return memory;
     free(memory);
@@ -27,15 +30,15 @@ static void collect_drafts(cs_inquiry *inquiry, cs_draft *draft)
     char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
     for (int speaker = REPORTER; speaker < size;) {
         speaker = own && self > speaker ? self : size;
-        PMPI_Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, inquiry->meeting);
+        cs_real.Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, inquiry->meeting);
         if (speaker == size)
             break;
         int length = own ? (int)strlen(own) : 0;
-        PMPI_Bcast(&length, 1, MPI_INT, speaker, inquiry->meeting);
+        cs_real.Bcast(&length, 1, MPI_INT, speaker, inquiry->meeting);
         char *text = cs_inquiry_allocate(inquiry, (size_t)length);
         if (!text)
             break;
-        PMPI_Bcast(self == speaker ? own : text, length, MPI_CHAR, speaker, inquiry->meeting);
+        cs_real.Bcast(self == speaker ? own : text, length, MPI_CHAR, speaker, inquiry->meeting);
         json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
         cs_draft_merge(draft, body);
         json_decref(body);
@@ -53,7 +56,7 @@ void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft)
     if (inquiry->team->member == REPORTER)
         ruling = (int)cs_draft_file(draft, inquiry->call, &filed);
     json_decref(draft->body);
-    PMPI_Bcast(&ruling, 1, MPI_INT, REPORTER, inquiry->meeting);
+    cs_real.Bcast(&ruling, 1, MPI_INT, REPORTER, inquiry->meeting);
     if (inquiry->findings < CS_MOST_FINDINGS)
         outcome->filed[inquiry->findings++] = filed;
     outcome->ruling = (cs_ruling)cs_max(outcome->ruling, ruling);
@@ -76,12 +79,9 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
     cs_draft draft =
         cs_draft_begin((cs_code)statements[worst].fault_code, (cs_severity)statements[worst].fault_severity);
     if (inquiry->team->member == worst) {
-        const cs_fault *fault = &inquiry->call->fault;
-        cs_draft_self(&draft, inquiry->call, 0, fault->argument, -1, "%s", fault->text);
+        cs_draft_fault(&draft, inquiry->call);
         if (alike)
             cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, alike == 1 ? "" : "s");
-        if (fault->hint)
-            cs_draft_hint(&draft, "%s", fault->hint);
     }
     cs_inquiry_report(inquiry, &draft);
 }
@@ -89,7 +89,10 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
 bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    *inquiry = (cs_inquiry){.call = call, .team = team, .meeting = cs_team_meet(team, call->arguments->comm)};
+    *inquiry = (cs_inquiry){.call = call,
+                            .team = team,
+                            .meeting = call->arguments->is_past ? call->arguments->comm
+                                                                : cs_team_meet(team, call->arguments->comm)};
     inquiry->statements = cs_inquiry_allocate(inquiry, (size_t)team->size * sizeof(cs_statement));
     return inquiry->statements != NULL;
 }
@@ -97,22 +100,30 @@ bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
 void cs_inquiry_hear_statements(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
-    const cs_statement own = {.sequence = call->sequence,
-                              .kind = (int)call->arguments->kind,
-                              .given_root = call->arguments->root,
-                              .root = call->root,
-                              .op = call->op,
-                              .described = call->described,
-                              .in_place = call->in_place,
-                              .fault_severity = (int)call->fault.severity,
-                              .fault_code = call->fault.severity ? (int)call->fault.code : 0};
-    PMPI_Allgather(&own, sizeof own, MPI_BYTE, inquiry->statements, sizeof own, MPI_BYTE, inquiry->meeting);
+    cs_statement own = {.sequence = call->sequence,
+                        .protocol = cs_protocol_of(call->arguments->kind),
+                        .given_root = call->arguments->root,
+                        .root = call->root,
+                        .op = call->op,
+                        .described = call->described,
+                        .in_place = call->in_place,
+                        .fault_severity = (int)call->fault.severity,
+                        .fault_code = call->fault.severity ? (int)call->fault.code : 0};
+    if (call->shape->family == CS_FILE_VIEW && call->described) {
+        const cs_view *view = &call->access->view;
+        own.datarep = call->access->datarep;
+        own.etype_extent = view->native ? (uint64_t)view->etype->extent : 0;
+        own.etype = cs_mix(view->etype->exact, (uint64_t)view->etype->size);
+    }
+    cs_real.Allgather(&own, sizeof own, MPI_BYTE, inquiry->statements, sizeof own, MPI_BYTE,
+                      inquiry->meeting);
 }
 
 cs_outcome cs_inquiry_close(cs_inquiry *inquiry)
 {
     free(inquiry->statements);
-    cs_team_part(inquiry->team, inquiry->meeting);
+    if (!inquiry->call->arguments->is_past)
+        cs_team_part(inquiry->team, inquiry->meeting);
     return inquiry->outcome;
 }
 
@@ -132,8 +143,8 @@ cs_outcome cs_inquire(cs_call *call)
 {
     /* Causes before their effects: a wrong root leads to null buffers, and a wrong count to overlaps. */
     static cs_check_rule *const rules[] = {
-        cs_rule_same_call,           cs_rule_same_root,    rule_described,           cs_rule_same_op,
-        cs_rule_in_place_everywhere, cs_rule_blocks_match, cs_inquiry_report_faults,
+        cs_rule_same_call,           cs_rule_same_root, rule_described,       cs_rule_same_op,
+        cs_rule_in_place_everywhere, cs_rule_same_view, cs_rule_blocks_match, cs_inquiry_report_faults,
     };
     cs_inquiry inquiry;
     if (cs_inquiry_open(&inquiry, call))

@@ -10,12 +10,13 @@
 /* What a member says of its call. */
 typedef struct {
     uint64_t sequence;
-    int kind;
+    int protocol;
     int given_root; /* as the program passed it */
     int root;       /* as a member, or -1 */
     int op;
     int described, in_place;
     int fault_severity, fault_code;
+    uint64_t datarep, etype_extent, etype; /* of a new view */
 } cs_statement;
 
 enum { CS_MOST_FINDINGS = 3 };

@@ -121,19 +121,19 @@ static void agree_on_worst(const cs_inquiry *inquiry, cs_comparison *comparison)
 {
     const int64_t size = inquiry->team->size, self = inquiry->team->member;
     int grade = (int)comparison->grade;
-    PMPI_Allreduce(MPI_IN_PLACE, &grade, 1, MPI_INT, MPI_MAX, inquiry->meeting);
+    cs_real.Allreduce(MPI_IN_PLACE, &grade, 1, MPI_INT, MPI_MAX, inquiry->meeting);
     const bool has_worst = (int)comparison->grade == grade;
     /* A pair of two ranks says more than a rank's own block. */
     const int64_t rank_of_pair = ((comparison->sender == self) * size + comparison->sender) * size + self;
     int64_t pairs = has_worst ? comparison->pairs : 0, first = has_worst ? rank_of_pair : INT64_MAX;
-    PMPI_Allreduce(&pairs, &comparison->pairs, 1, MPI_INT64_T, MPI_SUM, inquiry->meeting);
-    PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, inquiry->meeting);
+    cs_real.Allreduce(&pairs, &comparison->pairs, 1, MPI_INT64_T, MPI_SUM, inquiry->meeting);
+    cs_real.Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, inquiry->meeting);
     comparison->grade = (cs_grade)grade;
     comparison->sender = (int)(first / size % size);
     comparison->receiver = (int)(first % size);
     cs_claim both[] = {comparison->claims[comparison->sender].peer_sends,
                        comparison->claims[size + comparison->sender].peer_expects};
-    PMPI_Bcast(both, sizeof both, MPI_BYTE, comparison->receiver, inquiry->meeting);
+    cs_real.Bcast(both, sizeof both, MPI_BYTE, comparison->receiver, inquiry->meeting);
     comparison->sent = both[0];
     comparison->expected = both[1];
 }

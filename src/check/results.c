@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/real.h"
 #include "check/tolerance.h"
 
 enum { PAGE = 4096, STRIP = 16 * CS_KIB };
@@ -70,7 +71,7 @@ static bool run_library(const cs_shadow *shadow, const cs_call *call, MPI_Dataty
 
 static bool all_say(const cs_shadow *shadow, int yes)
 {
-    PMPI_Allreduce(MPI_IN_PLACE, &yes, 1, MPI_INT, MPI_LAND, shadow->inquiry.meeting);
+    cs_real.Allreduce(MPI_IN_PLACE, &yes, 1, MPI_INT, MPI_LAND, shadow->inquiry.meeting);
     return yes;
 }
 
@@ -88,7 +89,7 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
                 cs_block_copy(&copy, block, 0, block->bytes);
         }
         shadow->magnitude = cs_largest_operand(call);
-        PMPI_Allreduce(MPI_IN_PLACE, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX, shadow->inquiry.meeting);
+        cs_real.Allreduce(MPI_IN_PLACE, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX, shadow->inquiry.meeting);
         shadow->taken = all_say(shadow, run_library(shadow, call, types));
     }
     free(types);

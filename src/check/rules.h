@@ -5,10 +5,14 @@
 #include "check/inquiry.h"
 
 /* agreement.c */
-cs_check_rule cs_rule_same_call, cs_rule_same_root, cs_rule_same_op, cs_rule_in_place_everywhere;
+cs_check_rule cs_rule_same_call, cs_rule_same_root, cs_rule_same_op, cs_rule_in_place_everywhere,
+    cs_rule_same_view;
 
 /* transpose.c */
 cs_check_rule cs_rule_blocks_match;
+
+/* conflict.c. Collective, once all members know of a byte that two of them write. */
+cs_outcome cs_report_conflict(cs_call *call);
 
 /* The hint of every call-mismatch. */
 extern const char cs_hint_call_order[];

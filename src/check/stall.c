@@ -47,15 +47,16 @@ void cs_stall_answer_roll_calls(void)
     }
 }
 
-static bool call_the_roll(const cs_channel *channel)
+static bool call_the_roll(const cs_call *call)
 {
+    const cs_channel *channel = call->channel;
     const cs_team *team = channel->team;
     bool called = false;
     for (int member = 0; member < team->size; member++) {
         const int rank = team->world_ranks[member];
         if (rank == cs_world.rank || (cs_board_rows() > 1 && cs_world.node_of[rank] == cs_world.node))
             continue;
-        cs_mail_post(rank, (cs_subject){CS_MAIL_ROLL_CALL, channel->id, channel->sequence}, NULL, 0);
+        cs_mail_post(rank, (cs_subject){CS_MAIL_ROLL_CALL, channel->id, call->sequence}, NULL, 0);
         called = true;
     }
     return called;
@@ -66,19 +67,19 @@ typedef struct {
     cs_sighting last;
 } attendance;
 
-static void take_attendance(const cs_channel *channel, const cs_whereabouts *rank, attendance *by_world_rank)
+static void take_attendance(const cs_call *call, const cs_whereabouts *rank, attendance *by_world_rank)
 {
     attendance *entry = &by_world_rank[rank->world_rank];
     entry->heard = true;
     for (const cs_sighting *seen = rank->seats; seen < rank->seats + CS_SEATS; seen++) {
-        if (seen->channel == channel->id && seen->sequence >= channel->sequence)
+        if (seen->channel == call->channel->id && seen->sequence >= call->sequence)
             entry->present = true;
         if (seen->sequence && seen->entered >= entry->last.entered)
             entry->last = *seen;
     }
 }
 
-static attendance *gather_attendance(const cs_channel *channel)
+static attendance *gather_attendance(const cs_call *call)
 {
     attendance *by_world_rank = calloc((size_t)cs_world.size, sizeof *by_world_rank);
     if (!by_world_rank)
@@ -86,13 +87,13 @@ static attendance *gather_attendance(const cs_channel *channel)
     cs_whereabouts rank;
     for (int row = 0; row < cs_board_rows(); row++) {
         cs_board_read(row, &rank);
-        take_attendance(channel, &rank, by_world_rank);
+        take_attendance(call, &rank, by_world_rank);
     }
-    const cs_subject subject = {CS_MAIL_ANSWER, channel->id, channel->sequence};
+    const cs_subject subject = {CS_MAIL_ANSWER, call->channel->id, call->sequence};
     for (cs_letter *letter; (letter = cs_mail_take(subject)); cs_mail_discard(letter)) {
         for (size_t at = 0; at < letter->size; at += sizeof rank) {
             memcpy(&rank, letter->body + at, sizeof rank);
-            take_attendance(channel, &rank, by_world_rank);
+            take_attendance(call, &rank, by_world_rank);
         }
     }
     return by_world_rank;
@@ -116,7 +117,7 @@ static const char *hint_for(const cs_call *call, bool waits_elsewhere)
         return "ranks that wait for each other on different communicators are deadlocked: make the calls in "
                "one order "
                "on all ranks.";
-    if (call->shape->family == CS_SCATTER)
+    if ((call->shape->traits & (CS_ROOTED | CS_SCANS)) && !(call->shape->traits & CS_NONBLOCKING))
         return "an absent rank may be slow, or may wait for a message from one that is here. Under collshim "
                "this call "
                "returns only when all ranks have entered it. MPI allows that, so a program that counts on "
@@ -157,17 +158,17 @@ static void report(const cs_call *call, const attendance *by_world_rank, double 
 void cs_stall_watch(cs_stall *stall, const cs_call *call, double waited)
 {
     const cs_channel *channel = call->channel;
-    const uint64_t key = key_of(channel->id, channel->sequence);
+    const uint64_t key = key_of(channel->id, call->sequence);
     if (stall->stage == CS_STALL_WAITING && waited >= cs_settings->check.stall_seconds) {
         stall->stage = cs_board_claim(key) ? CS_STALL_ROLL_CALLED : CS_STALL_SETTLED;
         stall->answers_due = waited;
-        if (stall->stage == CS_STALL_ROLL_CALLED && call_the_roll(channel))
+        if (stall->stage == CS_STALL_ROLL_CALLED && call_the_roll(call))
             stall->answers_due += answer_seconds;
     }
     if (stall->stage != CS_STALL_ROLL_CALLED || waited < stall->answers_due)
         return;
     stall->stage = CS_STALL_SETTLED;
-    attendance *by_world_rank = gather_attendance(channel);
+    attendance *by_world_rank = gather_attendance(call);
     if (by_world_rank && left_to_others[key % RIVALS] != key)
         report(call, by_world_rank, waited);
     free(by_world_rank);

@@ -36,6 +36,11 @@ static const cs_block *vector_across(const cs_call *call, int member)
     return in_own_group(call, member) ? &nothing : &call->vector;
 }
 
+static bool compares_vectors(const cs_call *call)
+{
+    return call->shape->family == CS_REDUCE || call->shape->family == CS_ALLREDUCE;
+}
+
 static void draft_block(cs_draft *draft, const cs_call *call, bool sends, const cs_pairing *pairing, int peer,
                         cs_grade grade)
 {
@@ -49,7 +54,7 @@ static void draft_block(cs_draft *draft, const cs_call *call, bool sends, const 
     int index = counts || flow->shape->spread == CS_TYPED
                     ? cs_call_index(call, flow, own_part ? team->member : peer)
                     : -1;
-    if (pairing->sent_to == vector_across)
+    if (pairing->sent_to == vector_across || compares_vectors(call))
         cs_draft_self(draft, call, !sends, name, -1, "has a vector of %s", block.text);
     else
         cs_draft_self(draft, call, !sends, name, index, sends ? "sends   %s to %s" : "expects %s from %s",
@@ -85,8 +90,8 @@ static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
         draft_block(&draft, call, true, pairing, found.receiver, found.grade);
     if (inquiry->team->member == found.receiver) {
         draft_block(&draft, call, false, pairing, found.sender, found.grade);
-        /* A group brings one vector, so its pairs are all alike. */
-        found.pairs = pairing->sent_to == vector_across ? 1 : found.pairs;
+        /* A rank brings one vector, so its pairs are all alike. */
+        found.pairs = pairing->sent_to == vector_across || compares_vectors(call) ? 1 : found.pairs;
         draft_details(&draft, &found);
         cs_draft_hint(&draft, "%s", hint);
     }
@@ -104,8 +109,9 @@ void cs_rule_blocks_match(cs_inquiry *inquiry)
         if (!compare(inquiry, &(cs_pairing){block_sent, part_taken, .same_counts = true}) &&
             inquiry->outcome.ruling == CS_PROCEED && cs_team_is_inter(inquiry->team))
             compare(inquiry, &(cs_pairing){vector_across, vector_across, .same_counts = false});
-    } else if (call->shape->family != CS_NO_DATA) {
+    } else if (call->shape->family != CS_NO_DATA && !call->arguments->file) {
         const bool symmetric = call->shape->family == CS_EXCHANGE && !(call->agreed.flags & CS_OUT_OF_PLACE);
-        compare(inquiry, &(cs_pairing){block_sent, block_expected, .symmetric = symmetric});
+        compare(inquiry, &(cs_pairing){block_sent, block_expected, .same_counts = compares_vectors(call),
+                                       .symmetric = symmetric});
     }
 }

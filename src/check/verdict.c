@@ -25,18 +25,18 @@ static bool is_explained(const cs_call *call, const cs_leniency *leniency)
            (!cs_is_mixed_in_place(call) || (leniency->tolerated >> CS_CODE_IN_PLACE_MISMATCH & 1));
 }
 
-static uint64_t precedent_key(const cs_envelope *agreed)
+uint64_t cs_precedent_key(const cs_envelope *agreed)
 {
     const uint64_t sums = cs_mix(cs_mix(agreed->bytes, agreed->representation), agreed->exact);
     return cs_mix(cs_mix(sums, (uint64_t)agreed->call << 32 | agreed->sites), agreed->flags) | 1;
 }
 
-static const cs_outcome *follow_precedent(const cs_leniency *leniency, uint64_t key)
+const cs_outcome *cs_follow_precedent(const cs_precedent *precedents, int count, uint64_t key)
 {
-    for (int index = 0; index < CS_PRECEDENTS; index++) {
-        if (leniency->precedents[index].key != key)
+    for (int index = 0; index < count; index++) {
+        if (precedents[index].key != key)
             continue;
-        const cs_outcome *outcome = &leniency->precedents[index].outcome;
+        const cs_outcome *outcome = &precedents[index].outcome;
         for (int finding = 0; finding < CS_MOST_FINDINGS; finding++)
             if (outcome->filed[finding])
                 cs_run_repeat(outcome->filed[finding]);
@@ -56,8 +56,8 @@ cs_outcome cs_judge(cs_call *call, cs_leniency *leniency)
         call->unchecked = "blocks";
         return (cs_outcome){.ruling = CS_PROCEED};
     }
-    const uint64_t key = precedent_key(&call->agreed);
-    const cs_outcome *precedent = follow_precedent(leniency, key);
+    const uint64_t key = cs_precedent_key(&call->agreed);
+    const cs_outcome *precedent = cs_follow_precedent(leniency->precedents, CS_PRECEDENTS, key);
     if (precedent)
         return *precedent;
     if (!unsafe && leniency->inquiries >= PATIENCE && is_explained(call, leniency)) {

@@ -6,13 +6,21 @@
 
 enum { CS_PRECEDENTS = 16 };
 
+/* How a call with that agreed envelope fared. */
+typedef struct {
+    uint64_t key;
+    cs_outcome outcome;
+} cs_precedent;
+
+uint64_t cs_precedent_key(const cs_envelope *agreed);
+
+/* The outcome under `key`, whose findings it counts once more; or NULL. */
+const cs_outcome *cs_follow_precedent(const cs_precedent *precedents, int count, uint64_t key);
+
 /* What a communicator remembers of its inquiries, so that a tolerated mismatch does not slow every call. It
  * changes alike on all members. */
 typedef struct {
-    struct {
-        uint64_t key;
-        cs_outcome outcome;
-    } precedents[CS_PRECEDENTS];
+    cs_precedent precedents[CS_PRECEDENTS];
     unsigned inquiries;
     uint32_t tolerated; /* bit n: code n was found, and the call went on */
 } cs_leniency;

@@ -13,10 +13,13 @@ static const double look_every = 1e-3;
 /* Time for other members that saw the same to say so. The lowest of them reports. */
 static const double election_seconds = 0.25;
 
-static bool will_not_come(const cs_channel *channel, const cs_note *note)
+/* Behind a nonblocking call the others go on, and only one that has let go without making it is missed. */
+static bool will_not_come(const cs_call *call, const cs_note *note)
 {
-    return note->sequence && note->last_opened < channel->sequence &&
-           (note->last || note->sequence >= channel->sequence);
+    if (call->shape->traits & CS_NONBLOCKING)
+        return note->last && note->sequence <= call->sequence;
+    return note->sequence && note->last_opened < call->sequence &&
+           (note->last || note->sequence >= call->sequence);
 }
 
 bool cs_vigil_keep_waiting(cs_watch *watch)
@@ -39,12 +42,13 @@ bool cs_vigil_keep_waiting(cs_watch *watch)
     const cs_news news = cs_notes_about(channel);
     if (news.breaker >= 0)
         return false;
-    if (!vigil->all_came && will_not_come(channel, &news.latest)) {
+    if (!vigil->all_came && will_not_come(vigil->call, &news.latest)) {
         cs_note_break(channel);
         return false;
     }
     cs_stall_answer_roll_calls();
-    cs_stall_watch(&vigil->stall, vigil->call, now - vigil->started);
+    if (!vigil->is_patient)
+        cs_stall_watch(&vigil->stall, vigil->call, now - vigil->started);
     return true;
 }
 
@@ -52,15 +56,14 @@ static void draft_absentee(cs_draft *draft, const cs_call *call, const cs_news *
 {
     const cs_channel *channel = call->channel;
     const int member = (channel->team->member + channel->team->size - 1) % channel->team->size;
-    const cs_note *note = news->first.sequence == channel->sequence ? &news->first : &news->latest;
+    const cs_note *note = news->first.sequence == call->sequence ? &news->first : &news->latest;
     const char *name = cs_kind_name(note->kind);
     if (note->last)
         cs_draft_other(draft, call, 1, member, note->place, "has called %s after %" PRIu64 " call%s", name,
                        note->sequence - 1, note->sequence == 2 ? "" : "s");
     else
         cs_draft_other(draft, call, 1, member, note->place, "%s %s as call %" PRIu64,
-                       note->sequence == channel->sequence ? "calls" : "has gone on to", name,
-                       note->sequence);
+                       note->sequence == call->sequence ? "calls" : "has gone on to", name, note->sequence);
     if (note->last)
         cs_draft_hint(
             draft, "a rank left without making this call. Look for an early return, an exception, or a "

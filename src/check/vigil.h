@@ -11,7 +11,8 @@
 typedef struct {
     cs_watch watch;
     const cs_call *call;
-    bool all_came; /* every member has been seen in an opening, so a note no longer matters */
+    bool all_came;   /* every member has been seen in an opening, so a note no longer matters */
+    bool is_patient; /* the rank only polls, so there is no stall */
     double started, next_look;
     cs_stall stall;
 } cs_vigil;
@@ -22,7 +23,7 @@ static inline void cs_vigil_begin(cs_vigil *vigil, const cs_call *call)
 {
     vigil->watch.keep_waiting = cs_vigil_keep_waiting;
     vigil->call = call;
-    vigil->all_came = false;
+    vigil->all_came = vigil->is_patient = false;
     vigil->started = 0;
 }
 

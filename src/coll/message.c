@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "base/real.h"
 #include "coll/fold.h"
 #include "coll/model.h"
 
@@ -37,7 +38,7 @@ void cs_message_prepare(cs_call *call)
 static void await(MPI_Request *request, MPI_Status *status)
 {
     int done;
-    for (unsigned pauses = 0; PMPI_Test(request, &done, status) == MPI_SUCCESS && !done;)
+    for (unsigned pauses = 0; cs_real.Test(request, &done, status) == MPI_SUCCESS && !done;)
         cs_pause_between_tests(&pauses);
 }
 

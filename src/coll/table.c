@@ -15,7 +15,9 @@
     X(ring) \
     X(circulant) \
     X(node_reduction) \
-    X(ordered)
+    X(ordered) \
+    X(direct) \
+    X(two_phase)
 /* clang-format on */
 
 #define DECLARE(name) extern const cs_algorithm cs_algorithm_##name;

@@ -1,5 +1,7 @@
 #include "coll/window.h"
 
+#include "base/real.h"
+
 void cs_window_open(cs_window *window, const cs_call *call, cs_direction direction, int64_t width,
                     int64_t piece_bytes)
 {
@@ -48,7 +50,7 @@ const char *cs_window_complete(cs_window *window)
         return NULL;
     cs_piece *piece = &window->pieces[window->completed % window->places];
     int done;
-    PMPI_Test(&piece->request, &done, MPI_STATUS_IGNORE);
+    cs_real.Test(&piece->request, &done, MPI_STATUS_IGNORE);
     if (!done)
         return NULL;
     if (piece->block)

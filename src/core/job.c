@@ -9,7 +9,7 @@
 #include "check/ending.h"
 #include "check/stall.h"
 #include "coll/table.h"
-#include "core/registry.h"
+#include "core/pending.h"
 #include "core/select.h"
 #include "transport/mail.h"
 #include "transport/note.h"
@@ -54,13 +54,13 @@ static void share_config(void)
         fprintf(stderr, "collshim: error: %s\n", error ? error : "there is no memory to read the config");
     free(error);
     int bytes = text ? (int)strlen(text) + 1 : 0;
-    PMPI_Bcast(&bytes, 1, MPI_INT, 0, cs_world.comm);
+    cs_real.Bcast(&bytes, 1, MPI_INT, 0, cs_world.comm);
     if (bytes == 0) {
         cs_real.Finalize();
         exit(EX_CONFIG);
     }
     require_memory(text || (text = malloc((size_t)bytes)));
-    PMPI_Bcast(text, bytes, MPI_CHAR, 0, cs_world.comm);
+    cs_real.Bcast(text, bytes, MPI_CHAR, 0, cs_world.comm);
     cs_settings = cs_config_parse(text, cs_algorithm_offer);
     require_memory(cs_settings);
     free(text);
@@ -86,12 +86,12 @@ static void wait_for_all(void)
     for (int64_t under_way = 1; under_way;) {
         int64_t own = cs_mail_balance();
         MPI_Request request;
-        PMPI_Iallreduce(&own, &under_way, 1, MPI_INT64_T, MPI_SUM, cs_world.comm, &request);
+        cs_real.Iallreduce(&own, &under_way, 1, MPI_INT64_T, MPI_SUM, cs_world.comm, &request);
         for (int done = 0, turns = 0; !done; turns += turns < 1000) {
             cs_mail_poll();
             cs_notes_read();
             cs_stall_answer_roll_calls();
-            PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+            cs_real.Test(&request, &done, MPI_STATUS_IGNORE);
             if (turns > 100)
                 usleep((useconds_t)turns);
         }
@@ -104,8 +104,10 @@ static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
     static const char world_name[CS_SIGHTING_NAME] = "MPI_COMM_WORLD";
     const cs_communicator *world = cs_registry_find(MPI_COMM_WORLD);
     cs_board_enter(0, world_name, world->channel.sequence + 1, CS_KIND_Finalize, finalize_place, cs_ticks());
+    cs_requests_stop();
     cs_registry_stop(finalize_place);
     wait_for_all();
+    cs_pending_sweep();
     const int64_t errors = cs_run_finish(cs_world.comm, false);
     if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
         cs_fail_at_exit();

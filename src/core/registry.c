@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/real.h"
 #include "transport/note.h"
 
 static struct {
@@ -49,6 +50,8 @@ static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
     communicator->channel.id = id;
     communicator->channel.team = team;
     communicator->last_kind = CS_KIND_Comm_free;
+    communicator->references = 1;
+    communicator->both_groups = MPI_COMM_NULL;
     pthread_mutex_lock(&registry.lock);
     link_into(&registry.living, communicator);
     pthread_mutex_unlock(&registry.lock);
@@ -80,6 +83,31 @@ static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void
     return MPI_SUCCESS;
 }
 
+cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path)
+{
+    const uint64_t id = cs_mix(parent->channel.id, ++parent->duplicates);
+    cs_communicator *file = calloc(1, sizeof *file);
+    if (!file || !(file->path = strdup(path))) {
+        free(file);
+        return NULL;
+    }
+    /* Where a path is too long for the board, its end says most. */
+    const size_t length = strlen(path), shown = sizeof file->name - sizeof "...";
+    snprintf(file->name, sizeof file->name, "%s%s", length > shown ? "..." : "",
+             path + (length > shown ? length - shown : 0));
+    enlist(file, id, cs_team_share(parent->channel.team));
+    file->last_kind = CS_KIND_File_close;
+    return file;
+}
+
+void cs_registry_remove(cs_communicator *communicator)
+{
+    pthread_mutex_lock(&registry.lock);
+    unlink_from_list(communicator);
+    link_into(&registry.deleted, communicator);
+    pthread_mutex_unlock(&registry.lock);
+}
+
 /* MPICH may call this from its progress engine, so what needs MPI is left to the sweep. */
 static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
 {
@@ -87,10 +115,7 @@ static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
     if (!registry.running)
         return MPI_SUCCESS;
     registry.deletions++;
-    pthread_mutex_lock(&registry.lock);
-    unlink_from_list(value);
-    link_into(&registry.deleted, value);
-    pthread_mutex_unlock(&registry.lock);
+    cs_registry_remove(value);
     return MPI_SUCCESS;
 }
 
@@ -108,11 +133,20 @@ static cs_communicator *add(MPI_Comm comm)
     return communicator;
 }
 
+void cs_registry_merge_groups(MPI_Comm comm)
+{
+    cs_communicator *communicator = cs_registry_find(comm);
+    if (communicator && cs_team_is_inter(communicator->channel.team) &&
+        cs_settings->check.calls == CS_CHECK_ALL)
+        communicator->both_groups = cs_team_meet(communicator->channel.team, comm);
+}
+
 void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
 {
     cs_communicator *communicator = add(comm);
     if (communicator)
         name_after(communicator, kind, parent);
+    cs_registry_merge_groups(comm);
 }
 
 bool cs_registry_start(void)
@@ -189,17 +223,33 @@ static cs_communicator *take_first(cs_communicator **list)
     return communicator;
 }
 
+void cs_registry_retain(cs_communicator *communicator)
+{
+    communicator->references++;
+}
+
+void cs_registry_release(cs_communicator *communicator)
+{
+    if (--communicator->references > 0)
+        return;
+    cs_team_release(communicator->channel.team);
+    free(communicator->path);
+    free(communicator);
+}
+
 static void let_go(cs_communicator *communicator)
 {
     cs_channel *channel = &communicator->channel;
     channel->sequence++;
+    communicator->is_gone = true;
     if (cs_settings->check.calls != CS_CHECK_NONE)
         cs_note_call(channel, communicator->last_kind, communicator->last_place, true);
     if (communicator->ledger)
         cs_ledger_close(communicator->ledger);
+    if (communicator->both_groups != MPI_COMM_NULL)
+        cs_real.Comm_free(&communicator->both_groups);
     cs_channel_detach(channel);
-    cs_team_release(channel->team);
-    free(communicator);
+    cs_registry_release(communicator);
 }
 
 void cs_registry_sweep(void)

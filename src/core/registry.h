@@ -6,7 +6,7 @@
 #ifndef CS_CORE_REGISTRY_H
 #define CS_CORE_REGISTRY_H
 
-#include "check/verdict.h"
+#include "check/belated.h"
 #include "trace/trace.h"
 #include "transport/board.h"
 
@@ -18,11 +18,17 @@ typedef struct cs_communicator {
     cs_ledger *ledger; /* from its first recorded call on */
 
     char name[CS_SIGHTING_NAME];
+    char *path; /* where it stands for a file handle; else NULL */
+    MPI_Comm
+        both_groups; /* of an intercommunicator, merged, for the checks of nonblocking calls; else null */
     uint64_t duplicates;
     cs_kind last_kind; /* the call with which the rank lets go of it */
     cs_place last_place;
+    atomic_int references;
+    atomic_bool is_gone; /* the handle is; what is left serves nonblocking calls that are still under way */
     struct cs_communicator *next, **link;
     cs_leniency leniency;
+    cs_belated_leniency belated;
 } cs_communicator;
 
 /* Collective over the world: registers MPI_COMM_WORLD and MPI_COMM_SELF. False on all ranks without memory.
@@ -45,8 +51,19 @@ void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
 void cs_registry_begin_duplicate(cs_communicator *parent, cs_kind kind);
 void cs_registry_end_duplicate(void);
 
+/* Collective, for a new communicator that is ready for use. Does nothing on an intracommunicator. */
+void cs_registry_merge_groups(MPI_Comm comm);
+
+/* The state of a file that is being opened on `parent`. Local; NULL without memory. It lives until it is
+ * removed. */
+cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path);
+void cs_registry_remove(cs_communicator *communicator);
+
 /* Finishes with the communicators that the library has deleted. Never waits for a peer. */
 void cs_registry_sweep(void);
+
+void cs_registry_retain(cs_communicator *communicator);
+void cs_registry_release(cs_communicator *communicator);
 
 void cs_registry_rename(cs_communicator *communicator, const char *name);
 

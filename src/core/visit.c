@@ -25,7 +25,8 @@ static cs_ruling report_intrusion(const cs_call *call, const cs_communicator *co
 {
     const cs_site *site = communicator->occupant_site;
     cs_draft draft = cs_draft_begin(CS_CODE_CONCURRENT_CALL, CS_SEVERITY_ERROR);
-    cs_draft_self(&draft, call, 0, "comm", -1, "calls %s in one thread", cs_kind_name(call->arguments->kind));
+    cs_draft_self(&draft, call, 0, call->arguments->file ? "fh" : "comm", -1, "calls %s in one thread",
+                  cs_kind_name(call->arguments->kind));
     cs_draft_other(&draft, call, 1, call->channel->team->member, site ? site->place : (cs_place){0},
                    "is in %s in another", cs_kind_name(communicator->occupant_kind));
     cs_draft_hint(
@@ -49,13 +50,13 @@ static bool wait_for_turn(const cs_call *call, cs_communicator *communicator)
     return true;
 }
 
-static inline void introduce(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
-                             const cs_site *site)
+void cs_visit_introduce(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
+                        const cs_site *site)
 {
     call->arguments = arguments;
     call->shape = &cs_shapes[arguments->kind];
     call->channel = &communicator->channel;
-    call->name = communicator->name;
+    call->name = communicator->path ? communicator->path : communicator->name;
     call->site = site;
     call->sequence = communicator->channel.sequence;
 }
@@ -65,6 +66,7 @@ static cs_memo *blank_memo(cs_memo *memo)
     memo->channel = 0;
     memo->selection.choice = NULL;
     memo->call.workspace = NULL;
+    memo->call.room = NULL;
     return memo;
 }
 
@@ -72,7 +74,7 @@ bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arg
 {
     const cs_site *site = cs_site_find(arguments->caller);
     if (!occupy(communicator)) {
-        introduce(&visit->spare.call, communicator, arguments, site);
+        cs_visit_introduce(&visit->spare.call, communicator, arguments, site);
         if (!wait_for_turn(&visit->spare.call, communicator))
             return false;
     }
@@ -83,12 +85,13 @@ bool cs_visit_begin(cs_visit *visit, cs_communicator *communicator, const cs_arg
     atomic_store_explicit(&communicator->occupant_kind, arguments->kind, memory_order_relaxed);
     communicator->channel.sequence++;
 
-    visit->workspace = cs_shapes[arguments->kind].family == CS_NO_DATA ? NULL : cs_workspace_lease();
+    const cs_shape *shape = &cs_shapes[arguments->kind];
+    visit->workspace = shape->send && !(shape->traits & CS_NONBLOCKING) ? cs_workspace_lease() : NULL;
     cs_memo *memo =
         visit->workspace ? cs_memo_for(visit->workspace, &communicator->channel, arguments) : NULL;
     visit->memo = memo ? memo : blank_memo(&visit->spare);
     visit->call = &visit->memo->call;
-    introduce(visit->call, communicator, arguments, site);
+    cs_visit_introduce(visit->call, communicator, arguments, site);
     visit->call->line = (cs_tray_line){.ring = visit->workspace ? visit->workspace->ring : 0};
     return true;
 }
@@ -99,8 +102,8 @@ void cs_visit_show(cs_visit *visit)
     if (visit->entered)
         return;
     visit->entered = cs_ticks();
-    cs_board_enter(call->channel->id, call->name, call->sequence, call->arguments->kind, call->site->place,
-                   visit->entered);
+    cs_board_enter(call->channel->id, visit->communicator->name, call->sequence, call->arguments->kind,
+                   call->site->place, visit->entered);
 }
 
 void cs_visit_end(cs_visit *visit)
@@ -119,17 +122,17 @@ bool cs_visit_is_nested(const cs_communicator *communicator)
     return atomic_load_explicit(&communicator->occupant, memory_order_relaxed) == &this_thread;
 }
 
-cs_ledger *cs_visit_ledger(const cs_visit *visit)
+cs_ledger *cs_visit_open_ledger(const cs_visit *visit)
 {
     cs_communicator *communicator = visit->communicator;
     const cs_team *team = communicator->channel.team;
-    if (!communicator->ledger)
-        communicator->ledger = cs_ledger_open(&(cs_ledger_heading){.id = communicator->channel.id,
-                                                                   .name = communicator->name,
-                                                                   .size = team->size,
-                                                                   .first_group = cs_team_first_group(team),
-                                                                   .member = team->member,
-                                                                   .nodes = team->nodes,
-                                                                   .world_ranks = team->world_ranks});
+    communicator->ledger = cs_ledger_open(&(cs_ledger_heading){.id = communicator->channel.id,
+                                                               .name = visit->call->name,
+                                                               .is_file = communicator->path != NULL,
+                                                               .size = team->size,
+                                                               .first_group = cs_team_first_group(team),
+                                                               .member = team->member,
+                                                               .nodes = team->nodes,
+                                                               .world_ranks = team->world_ranks});
     return communicator->ledger;
 }

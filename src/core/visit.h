@@ -34,6 +34,11 @@ void cs_visit_show(cs_visit *visit);
 /* Whether this very thread is in a call on it: the library is calling an error handler of the program's. */
 bool cs_visit_is_nested(const cs_communicator *communicator);
 
-cs_ledger *cs_visit_ledger(const cs_visit *visit);
+/* At the communicator's first recorded call. */
+cs_ledger *cs_visit_open_ledger(const cs_visit *visit);
+
+/* What a visit sets in a call, for one that makes none. */
+void cs_visit_introduce(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
+                        const cs_site *site);
 
 #endif

@@ -1,6 +1,7 @@
 #include "datatype/type.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "datatype/basic.h"
@@ -9,9 +10,13 @@
 #include "datatype/decode.h"
 #include "datatype/processor.h"
 
+enum { NAME_BYTES = 192 };
+
 typedef struct {
     cs_type type;
     atomic_long references;
+    atomic_bool is_freed;
+    char *_Atomic name;               /* NULL unless it was kept */
     atomic_uint ops_asked, ops_taken; /* a bit for each operation's number */
 } entry;
 
@@ -38,8 +43,29 @@ void cs_type_release(const cs_type *type)
 {
     if (--entry_of(type)->references == 0) {
         cs_type_discard(type);
+        free(entry_of(type)->name);
         free(entry_of(type));
     }
+}
+
+void cs_type_keep_name(const cs_type *type)
+{
+    if (entry_of(type)->name)
+        return;
+    char text[NAME_BYTES], *none = NULL;
+    cs_type_spell(type->handle, text, sizeof text);
+    char *name = strdup(text);
+    if (!atomic_compare_exchange_strong(&entry_of(type)->name, &none, name))
+        free(name);
+}
+
+void cs_type_name(const cs_type *type, char *text, size_t room)
+{
+    if (entry_of(type)->is_freed)
+        snprintf(text, room, "%s",
+                 entry_of(type)->name ? entry_of(type)->name : "a type that has been freed");
+    else
+        cs_type_spell(type->handle, text, room);
 }
 
 static int forget(MPI_Datatype handle, int key, void *value, void *extra)
@@ -48,6 +74,7 @@ static int forget(MPI_Datatype handle, int key, void *value, void *extra)
     (void)key;
     (void)extra;
     const cs_type *type = value;
+    entry_of(type)->is_freed = true;
     cs_types_freed++;
     cs_cache_remove(type->handle);
     cs_type_release(type);

@@ -64,4 +64,8 @@ bool cs_type_takes_op(const cs_type *type, MPI_Op op);
  * that the program gave it, cut to fit `room`. For findings: slow, and it needs a live handle. */
 void cs_type_spell(MPI_Datatype handle, char *text, size_t room);
 
+/* cs_type_spell of a type whose handle is live, or was when cs_type_keep_name was called. */
+void cs_type_name(const cs_type *type, char *text, size_t room);
+void cs_type_keep_name(const cs_type *type);
+
 #endif

@@ -1,60 +1,134 @@
-/* The blocking collectives that collshim runs itself. */
+/* The collectives, each in its blocking, nonblocking and persistent form. */
+#include "core/nonblocking.h"
 #include "core/steps.h"
 #include "intercept/export.h"
 
-#define COLLECTIVE(name, ...) \
-    cs_collective(&(cs_arguments){.kind = CS_KIND_##name, .comm = comm, .caller = CS_CALLER, __VA_ARGS__})
+/* clang-format off */
+#define LIST(...) __VA_ARGS__
+#define ARGUMENTS(name, ...) &(cs_arguments){.kind = CS_KIND_##name, .caller = CS_CALLER, __VA_ARGS__}
 
-CS_ENTRY(Alltoall)
-(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
- MPI_Datatype recvtype, MPI_Comm comm)
-{
-    return COLLECTIVE(Alltoall, .send = {sendbuf, .count = sendcount, .type = sendtype},
-                      .receive = {recvbuf, .count = recvcount, .type = recvtype});
-}
+#define START(name, arguments, ...) \
+    cs_pending *pending; \
+    const int refusal = cs_nonblocking_begin(ARGUMENTS(name, __VA_ARGS__), &pending); \
+    return refusal ? refusal : cs_nonblocking_end(pending, cs_real.name arguments, request)
 
-CS_ENTRY(Alltoallv)
-(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf,
- const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm)
-{
-    return COLLECTIVE(Alltoallv, .send = {sendbuf, sendcounts, sdispls, .type = sendtype},
-                      .receive = {recvbuf, recvcounts, rdispls, .type = recvtype});
-}
+/* The rest of the arguments describe the call. */
+#define COLLECTIVE(blocking, nonblocking, parameters, arguments, ...) \
+    CS_ENTRY(blocking) parameters \
+    { \
+        return cs_collective(ARGUMENTS(blocking, __VA_ARGS__)); \
+    } \
+    CS_ENTRY(nonblocking)(LIST parameters, MPI_Request *request) \
+    { \
+        START(nonblocking, (LIST arguments, request), __VA_ARGS__); \
+    } \
+    CS_IF_PERSISTENT(CS_ENTRY(blocking##_init)(LIST parameters, MPI_Info info, MPI_Request *request) \
+    { \
+        START(blocking##_init, (LIST arguments, info, request), __VA_ARGS__); \
+    })
 
-CS_ENTRY(Alltoallw)
-(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[],
- void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm)
-{
-    return COLLECTIVE(Alltoallw, .send = {sendbuf, sendcounts, sdispls, .types = sendtypes},
-                      .receive = {recvbuf, recvcounts, rdispls, .types = recvtypes});
-}
+#define SEND_EVEN .send = {sendbuf, .count = sendcount, .type = sendtype}
+#define RECEIVE_EVEN .receive = {recvbuf, .count = recvcount, .type = recvtype}
+#define RECEIVE_PLACED .receive = {recvbuf, recvcounts, displs, .type = recvtype}
+#define REDUCTION .op = op, .send = {.buffer = sendbuf}, .receive = {recvbuf, .count = count, .type = datatype}
 
-CS_ENTRY(Scatter)
-(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
- MPI_Datatype recvtype, int root, MPI_Comm comm)
-{
-    return COLLECTIVE(Scatter, .root = root, .send = {sendbuf, .count = sendcount, .type = sendtype},
-                      .receive = {recvbuf, .count = recvcount, .type = recvtype});
-}
+COLLECTIVE(Alltoall, Ialltoall,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+     MPI_Datatype recvtype, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm),
+    .comm = comm, SEND_EVEN, RECEIVE_EVEN)
 
-CS_ENTRY(Scatterv)
-(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf,
- int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
-{
-    return COLLECTIVE(Scatterv, .root = root, .send = {sendbuf, sendcounts, displs, .type = sendtype},
-                      .receive = {recvbuf, .count = recvcount, .type = recvtype});
-}
+COLLECTIVE(Alltoallv, Ialltoallv,
+    (const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype,
+     void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm),
+    (sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm),
+    .comm = comm, .send = {sendbuf, sendcounts, sdispls, .type = sendtype},
+    .receive = {recvbuf, recvcounts, rdispls, .type = recvtype})
 
-CS_ENTRY(Reduce_scatter)
-(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    return COLLECTIVE(Reduce_scatter, .op = op, .send = {.buffer = sendbuf},
-                      .receive = {recvbuf, recvcounts, .type = datatype});
-}
+COLLECTIVE(Alltoallw, Ialltoallw,
+    (const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[],
+     void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[],
+     MPI_Comm comm),
+    (sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm),
+    .comm = comm, .send = {sendbuf, sendcounts, sdispls, .types = sendtypes},
+    .receive = {recvbuf, recvcounts, rdispls, .types = recvtypes})
 
-CS_ENTRY(Reduce_scatter_block)
-(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    return COLLECTIVE(Reduce_scatter_block, .op = op, .send = {.buffer = sendbuf},
-                      .receive = {recvbuf, .count = recvcount, .type = datatype});
-}
+COLLECTIVE(Scatter, Iscatter,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+     MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm),
+    .comm = comm, .root = root, SEND_EVEN, RECEIVE_EVEN)
+
+COLLECTIVE(Scatterv, Iscatterv,
+    (const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype,
+     void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm),
+    .comm = comm, .root = root, .send = {sendbuf, sendcounts, displs, .type = sendtype}, RECEIVE_EVEN)
+
+COLLECTIVE(Reduce_scatter, Ireduce_scatter,
+    (const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op,
+     MPI_Comm comm),
+    (sendbuf, recvbuf, recvcounts, datatype, op, comm),
+    .comm = comm, .op = op, .send = {.buffer = sendbuf},
+    .receive = {recvbuf, recvcounts, .type = datatype})
+
+COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block,
+    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (sendbuf, recvbuf, count, datatype, op, comm),
+    .comm = comm, REDUCTION)
+
+COLLECTIVE(Bcast, Ibcast,
+    (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm),
+    (buffer, count, datatype, root, comm),
+    .comm = comm, .root = root, .receive = {buffer, .count = count, .type = datatype})
+
+COLLECTIVE(Gather, Igather,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+     MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm),
+    .comm = comm, .root = root, SEND_EVEN, RECEIVE_EVEN)
+
+COLLECTIVE(Gatherv, Igatherv,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+     const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm),
+    .comm = comm, .root = root, SEND_EVEN, RECEIVE_PLACED)
+
+COLLECTIVE(Allgather, Iallgather,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+     MPI_Datatype recvtype, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm),
+    .comm = comm, SEND_EVEN, RECEIVE_EVEN)
+
+COLLECTIVE(Allgatherv, Iallgatherv,
+    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+     const int displs[], MPI_Datatype recvtype, MPI_Comm comm),
+    (sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm),
+    .comm = comm, SEND_EVEN, RECEIVE_PLACED)
+
+COLLECTIVE(Reduce, Ireduce,
+    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+     MPI_Comm comm),
+    (sendbuf, recvbuf, count, datatype, op, root, comm),
+    .comm = comm, .root = root, REDUCTION)
+
+COLLECTIVE(Allreduce, Iallreduce,
+    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (sendbuf, recvbuf, count, datatype, op, comm),
+    .comm = comm, REDUCTION)
+
+COLLECTIVE(Scan, Iscan,
+    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (sendbuf, recvbuf, count, datatype, op, comm),
+    .comm = comm, REDUCTION)
+
+COLLECTIVE(Exscan, Iexscan,
+    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (sendbuf, recvbuf, count, datatype, op, comm),
+    .comm = comm, REDUCTION)
+
+COLLECTIVE(Barrier, Ibarrier,
+    (MPI_Comm comm),
+    (comm),
+    .comm = comm)
+/* clang-format on */

@@ -23,9 +23,12 @@ static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm
     return result;
 }
 
-static int duplicated(int result)
+/* `ready` is NULL where the duplicate cannot be used yet. */
+static int duplicated(int result, const MPI_Comm *ready)
 {
     cs_registry_end_duplicate();
+    if (result == MPI_SUCCESS && ready)
+        cs_registry_merge_groups(*ready);
     return result;
 }
 
@@ -38,7 +41,7 @@ static int duplicated(int result)
 #define DUPLICATE(name, ...)                                                 \
     int refusal = join(CS_KIND_##name, comm, CS_CALLER);                     \
     cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_##name); \
-    return duplicated(refusal ? refusal : cs_real.name(__VA_ARGS__))
+    return duplicated(refusal ? refusal : cs_real.name(__VA_ARGS__), newcomm)
 
 CS_ENTRY(Comm_dup)(MPI_Comm comm, MPI_Comm *newcomm)
 {
@@ -55,7 +58,7 @@ CS_ENTRY(Comm_idup)(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
     if (!cs_inside_library)
         cs_announce(CS_KIND_Comm_idup, comm, CS_CALLER);
     cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_Comm_idup);
-    return duplicated(cs_real.Comm_idup(comm, newcomm, request));
+    return duplicated(cs_real.Comm_idup(comm, newcomm, request), NULL);
 }
 
 CS_ENTRY(Comm_create)(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)

@@ -1,6 +1,9 @@
-/* MPI_File_open, inside which the library duplicates the program's communicator for its own use. */
+/* The collective calls that open and close a file, and change its state. */
+#include "core/file_steps.h"
 #include "core/steps.h"
 #include "intercept/export.h"
+#include "io/descriptor.h"
+#include "io/hints.h"
 
 static void leave_library(const int *unused)
 {
@@ -8,11 +11,87 @@ static void leave_library(const int *unused)
     cs_inside_library--;
 }
 
-CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
+/* The library duplicates the program's communicator for its own use. */
+static int open_in_library(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
-    const int refusal = cs_inside_library ? MPI_SUCCESS : cs_join(CS_KIND_File_open, comm, CS_CALLER);
-    if (refusal)
-        return refusal;
     __attribute__((cleanup(leave_library), unused)) const int depth = cs_inside_library++;
     return cs_real.File_open(comm, filename, amode, info, fh);
+}
+
+CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
+{
+    if (cs_inside_library)
+        return cs_real.File_open(comm, filename, amode, info, fh);
+    const int refusal = cs_join(CS_KIND_File_open, comm, CS_CALLER);
+    if (refusal)
+        return refusal;
+    const int result = open_in_library(comm, filename, amode, info, fh);
+    cs_files_add(result == MPI_SUCCESS ? *fh : MPI_FILE_NULL, comm, filename, amode, info);
+    return result;
+}
+
+CS_ENTRY(File_close)(MPI_File *handle)
+{
+    MPI_File fh = handle ? *handle : MPI_FILE_NULL;
+    CS_CHECK_FILE(cs_file_join, File_close);
+    int failure = MPI_SUCCESS;
+    if (open) {
+        const int error = cs_descriptor_close(&open->file);
+        failure = error ? cs_file_raise_errno(fh, error) : MPI_SUCCESS;
+        open->communicator->last_place = cs_site_find(CS_CALLER)->place;
+        cs_files_remove(open);
+    }
+    const int result = cs_real.File_close(handle);
+    return failure ? failure : result;
+}
+
+CS_ENTRY(File_set_view)
+(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype, const char *datarep, MPI_Info info)
+{
+    return cs_file_set_view(&(cs_arguments){.kind = CS_KIND_File_set_view,
+                                            .send.type = etype,
+                                            .receive.type = filetype,
+                                            .file = &(cs_file_arguments){fh, disp, datarep, .info = info},
+                                            .caller = CS_CALLER});
+}
+
+CS_ENTRY(File_sync)(MPI_File fh)
+{
+    /* An aggregator holds other ranks' bytes, so it flushes before they may go on. */
+    cs_open_file *own = cs_files_find(fh);
+    const int error = own ? cs_descriptor_sync(&own->file) : 0;
+    CS_CHECK_FILE(cs_file_join, File_sync);
+    const int result = cs_real.File_sync(fh);
+    return error ? cs_file_raise_errno(fh, error) : result;
+}
+
+CS_ENTRY(File_set_atomicity)(MPI_File fh, int flag)
+{
+    CS_CHECK_FILE(cs_file_join, File_set_atomicity);
+    const int result = cs_real.File_set_atomicity(fh, flag);
+    if (open && result == MPI_SUCCESS)
+        open->file.obstacles =
+            (open->file.obstacles & ~(uint32_t)CS_ATOMIC_MODE) | (flag ? CS_ATOMIC_MODE : 0U);
+    return result;
+}
+
+CS_ENTRY(File_set_info)(MPI_File fh, MPI_Info info)
+{
+    CS_CHECK_FILE(cs_file_join, File_set_info);
+    const int result = cs_real.File_set_info(fh, info);
+    if (open && result == MPI_SUCCESS)
+        cs_hints_read(&open->file.hints, info);
+    return result;
+}
+
+CS_ENTRY(File_set_size)(MPI_File fh, MPI_Offset size)
+{
+    CS_CHECK_FILE(cs_file_join, File_set_size);
+    return cs_real.File_set_size(fh, size);
+}
+
+CS_ENTRY(File_preallocate)(MPI_File fh, MPI_Offset size)
+{
+    CS_CHECK_FILE(cs_file_join, File_preallocate);
+    return cs_real.File_preallocate(fh, size);
 }

@@ -1,6 +1,8 @@
-/* MPI_Init and MPI_Finalize. Before the first, collshim only looks up the library's entry points. */
+/* MPI_Init, MPI_Finalize and MPI_Pcontrol. Before the first, collshim only looks up the library's entry
+ * points. */
 #include "core/job.h"
 #include "intercept/export.h"
+#include "trace/trace.h"
 
 /* A program that uses MPI Sessions alone reaches the other entry points without MPI_Init. */
 __attribute__((constructor)) static void on_load(void)
@@ -31,4 +33,11 @@ CS_ENTRY(Finalize)(void)
 {
     cs_job_finalizing(CS_CALLER);
     return cs_real.Finalize();
+}
+
+/* Level 0 pauses the trace, and any other resumes it. The checks go on. */
+CS_ENTRY(Pcontrol)(const int level, ...)
+{
+    cs_trace_pause(level == 0);
+    return cs_real.Pcontrol(level);
 }

@@ -14,7 +14,7 @@
 
 enum {
     BUFFER_BYTES = 256 * CS_KIB,
-    ROOM_FOR_NUMBERS = 512, /* a call's line, less its tally's text */
+    ROOM_FOR_NUMBERS = 704, /* a call's line, less its tally's text */
     ROOM_FOR_END = 384,
     MAX_PLACE_BYTES = 100, /* in every line; C++ names run to thousands */
 };
@@ -28,10 +28,14 @@ static struct {
     int64_t buffered_calls;
     int64_t last_end; /* of the latest call, on `last_thread` */
     unsigned last_thread;
+    bool has_figures; /* for the next call */
+    cs_file_figures figures;
     json_t *announced_sites; /* a set of ids */
     size_t length;
     char buffer[BUFFER_BYTES];
 } file;
+
+cs_tally cs_figures_follow;
 
 void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
 {
@@ -176,6 +180,15 @@ static inline char *put_id(char *at, const char *key, uint64_t id)
     return at;
 }
 
+static char *put_figures(char *at)
+{
+    at = put_integer(at, ",\"pieces\":", (uint64_t)file.figures.pieces);
+    at = put_integer(at, ",\"system_calls\":", (uint64_t)file.figures.system_calls);
+    at = put_integer(at, ",\"file_start\":", (uint64_t)file.figures.start);
+    file.has_figures = false;
+    return put_integer(at, ",\"file_end\":", (uint64_t)file.figures.end);
+}
+
 static void add_call(const cs_record *record, const cs_moment *now)
 {
     const cs_tally *tally = record->tally;
@@ -201,6 +214,8 @@ static void add_call(const cs_record *record, const cs_moment *now)
     at = put_integer(at, ",\"bytes_received\":", (uint64_t)record->received);
     at = put_microseconds(at, ",\"waiting_us\":", waiting);
     at = put_microseconds(at, ",\"moving_us\":", moving);
+    if (file.has_figures)
+        at = put_figures(at);
     at = mempcpy(put_text(at, ","), tally->event_text, tally->event_text_length);
     file.buffered_calls += commit(put_text(at, "}},\n"));
 }
@@ -211,6 +226,9 @@ bool cs_event_file_add(const cs_record *record, const cs_moment *now)
         begin();
     if (!record->tally) {
         add_metadata("", "collshim_communicator", record->heading, ",\n");
+    } else if (record->tally == &cs_figures_follow) {
+        file.figures = record->figures;
+        file.has_figures = true;
     } else if (!file.is_full) {
         if (!record->tally->event_text)
             prepare(record->tally);

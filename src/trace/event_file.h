@@ -11,6 +11,9 @@ enum { CS_LEAST_EVENT_BYTES = 240 };
 #define CS_SEQUENCE_MASK ((UINT64_C(1) << 44) - 1)
 #define CS_THREAD_MASK ((1U << 20) - 1)
 
+/* In place of a tally: the record holds the figures of the file access whose record follows. */
+extern cs_tally cs_figures_follow;
+
 /* A call, in one cache line; or, where `tally` is NULL, a communicator's new name. */
 typedef struct {
     cs_tally *tally;
@@ -20,9 +23,14 @@ typedef struct {
     };
     uint64_t sequence : 44;
     uint64_t thread : 20;
-    int64_t sent, received;
-    uint64_t entered;
-    int64_t waiting, moving; /* ticks */
+    union {
+        struct {
+            int64_t sent, received;
+            uint64_t entered;
+            int64_t waiting, moving; /* ticks */
+        };
+        cs_file_figures figures;
+    };
 } cs_record;
 
 /* The file will never be longer than `max_bytes`. */

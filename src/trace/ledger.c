@@ -41,6 +41,7 @@ cs_ledger *cs_ledgers_open(const cs_ledger_heading *heading)
                           .group_size = (int)cs_divide_up(heading->size, CS_MAX_MATRIX_SIDE),
                           .first_group = heading->first_group,
                           .nodes = heading->nodes,
+                          .is_file = heading->is_file,
                           .handles = 1,
                           .members = (uint64_t)heading->first_group,
                           .next = open_ledgers};
@@ -109,9 +110,10 @@ void cs_ledgers_close(cs_ledger *ledger)
 
 json_t *cs_ledger_heading_json(const cs_ledger *ledger)
 {
-    return json_pack("{so so si si so*}", "id", cs_id_json(ledger->id), "name", cs_text_json(ledger->name),
-                     "size", ledger->size, "nodes", ledger->nodes, "first_group",
-                     ledger->first_group < ledger->size ? json_integer(ledger->first_group) : NULL);
+    return json_pack("{so so si si so* so*}", "id", cs_id_json(ledger->id), "name",
+                     cs_text_json(ledger->name), "size", ledger->size, "nodes", ledger->nodes, "first_group",
+                     ledger->first_group < ledger->size ? json_integer(ledger->first_group) : NULL, "file",
+                     ledger->is_file ? json_true() : NULL);
 }
 
 static json_t *counts_json(const cs_ledger *ledger)

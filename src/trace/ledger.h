@@ -15,6 +15,7 @@ struct cs_ledger {
     int size, member;
     int group_size;    /* members to a row or column of the matrix */
     bool is_announced; /* the event file knows it by its present name */
+    bool is_file;
     int first_group, nodes;
     int64_t handles;
     uint64_t members;  /* a hash of who they are */
@@ -46,7 +47,7 @@ static inline void cs_ledger_enter(cs_ledger *ledger, const cs_event *event)
         ledger->row[event->first_peer + index] += event->blocks[index].bytes;
 }
 
-/* {"id", "name", "size", "nodes"}, and "first_group" for an intercommunicator. */
+/* {"id", "name", "size", "nodes"}, "first_group" for an intercommunicator, and "file" for a file. */
 json_t *cs_ledger_heading_json(const cs_ledger *ledger);
 
 /* The "communicators" of this rank's totals (see totals.h). */

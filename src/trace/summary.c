@@ -128,7 +128,7 @@ static json_t *site_json(const char *key, const json_t *entry)
         cs_module_adopt(path);
     json_t *frame = json_incref(json_object_get(about, "frame"));
     /* clang-format off */
-    return json_pack("{so ss so sI sI sI sI sI sI so so so so so}",
+    return json_pack("{so ss so sI sI sI sI sI sI so so so so so sO* sO*}",
         "id", cs_id_json(site.id),
         "call", strchr(key, ' ') + 1,
         "place", frame ? frame : cs_site_json(&site),
@@ -142,7 +142,9 @@ static json_t *site_json(const char *key, const json_t *entry)
         "moving_seconds", time_json(json_object_get(entry, "moving")),
         "sizes", sizes_json(json_object_get(entry, "sizes")),
         "unchecked", unchecked_json(json_object_get(entry, "unchecked")),
-        "algorithms", algorithms_json(json_object_get(entry, "algorithms")));
+        "algorithms", algorithms_json(json_object_get(entry, "algorithms")),
+        "pieces", json_object_get(entry, "pieces"),
+        "system_calls", json_object_get(entry, "system_calls"));
     /* clang-format on */
 }
 

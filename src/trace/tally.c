@@ -99,12 +99,14 @@ static json_t *tally_json(const cs_tally *tally, double tick_nanoseconds)
     if (tally->unchecked)
         json_object_set_new(unchecked, tally->unchecked, cs_count_json(tally->calls));
     /* clang-format off */
-    return json_pack("{so so so sI sI s{sI} s{sI} so so so}",
+    return json_pack("{so so so sI sI so* so* s{sI} s{sI} so so so}",
         "about", about_site(tally->site),
         "calls", cs_count_json(tally->calls),
         "checked", cs_count_json(tally->checked ? tally->calls : (cs_count){0, 0}),
         "sent", (json_int_t)tally->sent,
         "received", (json_int_t)tally->received,
+        "pieces", tally->has_figures ? json_integer(tally->pieces) : NULL,
+        "system_calls", tally->has_figures ? json_integer(tally->system_calls) : NULL,
         "waiting", "sum", (json_int_t)((double)tally->waiting * tick_nanoseconds),
         "moving", "sum", (json_int_t)((double)tally->moving * tick_nanoseconds),
         "sizes", sizes_json(tally),

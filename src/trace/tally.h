@@ -17,6 +17,8 @@ typedef struct cs_tally {
     struct cs_tally *next;
     cs_count calls;
     int64_t sent, received;
+    int64_t pieces, system_calls; /* of a file */
+    bool has_figures;
     int64_t waiting, moving;        /* ticks */
     int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
     char *event_text;               /* these two belong to event_file.c */

@@ -11,6 +11,8 @@ static _Thread_local unsigned thread_number; /* from 1; 0 before the thread's fi
 
 static struct {
     bool threaded;
+    atomic_bool is_paused;
+    int64_t paused_calls;
     cs_trace_level level;
     cs_count calls, checked; /* those without a tally */
     cs_tally *latest;
@@ -38,6 +40,11 @@ void cs_trace_start(const cs_config *config, int world_rank, int world_size, int
     int64_t writers = cs_min(world_size, config->trace.max_ranks);
     if (trace.level == CS_TRACE_EVENTS && world_rank < writers)
         cs_queue_start(world_rank, node, config->trace.max_bytes / writers);
+}
+
+void cs_trace_pause(bool paused)
+{
+    trace.is_paused = paused;
 }
 
 cs_ledger *cs_ledger_open(const cs_ledger_heading *heading)
@@ -94,6 +101,15 @@ static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t wa
     cs_queue_put(&record);
 }
 
+__attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_tally *tally)
+{
+    tally->has_figures = true;
+    tally->pieces += figures->pieces;
+    tally->system_calls += figures->system_calls;
+    if (cs_queue.is_open)
+        cs_queue_put(&(cs_record){.tally = &cs_figures_follow, .figures = *figures});
+}
+
 static inline void add_to_tally(const cs_event *event, cs_tally *tally)
 {
     bool leads = event->ledger->member == 0;
@@ -102,6 +118,8 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
     int64_t sent = event->sent;
     int64_t received = event->received;
     int64_t bytes = cs_max(sent, received);
+    if (event->file)
+        add_figures(event->file, tally);
     if (cs_queue.is_open)
         keep_event(event, tally, waiting, moving);
     cs_count_call(&tally->calls, leads);
@@ -114,10 +132,12 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
 
 static inline void record(const cs_event *event)
 {
-    cs_tally *tally = trace.latest;
-    if (trace.level != CS_TRACE_OFF && !(tally && cs_tally_fits(tally, event)))
+    const bool is_paused = atomic_load_explicit(&trace.is_paused, memory_order_relaxed);
+    cs_tally *tally = is_paused ? NULL : trace.latest;
+    if (trace.level != CS_TRACE_OFF && !is_paused && !(tally && cs_tally_fits(tally, event)))
         tally = trace.latest = cs_tally_for(event);
     if (!tally) {
+        trace.paused_calls += is_paused;
         cs_count_call(&trace.calls, event->ledger->member == 0);
         if (event->checked)
             cs_count_call(&trace.checked, event->ledger->member == 0);
@@ -139,11 +159,11 @@ cs_trace_result cs_trace_finish(void)
     lock();
     cs_trace_result result = {.calls = trace.calls, .checked = trace.checked};
     if (trace.level != CS_TRACE_OFF)
-        result.unlisted_calls = trace.calls.made;
+        result.unlisted_calls = trace.calls.made - trace.paused_calls;
     cs_tallies_count(&result.calls, &result.checked);
     if (trace.level == CS_TRACE_EVENTS) {
-        result.events = cs_queue_finish(result.calls.made);
-        result.dropped_events = result.calls.made - result.events;
+        result.events = cs_queue_finish(result.calls.made - trace.paused_calls);
+        result.dropped_events = result.calls.made - trace.paused_calls - result.events;
     }
     result.totals = json_pack(
         "{si so so}", "ranks", 1, "sites", cs_tallies_json(trace.rank, cs_timeline_moment().tick_nanoseconds),

@@ -19,6 +19,7 @@ typedef struct {
     int member;       /* this rank's index */
     int nodes;
     const int *world_ranks; /* by member */
+    bool is_file;           /* a file handle, named by its path */
 } cs_ledger_heading;
 
 /* Opened at the communicator's first recorded call. Never NULL. */
@@ -32,6 +33,12 @@ typedef struct {
     const char *why;
 } cs_choice;
 
+/* What a rank's access to a file came to. */
+typedef struct {
+    int64_t pieces, system_calls;
+    int64_t start, end; /* bounds of the bytes in the file */
+} cs_file_figures;
+
 typedef struct {
     cs_kind kind;
     const cs_site *site;
@@ -44,12 +51,16 @@ typedef struct {
     /* For the traffic matrix: what it sent to `block_count` members from `first_peer` on. */
     const cs_block *blocks;
     int first_peer, block_count;
+    const cs_file_figures *file; /* or NULL */
     /* cs_ticks(). Until `agreed` the rank checked and waited for the others; from there on it moved data. */
     uint64_t entered, agreed, finished;
 } cs_event;
 
 /* Counts the call, at every trace level, and keeps what the level asks for. On the path of every call. */
 void cs_trace_record(const cs_event *event);
+
+/* While paused, this rank's calls are only counted: they reach no event, site or communicator. */
+void cs_trace_pause(bool paused);
 
 /* Part of cs_run_start. */
 void cs_trace_start(const cs_config *config, int world_rank, int world_size, int node, bool threaded);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/real.h"
 #include "transport/mail.h"
 #include "transport/world.h"
 
@@ -111,8 +112,8 @@ void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Com
 {
     const cs_team *team = channel->team;
     MPI_Comm meeting = cs_team_meet(team, comm);
-    PMPI_Allgather(&fittings->own, sizeof(cs_contact), MPI_BYTE, fittings->contacts, sizeof(cs_contact),
-                   MPI_BYTE, meeting);
+    cs_real.Allgather(&fittings->own, sizeof(cs_contact), MPI_BYTE, fittings->contacts, sizeof(cs_contact),
+                      MPI_BYTE, meeting);
     cs_team_part(team, meeting);
     const cs_roster roster = make_roster(team, fittings->contacts);
     /* Contacts are replaced once at most, so their address tells a memo whether the roster has changed. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/real.h"
 #include "transport/world.h"
 
 /* The wire carries a letter from its subject on. */
@@ -56,7 +57,7 @@ static parcel *remove_at(queue *list, parcel **link)
 static bool reap(parcel **link)
 {
     int done;
-    PMPI_Test(&(*link)->request, &done, MPI_STATUS_IGNORE);
+    cs_real.Test(&(*link)->request, &done, MPI_STATUS_IGNORE);
     if (done)
         free(remove_at(&mail.outgoing, link));
     return done;

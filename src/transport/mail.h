@@ -12,7 +12,14 @@
 /* Tag 0 is the trace's, and those above this one are the channels'. */
 enum { CS_MAIL_TAG = 1 };
 
-typedef enum { CS_MAIL_ROUND, CS_MAIL_NOTE, CS_MAIL_ROLL_CALL, CS_MAIL_ANSWER, CS_MAIL_TOPICS } cs_topic;
+typedef enum {
+    CS_MAIL_ROUND,
+    CS_MAIL_NOTE,
+    CS_MAIL_ROLL_CALL,
+    CS_MAIL_ANSWER,
+    CS_MAIL_MUSTER,
+    CS_MAIL_TOPICS
+} cs_topic;
 
 typedef struct {
     uint64_t topic;

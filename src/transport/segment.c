@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/real.h"
 #include "transport/world.h"
 
 char *cs_segment;
@@ -97,10 +98,10 @@ void *cs_segment_start(int64_t common_bytes, int64_t share_bytes, const char **o
     invitation invite = {0};
     bool first = cs_world.node_rank == 0;
     int error = first && !(create(common_bytes, &invite) && map()) ? errno : 0;
-    PMPI_Bcast(&invite, sizeof invite, MPI_BYTE, 0, cs_world.node_comm);
+    cs_real.Bcast(&invite, sizeof invite, MPI_BYTE, 0, cs_world.node_comm);
     if (!first && invite.process && !(accept_invitation(&invite) && map()))
         error = errno;
-    PMPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_INT, MPI_MAX, cs_world.node_comm);
+    cs_real.Allreduce(MPI_IN_PLACE, &error, 1, MPI_INT, MPI_MAX, cs_world.node_comm);
     if (error) {
         *obstacle = strerror(error);
         cs_segment_stop();

@@ -49,7 +49,7 @@ static uint64_t agree_on_id(MPI_Comm comm, bool able)
     /* On an intercommunicator a reduction covers the other group, and the second brings this one's back. */
     for (int pass = is_inter(comm) ? 2 : 1; pass > 0; pass--) {
         uint64_t largest;
-        PMPI_Allreduce(&own, &largest, 1, MPI_INT64_T, MPI_MAX, comm);
+        cs_real.Allreduce(&own, &largest, 1, MPI_INT64_T, MPI_MAX, comm);
         own = largest > own ? largest : own;
     }
     return own == unable >> 1 ? unable : own;
@@ -110,7 +110,7 @@ static void fill(cs_team *team, MPI_Comm comm, bool *seen_nodes)
     PMPI_Comm_rank(comm, &team->member);
     team->member += team->local.first;
     MPI_Comm meeting = cs_team_meet(team, comm);
-    PMPI_Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, meeting);
+    cs_real.Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, meeting);
     cs_team_part(team, meeting);
     team->nodes = count_nodes(team, seen_nodes);
     weigh(team);

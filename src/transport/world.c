@@ -20,10 +20,12 @@ bool cs_world_contact(double seconds)
     MPI_Request request;
     cs_real.Comm_idup(MPI_COMM_WORLD, &cs_world.comm, &request);
     double deadline = cs_seconds() + seconds;
-    for (int done = 0; PMPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done; sched_yield())
+    for (int done = 0; cs_real.Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;
+         sched_yield())
         if (cs_seconds() > deadline)
             return false;
     PMPI_Comm_set_errhandler(cs_world.comm, MPI_ERRORS_ARE_FATAL);
+    cs_real.Comm_dup(cs_world.comm, &cs_world.spare);
     cs_real.Comm_dup(MPI_COMM_SELF, &cs_world.self);
     PMPI_Comm_set_errhandler(cs_world.self, MPI_ERRORS_RETURN);
     return true;
@@ -34,7 +36,7 @@ static bool outnumber_processors(MPI_Comm machine, int ranks)
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
     sched_getaffinity(0, sizeof allowed, &allowed);
-    PMPI_Allreduce(MPI_IN_PLACE, &allowed, sizeof allowed, MPI_BYTE, MPI_BOR, machine);
+    cs_real.Allreduce(MPI_IN_PLACE, &allowed, sizeof allowed, MPI_BYTE, MPI_BOR, machine);
     return ranks > CPU_COUNT(&allowed);
 }
 
@@ -42,8 +44,8 @@ static bool outnumber_processors(MPI_Comm machine, int ranks)
 static void number_nodes(void)
 {
     int leader = cs_world.rank;
-    PMPI_Bcast(&leader, 1, MPI_INT, 0, cs_world.node_comm);
-    PMPI_Allgather(&leader, 1, MPI_INT, cs_world.node_of, 1, MPI_INT, cs_world.comm);
+    cs_real.Bcast(&leader, 1, MPI_INT, 0, cs_world.node_comm);
+    cs_real.Allgather(&leader, 1, MPI_INT, cs_world.node_of, 1, MPI_INT, cs_world.comm);
     cs_world.nodes = 0;
     for (int rank = 0; rank < cs_world.size; rank++) {
         leader = cs_world.node_of[rank];
@@ -80,6 +82,7 @@ void cs_world_stop(void)
 {
     cs_real.Comm_free(&cs_world.node_comm);
     cs_real.Comm_free(&cs_world.self);
+    cs_real.Comm_free(&cs_world.spare);
     cs_real.Comm_free(&cs_world.comm);
     free(cs_world.node_of);
     cs_world.node_of = NULL;

@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 typedef struct {
-    MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
-    MPI_Comm self; /* a private duplicate of MPI_COMM_SELF that returns errors */
+    MPI_Comm comm;  /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
+    MPI_Comm spare; /* another, which is only ever a parent of communicators */
+    MPI_Comm self;  /* a private duplicate of MPI_COMM_SELF that returns errors */
     MPI_Comm node_comm; /* the ranks of this node, real or pretended */
     int rank, size;
     int node, nodes;

@@ -122,7 +122,7 @@ static void the_finish_counts_everything(void **state)
     (void)state;
     static const cs_choice choice = {"ours", "a \"reason\""};
     cs_event event = {.site = site_of_caller(), .choice = &choice, .checked = true, .sent = INT64_C(1) << 40};
-    event.ledger = cs_ledger_open(&(cs_ledger_heading){1, "world", 1, 1, 0, 1, (int[]){0}});
+    event.ledger = cs_ledger_open(&(cs_ledger_heading){1, "world", 1, 1, 0, 1, (int[]){0}, false});
     for (event.sequence = 1; event.sequence <= CALLS; event.sequence++) {
         event.entered = event.agreed = event.finished = cs_ticks();
         cs_trace_record(&event);

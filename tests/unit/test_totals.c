@@ -49,7 +49,8 @@ static cs_ledger *open_and_call(uint64_t id, const char *name, int size, int mem
         blocks[peer].bytes = 1000 * member + peer;
         event.sent += blocks[peer].bytes;
     }
-    cs_ledger *ledger = cs_ledgers_open(&(cs_ledger_heading){id, name, size, size, member, 1, world_ranks});
+    cs_ledger *ledger =
+        cs_ledgers_open(&(cs_ledger_heading){id, name, size, size, member, 1, world_ranks, false});
     cs_ledger_enter(ledger, &event);
     return ledger;
 }

@@ -1,0 +1,64 @@
+/* A call on a file, described: the open file, and which of its bytes each member asks for. */
+#ifndef CS_CALL_ACCESS_H
+#define CS_CALL_ACCESS_H
+
+#include "call/call.h"
+#include "call/view.h"
+
+/* 0 where a hint was not given. */
+typedef struct {
+    int64_t aggregators, buffer_bytes; /* cb_nodes, cb_buffer_size */
+    int64_t stripe_bytes, stripes;     /* striping_unit, striping_factor */
+} cs_hints;
+
+/* What a member tells the others about its access. */
+typedef struct {
+    int64_t low, high; /* bounds in the file; equal where it has no bytes */
+    int64_t bytes, pieces;
+    int64_t ring; /* a cs_spot */
+    cs_hints hints;
+} cs_reach;
+
+typedef struct {
+    MPI_Comm comm; /* private, of the ranks that opened it */
+    int mode;
+    int descriptor;     /* collshim's own, or -1 */
+    uint32_t obstacles; /* envelope flags that hold whatever the call */
+    int64_t block_bytes;
+    bool written; /* through the descriptor, since the last sync */
+    cs_hints hints;
+    cs_view view;
+    cs_reach *reaches;        /* by member, for the running call */
+    cs_kind open_split;       /* the call that began it, or CS_KIND_COUNT */
+    atomic_int open_requests; /* nonblocking accesses that the program has not completed */
+} cs_file;
+
+typedef struct cs_access {
+    cs_file *file;
+    cs_view view; /* for MPI_File_set_view: the new one, not yet retained */
+    uint64_t datarep;
+
+    bool writes;
+    const cs_block *memory;
+    int64_t position; /* in etypes */
+    int64_t start,
+        bytes; /* in the view's stream; a read is cut to the end of the file once the ranks have met */
+    cs_reach reach;
+    bool interleaves; /* some members' bounds overlap */
+
+    /* What an algorithm leaves. */
+    bool declined; /* on all members alike, before anything moved: one had no memory */
+    int64_t moved, system_calls;
+    int error;        /* an errno */
+    int64_t conflict; /* the first byte that two members write, the same on all; or -1 */
+} cs_access;
+
+/* How many of the access's bytes lie before `offset` in the file. */
+static inline int64_t cs_access_bytes_before(const cs_access *access, int64_t offset)
+{
+    if (offset <= access->reach.low || offset >= access->reach.high)
+        return offset <= access->reach.low ? 0 : access->bytes;
+    return cs_view_bytes_before(&access->file->view, access->start, access->start + access->bytes, offset);
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "call/view.h"
+
+#include "base/number.h"
+
+void cs_view_retain(const cs_view *view)
+{
+    if (view->etype) {
+        cs_type_retain(view->etype);
+        cs_type_retain(view->filetype);
+    }
+}
+
+void cs_view_release(const cs_view *view)
+{
+    if (view->etype) {
+        cs_type_release(view->etype);
+        cs_type_release(view->filetype);
+    }
+}
+
+int64_t cs_view_locate(const cs_view *view, int64_t byte)
+{
+    const cs_layout *layout = view->filetype->layout;
+    cs_part part = layout->root;
+    int64_t offset = view->displacement + byte / part.size * layout->extent + part.offset;
+    for (byte %= part.size; part.node; offset += part.offset) {
+        const cs_node *node = cs_node_at(layout, part.node);
+        const int64_t index = cs_node_seek(node, byte);
+        byte -= cs_node_start(node, index);
+        part = cs_node_part(node, index);
+    }
+    return offset + byte;
+}
+
+/* The last part that starts at or before `offset`, which is not negative. */
+static int64_t part_reaching(const cs_node *node, int64_t offset)
+{
+    if (node->kind == CS_NODE_LOOP)
+        return node->count == 1 ? 0 : cs_min(offset / node->stride, node->count - 1);
+    const int64_t *offsets = cs_node_offsets(node);
+    int64_t low = 0;
+    for (int64_t left = node->count; left > 1; left -= left / 2)
+        low += offsets[low + left / 2] <= offset ? left / 2 : 0;
+    return low;
+}
+
+int64_t cs_view_bytes_before(const cs_view *view, int64_t start, int64_t end, int64_t offset)
+{
+    const cs_layout *layout = view->filetype->layout;
+    cs_part part = layout->root;
+    int64_t tile = start / part.size;
+    offset -= view->displacement + tile * layout->extent + part.offset;
+    if (offset <= 0)
+        return 0;
+    if (view->tiles_ascend) {
+        tile += offset / layout->extent;
+        offset %= layout->extent;
+    }
+    int64_t before = tile * part.size;
+    for (; part.node; offset -= part.offset) {
+        const cs_node *node = cs_node_at(layout, part.node);
+        const int64_t index = part_reaching(node, offset);
+        before += cs_node_start(node, index);
+        part = cs_node_part(node, index);
+    }
+    return cs_max(0, cs_min(before + cs_min(offset, part.size), end) - start);
+}
+
+static int64_t run_holding(const cs_layout *layout, int64_t byte)
+{
+    cs_part part = layout->root;
+    int64_t run = byte / part.size * cs_part_outline(layout, part).runs;
+    for (byte %= part.size; part.node;) {
+        const cs_node *node = cs_node_at(layout, part.node);
+        if (node->outline.runs == 1)
+            break;
+        const int64_t index = cs_node_seek(node, byte);
+        byte -= cs_node_start(node, index);
+        part = cs_node_part(node, index);
+        if (node->kind != CS_NODE_MIXED)
+            run += index * cs_part_outline(layout, part).runs;
+        for (int64_t earlier = 0; node->kind == CS_NODE_MIXED && earlier < index; earlier++)
+            run += cs_part_outline(layout, cs_node_part(node, earlier)).runs;
+    }
+    return run;
+}
+
+int64_t cs_view_pieces(const cs_view *view, int64_t start, int64_t end)
+{
+    const cs_layout *layout = view->filetype->layout;
+    return view->filetype->flags & CS_TYPE_DENSE
+               ? 1
+               : run_holding(layout, end - 1) - run_holding(layout, start) + 1;
+}

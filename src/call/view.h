@@ -1,0 +1,38 @@
+/* A file view: a stream of bytes, laid over the file by tiles of the filetype. It is never expanded into
+ * pieces. */
+#ifndef CS_CALL_VIEW_H
+#define CS_CALL_VIEW_H
+
+#include "datatype/layout.h"
+
+typedef struct {
+    int64_t displacement;
+    const cs_type *etype, *filetype; /* retained; both NULL where they are not known */
+    char etype_name[96];             /* the handles may be freed */
+    bool native;
+    bool ascends;         /* within a tile, every byte lies after the one before */
+    bool tiles_ascend;    /* and each tile after the one before */
+    bool same_everywhere; /* on all ranks, as far as it shows */
+} cs_view;
+
+void cs_view_retain(const cs_view *view);
+void cs_view_release(const cs_view *view);
+
+/* The rest is for views whose filetype holds data. */
+
+/* Where a byte of the stream lies in the file. */
+int64_t cs_view_locate(const cs_view *view, int64_t byte);
+
+/* How many of the bytes [start, end) of the stream, which ascend, lie before `offset` in the file. */
+int64_t cs_view_bytes_before(const cs_view *view, int64_t start, int64_t end, int64_t offset);
+
+/* How many runs of the filetype hold the bytes [start, end), with start < end. */
+int64_t cs_view_pieces(const cs_view *view, int64_t start, int64_t end);
+
+static inline bool cs_view_ascends_over(const cs_view *view, int64_t start, int64_t end)
+{
+    const int64_t tile = view->filetype->size;
+    return view->ascends && (view->tiles_ascend || start / tile == (end - 1) / tile);
+}
+
+#endif

@@ -1,0 +1,44 @@
+#include "check/alone.h"
+
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "check/ending.h"
+#include "transport/board.h"
+
+enum { REPORTER_SECONDS = 10, CLAIMS_KEPT = 16 };
+
+/* A rank that has reported a finding goes on counting its repeats. */
+static bool is_reporter(uint64_t key)
+{
+    static _Atomic uint64_t won[CLAIMS_KEPT];
+    if (won[key % CLAIMS_KEPT] != key && cs_board_claim(key))
+        won[key % CLAIMS_KEPT] = key;
+    return won[key % CLAIMS_KEPT] == key;
+}
+
+cs_ruling cs_report_alone(cs_draft *draft, const cs_call *call)
+{
+    const cs_ruling ruling = cs_draft_ruling(draft);
+    const bool reports = is_reporter(cs_mix(cs_mix(call->site->id, draft->code), ruling));
+    if (!reports && ruling != CS_ABORT) {
+        json_decref(draft->body);
+        return ruling;
+    }
+    if (!reports)
+        sleep(REPORTER_SECONDS);
+    cs_filed *filed;
+    if (cs_draft_file(draft, call, &filed) == CS_ABORT)
+        cs_end_job(cs_world.self);
+    return ruling;
+}
+
+cs_ruling cs_report_own_fault(const cs_call *call)
+{
+    const cs_fault *fault = &call->fault;
+    if (fault->severity == CS_SEVERITY_OFF || cs_settings->check.calls == CS_CHECK_NONE)
+        return CS_PROCEED;
+    cs_draft draft = cs_draft_begin(fault->code, fault->severity);
+    cs_draft_fault(&draft, call);
+    return cs_report_alone(&draft, call);
+}

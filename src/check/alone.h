@@ -1,0 +1,14 @@
+/* Findings in calls that may not wait for other ranks. The first rank of a node to come upon one reports it.
+ */
+#ifndef CS_CHECK_ALONE_H
+#define CS_CHECK_ALONE_H
+
+#include "check/finding.h"
+
+/* Frees the draft. Ends the job where that is the ruling. */
+cs_ruling cs_report_alone(cs_draft *draft, const cs_call *call);
+
+/* The same for call->fault, if there is one and checks are on. */
+cs_ruling cs_report_own_fault(const cs_call *call);
+
+#endif

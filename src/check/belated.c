@@ -1,0 +1,91 @@
+#include "check/belated.h"
+
+#include <pthread.h>
+
+#include "base/real.h"
+#include "check/alone.h"
+#include "check/ending.h"
+#include "check/rules.h"
+#include "transport/muster.h"
+
+/* How long a rank waits for the others where the program is wrong, and where it may only deserve a warning.
+ */
+enum { SECONDS_FOR_ERROR = 5, SECONDS_FOR_WARNING = 1 };
+
+static cs_code likely_code(const cs_call *call)
+{
+    const cs_envelope *agreed = &call->agreed;
+    if (agreed->call)
+        return CS_CODE_CALL_MISMATCH;
+    if (cs_is_mixed_in_place(call) &&
+        (call->shape->mixed_in_place == CS_SEVERITY_ERROR || !(agreed->bytes || agreed->exact)))
+        return CS_CODE_IN_PLACE_MISMATCH;
+    if (!agreed->bytes && (!agreed->representation || (agreed->flags & (CS_USES_BYTE | CS_USES_PACKED))))
+        return CS_CODE_TYPE_ALIAS;
+    if (call->in_place && call->shape->family == CS_EXCHANGE)
+        return CS_CODE_IN_PLACE_ASYMMETRIC;
+    return agreed->bytes ? CS_CODE_COUNT_MISMATCH : CS_CODE_TYPE_MISMATCH;
+}
+
+static cs_severity severity_of(const cs_call *call, cs_code code)
+{
+    if (code == CS_CODE_IN_PLACE_MISMATCH)
+        return call->shape->mixed_in_place;
+    return code == CS_CODE_TYPE_ALIAS ? CS_SEVERITY_WARNING : CS_SEVERITY_ERROR;
+}
+
+static cs_outcome report_from_sums(const cs_call *call, cs_code code, int seconds)
+{
+    cs_draft draft = cs_draft_begin(code, severity_of(call, code));
+    cs_draft_self(&draft, call, 0, NULL, -1, "sends %lld bytes and expects %lld", (long long)call->send.bytes,
+                  (long long)call->receive.bytes);
+    if (code == CS_CODE_CALL_MISMATCH)
+        cs_draft_detail(&draft, "The ranks differ in the call, its root or its operation.");
+    cs_draft_detail(
+        &draft,
+        "Not all ranks came to complete this call within %d s, so the one that differs cannot be named.",
+        seconds);
+    cs_draft_hint(&draft,
+                  "to have it named, complete the request right after the call, or make the blocking call.");
+    return (cs_outcome){.ruling = cs_report_alone(&draft, call), .code = code};
+}
+
+static cs_outcome hold_inquiry(cs_call *call, cs_arguments *past, cs_code code)
+{
+    const int seconds =
+        severity_of(call, code) == CS_SEVERITY_ERROR ? SECONDS_FOR_ERROR : SECONDS_FOR_WARNING;
+    past->comm = cs_muster(call->channel, call->sequence, seconds);
+    if (past->comm == MPI_COMM_NULL)
+        return report_from_sums(call, code, seconds);
+    const cs_outcome outcome = cs_inquire(call);
+    if (outcome.ruling == CS_ABORT)
+        cs_end_job(past->comm);
+    cs_real.Comm_free(&past->comm);
+    return outcome;
+}
+
+cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leniency *leniency)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const uint64_t key = cs_precedent_key(&call->agreed);
+    const cs_outcome *precedent = cs_follow_precedent(leniency->precedents, leniency->count, key);
+    if (precedent)
+        return *precedent;
+    /* With MPI_PACKED the program may well be right, and must not be kept waiting. Nor for warnings without
+     * end. */
+    const cs_code code = likely_code(call);
+    const bool muted =
+        cs_settings->check.has_severity[code] && cs_settings->check.severity[code] == CS_SEVERITY_OFF;
+    if (severity_of(call, code) == CS_SEVERITY_WARNING &&
+        (muted || leniency->count == CS_PRECEDENTS ||
+         (code == CS_CODE_TYPE_ALIAS && (call->agreed.flags & CS_USES_PACKED))))
+        return (cs_outcome){.ruling = CS_PROCEED};
+    const cs_outcome outcome = hold_inquiry(call, past, code);
+    pthread_mutex_lock(&lock);
+    if (leniency->count < CS_PRECEDENTS && !call->agreed.call) {
+        leniency->precedents[leniency->count] = (cs_precedent){key, outcome};
+        leniency->count++;
+    }
+    pthread_mutex_unlock(&lock);
+    return outcome;
+}

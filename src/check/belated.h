@@ -1,0 +1,21 @@
+/* The verdict on a nonblocking call, which each rank reaches when it completes its request.
+ *
+ * An inquiry needs all ranks at once, and some may be busy elsewhere. So they are mustered, for a limited
+ * time; failing that, a rank reports what the sums and its own arguments show.
+ */
+#ifndef CS_CHECK_BELATED_H
+#define CS_CHECK_BELATED_H
+
+#include "check/verdict.h"
+
+/* Ranks complete requests in any order, so unlike a cs_leniency this is only ever added to. */
+typedef struct {
+    cs_precedent precedents[CS_PRECEDENTS];
+    atomic_int count;
+} cs_belated_leniency;
+
+/* For a suspicious call whose arguments are `past`, which this changes. Ends the job where that is the
+ * ruling. */
+cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leniency *leniency);
+
+#endif

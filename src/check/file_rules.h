@@ -1,0 +1,19 @@
+/* The rules for calls on files that one rank can apply alone. Each leaves what it finds in call->fault. */
+#ifndef CS_CHECK_FILE_RULES_H
+#define CS_CHECK_FILE_RULES_H
+
+#include "call/access.h"
+
+/* Whether a type is made of MPI_BYTE alone. As an etype it then matches anything. */
+bool cs_is_all_bytes(const cs_type *type);
+
+/* That no open access forbids the call, and that the shared pointer may be used where the call uses it. */
+bool cs_check_file_state(cs_call *call, bool uses_shared_pointer);
+
+/* After cs_describe. Sets access->view and access->datarep, and the envelope's sums. */
+void cs_check_view(cs_call *call);
+
+/* After cs_describe. Sets what `access` says of this rank's request, and its obstacles in the envelope. */
+void cs_check_access(cs_call *call);
+
+#endif

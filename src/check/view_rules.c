@@ -1,0 +1,182 @@
+/* The rules for MPI_File_set_view. */
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "call/flow.h"
+#include "check/file_rules.h"
+#include "check/filetype.h"
+
+enum { ETYPES_SAMPLED = 1024 };
+
+static const char sort_hint[] = "a filetype's displacements must never decrease. Sort its blocks by file "
+                                "offset, and put the order that the "
+                                "program wants into the memory type.";
+
+static bool read_type(cs_call *call, MPI_Datatype handle, const char *argument, const cs_type **type)
+{
+    const cs_type_status status = cs_type_find(handle, type);
+    return status == CS_TYPE_OK || cs_refuse_type(call, status, handle, argument, -1);
+}
+
+static bool check_displacement(cs_call *call)
+{
+    const MPI_Offset displacement = call->arguments->file->offset;
+    const bool current = displacement == MPI_DISPLACEMENT_CURRENT;
+    if (current != !!(call->access->file->mode & MPI_MODE_SEQUENTIAL))
+        return cs_call_fault(
+            call, CS_CODE_VIEW_INVALID, "disp", -1,
+            "the displacement is MPI_DISPLACEMENT_CURRENT if, and only if, the file was opened with "
+            "MPI_MODE_SEQUENTIAL.",
+            "%s",
+            current ? "passes MPI_DISPLACEMENT_CURRENT, but the file is not in sequential mode"
+                    : "does not pass MPI_DISPLACEMENT_CURRENT, but the file is in sequential mode");
+    if (displacement < 0 && !current)
+        return cs_call_fault(
+            call, CS_CODE_VIEW_INVALID, "disp", -1,
+            "an offset that was computed in an int wraps past 2 GiB. Compute it in MPI_Offset.",
+            "passes the negative displacement %lld", (long long)displacement);
+    return true;
+}
+
+typedef struct {
+    char text[192];
+} type_name;
+
+static type_name spelled(const cs_type *type)
+{
+    type_name name;
+    cs_type_spell(type->handle, name.text, sizeof name.text);
+    return name;
+}
+
+static bool check_order(cs_call *call, const cs_type *type, const char *argument, cs_profile profile)
+{
+    if (type->true_lower < 0)
+        return cs_call_fault(call, CS_CODE_VIEW_INVALID, argument, -1,
+                             "a view's types count from its displacement on. Lower that instead.",
+                             "passes %s, which has the negative displacement %" PRId64, spelled(type).text,
+                             type->true_lower);
+    if (profile.order == CS_DESCENDS)
+        return cs_call_fault(call, CS_CODE_VIEW_INVALID, argument, -1, sort_hint,
+                             "passes %s, whose displacements decrease from %" PRId64 " to %" PRId64,
+                             spelled(type).text, profile.before, profile.after);
+    /* In another representation the sizes in the file are not these. */
+    if (profile.order == CS_OVERLAPS && call->access->view.native &&
+        !(call->access->file->mode & MPI_MODE_RDONLY))
+        return cs_call_fault(
+            call, CS_CODE_VIEW_INVALID, argument, -1,
+            "a view may overlap itself only in a file that was opened with MPI_MODE_RDONLY. Look for a "
+            "repeated index, or a stride that is shorter than its block.",
+            "passes %s, which holds byte %" PRId64 " twice, on a writable file", spelled(type).text,
+            profile.after);
+    return true;
+}
+
+static bool check_whole_etypes(cs_call *call, const cs_view *view)
+{
+    const cs_type *etype = view->etype, *filetype = view->filetype;
+    if (cs_is_all_bytes(etype) || (filetype->size % etype->size == 0 && filetype->exact == etype->exact))
+        return true;
+    const bool alias = filetype->size % etype->size == 0 && filetype->representation == etype->representation;
+    cs_call_fault(
+        call, alias ? CS_CODE_TYPE_ALIAS : CS_CODE_VIEW_INVALID, "filetype", -1,
+        "build the filetype from the etype, or pass MPI_BYTE as the etype, which allows any filetype.",
+        "passes %s, which is not made of whole etypes %s", spelled(filetype).text, view->etype_name);
+    if (alias)
+        cs_call_excuse(call);
+    return false;
+}
+
+/* An etype with gaps of its own does not show in the filetype's runs, so its first instances are looked up.
+ */
+static bool etypes_keep_step(const cs_view *view, cs_profile profile, int64_t first_hole)
+{
+    const cs_type *etype = view->etype;
+    if (first_hole % etype->extent || view->filetype->extent % etype->extent)
+        return false;
+    if (etype->flags & CS_TYPE_DENSE)
+        return profile.grain % etype->extent == 0;
+    const int64_t count = cs_min(ETYPES_SAMPLED, view->filetype->size / etype->size),
+                  first = cs_view_locate(view, 0);
+    for (int64_t index = 1; index < count; index++)
+        if ((cs_view_locate(view, index * etype->size) - first) % etype->extent)
+            return false;
+    return true;
+}
+
+static int64_t leading_gap(const cs_type *type)
+{
+    MPI_Count lower, extent;
+    PMPI_Type_get_extent_x(type->handle, &lower, &extent);
+    return type->true_lower - lower;
+}
+
+static void check_holes(cs_call *call, const cs_view *view, cs_profile profile)
+{
+    if (!view->native || view->etype->extent <= 1 ||
+        etypes_keep_step(view, profile, leading_gap(view->filetype) - leading_gap(view->etype)))
+        return;
+    cs_call_fault(
+        call, CS_CODE_VIEW_HOLES, "filetype", -1,
+        "MPI wants every hole in a filetype to be a multiple of the etype's extent. Were bytes given for "
+        "elements? If the holes are meant, pass MPI_BYTE as the etype.",
+        "passes %s, which has a hole that is not a multiple of the etype's extent, %" PRId64,
+        spelled(view->filetype).text, view->etype->extent);
+    cs_call_excuse(call);
+}
+
+/* Views that are built differently may still be the same, so this samples where their bytes lie. */
+static uint64_t likeness(const cs_view *view)
+{
+    uint64_t hash = (uint64_t)view->etype->size;
+    for (int64_t index = 0; view->filetype->size && index < 1 << 24; index += 1 + index / 4)
+        hash = cs_mix(hash, (uint64_t)cs_view_locate(view, index * view->etype->size));
+    return hash;
+}
+
+static void add_sums(cs_call *call, const cs_view *view)
+{
+    const uint64_t weight = call->channel->team->weight;
+    call->own.bytes =
+        weight * cs_mix(call->access->datarep, view->native ? (uint64_t)view->etype->extent : 0);
+    call->own.exact = (uint32_t)(weight * cs_mix(view->etype->exact, (uint64_t)view->etype->size));
+    call->own.representation = weight * likeness(view);
+}
+
+static bool describe_view(cs_call *call, cs_view *view)
+{
+    const cs_file_arguments *given = call->arguments->file;
+    const cs_type *etype, *filetype;
+    if (!given->datarep)
+        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "datarep", -1,
+                             "the usual datarep is \"native\".", "passes a null pointer for the datarep");
+    if (!read_type(call, call->arguments->send.type, "etype", &etype) ||
+        !read_type(call, call->arguments->receive.type, "filetype", &filetype))
+        return false;
+    if (etype->size == 0) {
+        call->own.flags |= CS_UNDECODED;
+        return false;
+    }
+    call->access->datarep = cs_hash_text(given->datarep);
+    *view = (cs_view){given->offset, etype, filetype, .native = strcmp(given->datarep, "native") == 0};
+    cs_type_spell(etype->handle, view->etype_name, sizeof view->etype_name);
+    return true;
+}
+
+void cs_check_view(cs_call *call)
+{
+    cs_view *view = &call->access->view;
+    *view = (cs_view){0};
+    call->described = describe_view(call, view);
+    if (!call->described)
+        return;
+    add_sums(call, view);
+    const cs_type *filetype = view->filetype;
+    const cs_profile profile = filetype->size ? cs_profile_of(filetype) : (cs_profile){0};
+    view->ascends = profile.order == CS_ASCENDS && filetype->true_lower >= 0;
+    view->tiles_ascend = filetype->extent >= filetype->true_extent;
+    if (cs_check_file_state(call, false) && check_displacement(call) &&
+        check_order(call, view->etype, "etype", cs_profile_of(view->etype)) && filetype->size &&
+        check_order(call, filetype, "filetype", profile) && check_whole_etypes(call, view))
+        check_holes(call, view, profile);
+}

@@ -1,0 +1,133 @@
+#include "core/nonblocking.h"
+
+#include "call/describe.h"
+#include "check/alone.h"
+#include "check/buffers.h"
+#include "check/ending.h"
+#include "check/fingerprint.h"
+#include "core/file_steps.h"
+#include "core/pending.h"
+#include "core/step.h"
+#include "transport/note.h"
+
+static const cs_choice nonblocking_access = {"library", "collshim leaves nonblocking access to the library"};
+
+static void describe(cs_call *call)
+{
+    if (call->arguments->file) {
+        cs_file_describe_access(call);
+    } else {
+        cs_describe(call);
+        if (call->described)
+            cs_check_buffers(call);
+        cs_fingerprint(call);
+    }
+    cs_fingerprint_occasion(call);
+}
+
+/* The communicator on which the envelopes are summed, or null. On an intercommunicator itself, each group
+ * would learn only the other's sum. */
+static MPI_Comm summing_comm(const cs_pending *pending)
+{
+    return cs_team_is_inter(pending->call.channel->team) ? pending->communicator->both_groups : pending->comm;
+}
+
+static cs_outcome check(cs_visit *visit, cs_pending *pending)
+{
+    cs_call *call = &pending->call;
+    describe(call);
+    if (!cs_checks_are_on())
+        return (cs_outcome){.ruling = CS_PROCEED};
+    if (call->channel->team->size == 1) {
+        call->agreed = call->own;
+        const cs_outcome outcome = cs_step_judge(visit);
+        if (outcome.ruling == CS_ABORT)
+            cs_end_job(cs_world.self);
+        return outcome;
+    }
+    const cs_outcome outcome = {.ruling = cs_report_own_fault(call), .code = call->fault.code};
+    /* A refused call is not made: the program may make it again, and meet the others' then. */
+    if (outcome.ruling == CS_RAISE) {
+        call->channel->sequence--;
+        return outcome;
+    }
+    call->fault.severity = CS_SEVERITY_OFF;
+    cs_note_call(call->channel, call->arguments->kind, call->site->place, false);
+    if (summing_comm(pending) != MPI_COMM_NULL)
+        cs_pending_start(pending, summing_comm(pending));
+    else
+        call->unchecked = "blocks";
+    return outcome;
+}
+
+static void record(const cs_visit *visit, cs_ruling ruling)
+{
+    const cs_call *call = visit->call;
+    const cs_reach *reach = &call->access->reach;
+    const cs_choice *usual = call->arguments->file ? &nonblocking_access : &cs_choice_only_checked;
+    cs_event event =
+        cs_step_event(visit, ruling == CS_PROCEED ? usual : cs_choice_after(call, ruling), cs_ticks());
+    const cs_file_figures figures = {reach->pieces, 0, reach->low, reach->high};
+    event.file = call->arguments->file ? &figures : NULL;
+    cs_trace_record(&event);
+}
+
+static int begin(cs_communicator *communicator, cs_file *file, const cs_arguments *arguments,
+                 cs_pending **begun)
+{
+    cs_pending_sweep();
+    cs_pending *pending = NULL;
+    cs_outcome outcome = {.ruling = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
+    {
+        CS_VISIT(visit);
+        if (cs_visit_begin(&visit, communicator, arguments)) {
+            pending = cs_pending_new(communicator, arguments, visit.call->site);
+            pending->access.file = file;
+            visit.call = &pending->call;
+            cs_visit_show(&visit);
+            outcome = check(&visit, pending);
+            record(&visit, outcome.ruling);
+        }
+    }
+    if (pending && pending->check == MPI_REQUEST_NULL) {
+        cs_pending_abandon(pending);
+        pending = NULL;
+    }
+    *begun = pending;
+    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_code_error_class(outcome.code))
+                                      : MPI_SUCCESS;
+}
+
+int cs_nonblocking_begin(const cs_arguments *arguments, cs_pending **pending)
+{
+    cs_communicator *communicator = cs_registry_find(arguments->comm);
+    *pending = NULL;
+    if (!communicator || cs_settings->check.calls != CS_CHECK_ALL || cs_visit_is_nested(communicator))
+        return MPI_SUCCESS;
+    return begin(communicator, NULL, arguments, pending);
+}
+
+int cs_nonblocking_end(cs_pending *pending, int result, MPI_Request *request)
+{
+    if (pending && result == MPI_SUCCESS && *request != MPI_REQUEST_NULL)
+        cs_pending_watch(pending, request);
+    else if (pending)
+        cs_pending_abandon(pending);
+    return result;
+}
+
+int cs_nonblocking_file_access(cs_arguments *arguments)
+{
+    cs_open_file *open = cs_files_find(arguments->file->handle);
+    if (!open || cs_visit_is_nested(open->communicator))
+        return cs_arguments_to_library(arguments);
+    arguments->comm = open->file.comm;
+    cs_pending *pending;
+    int result = begin(open->communicator, &open->file, arguments, &pending);
+    if (result != MPI_SUCCESS)
+        return result;
+    result = cs_nonblocking_end(pending, cs_arguments_to_library(arguments), arguments->file->request);
+    if (result == MPI_SUCCESS)
+        cs_files_watch_request(open, *arguments->file->request);
+    return result;
+}

@@ -1,0 +1,233 @@
+#include "core/pending.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/real.h"
+#include "call/describe.h"
+#include "core/step.h"
+#include "transport/mail.h"
+#include "transport/note.h"
+
+enum { BYTES, REPRESENTATION, EXACT, CALL, SITES, FLAGS };
+static const uint32_t counted_flags[CS_SUMMED_WORDS - FLAGS] = {
+    CS_IN_PLACE, CS_OUT_OF_PLACE, CS_USES_BYTE, CS_USES_PACKED, CS_FAULT, CS_NO_MEMORY | CS_UNDECODED};
+
+/* How long the library gets to finish a call that is known to be wrong. */
+static const double grace_seconds = 1;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cs_pending *_Atomic orphans;
+
+cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *arguments, const cs_site *site)
+{
+    /* The peers' reductions depend on this one, and the library could not start its call without memory
+     * either. */
+    cs_pending *pending;
+    while (!(pending = malloc(sizeof *pending)))
+        usleep(1000);
+    cs_registry_retain(communicator);
+    *pending = (cs_pending){.communicator = communicator,
+                            .arguments = *arguments,
+                            .comm = arguments->comm,
+                            .check = MPI_REQUEST_NULL};
+    if (arguments->file) {
+        pending->file_arguments = *arguments->file;
+        pending->arguments.file = &pending->file_arguments;
+    }
+    pending->room.bytes = communicator->channel.team->size * (int64_t)CS_ROOM_PER_MEMBER;
+    pending->room.start = malloc((size_t)pending->room.bytes);
+    pending->call.room = pending->room.start ? &pending->room : NULL;
+    pending->call.access = &pending->access;
+    cs_visit_introduce(&pending->call, communicator, &pending->arguments, site);
+    return pending;
+}
+
+/* The program may free its types as soon as the call has returned. */
+static void for_each_type(const cs_call *call, void (*visit)(const cs_type *type))
+{
+    const cs_flow *const flows[] = {&call->send, &call->receive};
+    const cs_type *last = NULL;
+    for (size_t flow = 0; flow < CS_LENGTH(flows); flow++)
+        for (const cs_block *block = flows[flow]->blocks;
+             block && block < flows[flow]->blocks + flows[flow]->count; block++)
+            if (block->bytes && block->type != last && !(block->type->flags & CS_TYPE_PREDEFINED))
+                visit(last = block->type);
+}
+
+static void keep_type(const cs_type *type)
+{
+    cs_type_retain(type);
+    cs_type_keep_name(type);
+}
+
+void cs_pending_start(cs_pending *pending, MPI_Comm over)
+{
+    const cs_envelope *own = &pending->call.own;
+    const uint64_t sums[FLAGS] = {own->bytes, own->representation, own->exact, own->call, own->sites};
+    memcpy(pending->own, sums, sizeof sums);
+    for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
+        pending->own[FLAGS + flag] = (own->flags & counted_flags[flag]) != 0;
+    cs_real.Iallreduce(pending->own, pending->summed, CS_SUMMED_WORDS, MPI_UINT64_T, MPI_SUM, over,
+                       &pending->check);
+    for_each_type(&pending->call, keep_type);
+    pending->arguments.is_past = true;
+    cs_vigil_begin(&pending->vigil, &pending->call);
+}
+
+static void destroy(cs_pending *pending)
+{
+    if (pending->arguments.is_past)
+        for_each_type(&pending->call, cs_type_release);
+    cs_registry_release(pending->communicator);
+    free(pending->room.start);
+    free(pending);
+}
+
+static bool check_has_ended(cs_pending *pending)
+{
+    int done;
+    if (pending->is_lent)
+        cs_real.Request_get_status(pending->check, &done, MPI_STATUS_IGNORE);
+    else
+        cs_real.Test(&pending->check, &done, MPI_STATUS_IGNORE);
+    if (done)
+        pending->check = MPI_REQUEST_NULL;
+    return done;
+}
+
+void cs_pending_abandon(cs_pending *pending)
+{
+    if (pending->check == MPI_REQUEST_NULL) {
+        destroy(pending);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    pending->next_orphan = orphans;
+    orphans = pending;
+    pthread_mutex_unlock(&lock);
+}
+
+void cs_pending_sweep(void)
+{
+    if (!orphans)
+        return;
+    pthread_mutex_lock(&lock);
+    cs_pending *next = atomic_exchange(&orphans, NULL);
+    pthread_mutex_unlock(&lock);
+    for (cs_pending *pending; (pending = next); cs_pending_abandon(pending)) {
+        next = pending->next_orphan;
+        if (!pending->is_lent)
+            check_has_ended(pending);
+    }
+}
+
+static cs_envelope read_sums(const uint64_t *summed)
+{
+    cs_envelope agreed = {summed[BYTES], summed[REPRESENTATION], (uint32_t)summed[EXACT],
+                          (uint32_t)summed[CALL], .sites = (uint32_t)summed[SITES]};
+    for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
+        agreed.flags |= summed[FLAGS + flag] ? counted_flags[flag] : 0;
+    return agreed;
+}
+
+static cs_outcome judge(cs_pending *pending)
+{
+    cs_call *call = &pending->call;
+    call->agreed = read_sums(pending->summed);
+    /* A rank has reported its own fault already, and one without a description has added nothing to the sums.
+     */
+    const bool undescribed = call->agreed.flags & (CS_FAULT | CS_UNDECODED);
+    if ((undescribed && !call->agreed.call) || (call->agreed.flags & CS_FAULT) || !cs_is_suspicious(call))
+        return (cs_outcome){.ruling = CS_PROCEED};
+    cs_mail_poll();
+    cs_notes_read();
+    if (cs_notes_about(call->channel).breaker >= 0)
+        return (cs_outcome){.ruling = CS_PROCEED};
+    return cs_judge_belatedly(call, &pending->arguments, &pending->communicator->belated);
+}
+
+/* The library's call may never end, so after a while its request is left to itself. */
+static int raise_at_completion(cs_pending *pending, MPI_Request *request, cs_code code)
+{
+    const bool persists = pending->call.shape->traits & CS_PERSISTENT;
+    int done = false;
+    for (const double deadline = cs_seconds() + grace_seconds; !done && cs_seconds() < deadline;)
+        if (cs_real.Request_get_status(*request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+            break;
+    if (!persists)
+        *request = MPI_REQUEST_NULL;
+    if (pending->communicator->is_gone) {
+        pending->arguments.file = NULL;
+        pending->comm = MPI_COMM_WORLD;
+    }
+    pending->arguments.comm = pending->comm;
+    return cs_step_raise(&pending->arguments, cs_code_error_class(code));
+}
+
+/* Whether the reduction has ended. Where it never will, sets *outcome. */
+static bool await_check(cs_pending *pending, bool wait, cs_outcome *outcome)
+{
+    const cs_call *call = &pending->call;
+    cs_vigil *vigil = &pending->vigil;
+    if (check_has_ended(pending))
+        return true;
+    if (wait) {
+        cs_vigil_begin(vigil, call);
+        cs_board_enter(call->channel->id, pending->communicator->name, call->sequence, call->arguments->kind,
+                       call->site->place, cs_ticks());
+    }
+    vigil->is_patient = !wait;
+    bool ended = false;
+    for (unsigned pauses = 0; !ended; cs_pause_between_tests(&pauses)) {
+        cs_mail_poll();
+        if (!cs_vigil_keep_waiting(&vigil->watch)) {
+            call->channel->broken = true;
+            *outcome = cs_vigil_conclude(vigil);
+            break;
+        }
+        if (!wait)
+            break;
+        ended = check_has_ended(pending);
+    }
+    if (wait)
+        cs_board_leave();
+    return ended;
+}
+
+static bool settle(cs_watcher *watcher, MPI_Request *request, bool wait, int *error)
+{
+    cs_pending *pending = (cs_pending *)watcher;
+    cs_outcome outcome = {.ruling = CS_PROCEED};
+    if (pending->call.channel->broken)
+        return true;
+    if (await_check(pending, wait, &outcome))
+        outcome = judge(pending);
+    else if (outcome.ruling == CS_PROCEED)
+        return false;
+    if (outcome.ruling == CS_RAISE)
+        *error = raise_at_completion(pending, request, outcome.code);
+    return true;
+}
+
+static void forget(cs_watcher *watcher)
+{
+    cs_pending_abandon((cs_pending *)watcher);
+}
+
+void cs_pending_watch(cs_pending *pending, MPI_Request *request)
+{
+    /* Open MPI gives one handle to all calls that are complete at once, sends among them, and a wait for
+     * those must not wait for this verdict. The reduction's own request stands in, since a collective's
+     * status holds nothing. */
+    int done = false;
+    if (!(pending->call.shape->traits & CS_PERSISTENT) && !pending->arguments.file)
+        cs_real.Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+    if (done && cs_real.Wait(request, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
+        *request = pending->check;
+        pending->is_lent = true;
+    }
+    pending->watcher = (cs_watcher){.request = *request, .settle = settle, .forget = forget};
+    cs_requests_watch(&pending->watcher);
+}

@@ -1,0 +1,26 @@
+#include "core/step.h"
+
+const cs_choice cs_choice_stopped = {"none", "a check stopped the call"};
+const cs_choice cs_choice_wrong = {"library", "the ranks' arguments are wrong or do not agree"};
+const cs_choice cs_choice_out_of_step = {"library", "an earlier call on this communicator did not match"};
+const cs_choice cs_choice_only_checked = {"library", "collshim only checks this call"};
+
+void cs_step_prepare(cs_call *call)
+{
+    if (!call->described || !cs_may_move(call) || (call->own.flags & CS_FAULT))
+        return;
+    cs_device_look_for_runtimes();
+    if (cs_touches_device_memory(call))
+        call->own.flags |= CS_DEVICE_MEMORY;
+    else
+        cs_select_prepare(call);
+}
+
+int cs_step_raise(const cs_arguments *arguments, int error_class)
+{
+    if (arguments->file)
+        PMPI_File_call_errhandler(arguments->file->handle, error_class);
+    else
+        PMPI_Comm_call_errhandler(arguments->comm, error_class);
+    return error_class;
+}

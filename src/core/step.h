@@ -1,0 +1,97 @@
+/* The steps that calls of every sort share: blocking, nonblocking, and on files. */
+#ifndef CS_CORE_STEP_H
+#define CS_CORE_STEP_H
+
+#include "base/clock.h"
+#include "call/device.h"
+#include "core/agree.h"
+#include "core/visit.h"
+
+/* What the trace says of calls that no algorithm was selected for. */
+extern const cs_choice cs_choice_stopped, cs_choice_wrong, cs_choice_out_of_step, cs_choice_only_checked;
+
+static inline bool cs_checks_are_on(void)
+{
+    return cs_settings->check.calls != CS_CHECK_NONE;
+}
+
+static inline bool cs_touches_device_memory(const cs_call *call)
+{
+    return cs_device_runtime_seen && (cs_device_holds(&call->send) || cs_device_holds(&call->receive));
+}
+
+static inline bool cs_may_move(const cs_call *call)
+{
+    return (call->shape->traits & CS_TUNED) && cs_select_may_move(call->shape->tunable);
+}
+
+/* For a described call: lets the algorithms prepare, unless it is wrong or on a GPU. */
+void cs_step_prepare(cs_call *call);
+
+/* The opening exchange, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
+static inline __attribute__((always_inline)) cs_outcome cs_step_agree(cs_visit *visit,
+                                                                      void (*fill)(cs_visit *visit))
+{
+    cs_call *call = visit->call;
+    cs_vigil vigil;
+    cs_vigil_begin(&vigil, call);
+    bool attached = true;
+    if (cs_opening_should_attach(call->channel)) {
+        cs_visit_show(visit);
+        attached = cs_attach(call, &vigil);
+    }
+    fill(visit);
+    if (attached)
+        cs_agree_begin(call);
+    cs_visit_show(visit);
+    /* A repeated call does not look before it packs: its buffers were host memory last time. */
+    if (call->shape->traits & CS_TUNED)
+        cs_device_look_for_runtimes();
+    return attached && cs_agree_end(call, &vigil) ? (cs_outcome){.ruling = CS_PROCEED}
+                                                  : cs_vigil_conclude(&vigil);
+}
+
+/* The verdict on an agreed call. */
+static inline cs_outcome cs_step_judge(cs_visit *visit)
+{
+    if (!cs_is_suspicious(visit->call))
+        return (cs_outcome){.ruling = CS_PROCEED};
+    return cs_judge(visit->call, &visit->communicator->leniency);
+}
+
+/* For a call that does not proceed. */
+static inline const cs_choice *cs_choice_after(const cs_call *call, cs_ruling ruling)
+{
+    return ruling != CS_TO_LIBRARY ? &cs_choice_stopped
+           : call->channel->broken ? &cs_choice_out_of_step
+                                   : &cs_choice_wrong;
+}
+
+/* The call's event, finished now. */
+static inline cs_event cs_step_event(const cs_visit *visit, const cs_choice *choice, uint64_t agreed)
+{
+    const cs_call *call = visit->call;
+    return (cs_event){
+        .kind = call->arguments->kind,
+        .site = call->site,
+        .ledger = visit->communicator->ledger ? visit->communicator->ledger : cs_visit_open_ledger(visit),
+        .sequence = call->sequence,
+        .choice = choice,
+        .checked = choice != &cs_choice_out_of_step && cs_checks_are_on(),
+        .unchecked = call->unchecked,
+        .sent = call->send.bytes,
+        .received = call->receive.bytes,
+        .blocks = call->send.blocks,
+        .first_peer = call->send.peers.first,
+        .block_count =
+            call->send.count == call->send.peers.size && !call->arguments->file ? call->send.count : 0,
+        .entered = visit->entered,
+        .agreed = agreed,
+        .finished = cs_ticks()};
+}
+
+/* Hands an error class to the handle's error handler, and returns it. Only outside a visit: the handler may
+ * make calls of its own, or never return. */
+int cs_step_raise(const cs_arguments *arguments, int error_class);
+
+#endif

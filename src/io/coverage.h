@@ -1,0 +1,32 @@
+/* Which bytes of a window of the file somebody has asked for: a bit for each. It shows the holes that a write
+ * must leave alone, and the bytes that two ranks write.
+ */
+#ifndef CS_IO_COVERAGE_H
+#define CS_IO_COVERAGE_H
+
+#include "base/number.h"
+#include "datatype/layout.h"
+
+typedef struct {
+    uint64_t *bits;    /* zero outside [low, high) */
+    int64_t low, high; /* low >= high while nothing is marked */
+    int64_t marked;
+    int64_t twice; /* the lowest byte that was marked twice, or INT64_MAX */
+} cs_coverage;
+
+static inline int64_t cs_coverage_room(int64_t window_bytes)
+{
+    return cs_round_up(window_bytes / 8 + 16, CS_CACHE_LINE);
+}
+
+/* `bits` has cs_coverage_room bytes, in any state. */
+cs_coverage cs_coverage_start(void *bits, int64_t window_bytes);
+void cs_coverage_clear(cs_coverage *coverage);
+
+void cs_coverage_mark(cs_coverage *coverage, cs_strip strip);
+
+/* The first run of marked bytes from *start on: moves *start to it and returns its length, or 0 where there
+ * is none. */
+int64_t cs_coverage_next_run(const cs_coverage *coverage, int64_t *start);
+
+#endif

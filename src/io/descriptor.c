@@ -1,0 +1,72 @@
+#include "io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+static uint32_t obstacle_of(const char *path, struct stat *status)
+{
+    /* The libraries read "lustre:name" as a choice of driver, and differ on which file it names. */
+    struct statfs system;
+    if (strchr(path, ':') || stat(path, status) != 0 || !S_ISREG(status->st_mode) ||
+        statfs(path, &system) != 0)
+        return CS_NOT_POSIX;
+    return system.f_type == NFS_SUPER_MAGIC ? CS_ON_NFS : 0;
+}
+
+void cs_descriptor_open(cs_file *file, const char *path)
+{
+    struct stat status;
+    file->obstacles |= obstacle_of(path, &status);
+    if (file->obstacles)
+        return;
+    const int access = file->mode & MPI_MODE_RDONLY   ? O_RDONLY
+                       : file->mode & MPI_MODE_WRONLY ? O_WRONLY
+                                                      : O_RDWR;
+    file->descriptor = open(path, access | O_CLOEXEC);
+    file->block_bytes = status.st_blksize;
+    if (file->descriptor < 0)
+        file->obstacles |= CS_NOT_POSIX;
+}
+
+int cs_descriptor_sync(cs_file *file)
+{
+    while (file->written && fsync(file->descriptor) != 0)
+        if (errno != EINTR)
+            return errno;
+    file->written = false;
+    return 0;
+}
+
+int cs_descriptor_close(cs_file *file)
+{
+    const int error = file->descriptor >= 0 && close(file->descriptor) != 0 && errno != EINTR ? errno : 0;
+    file->descriptor = -1;
+    file->written = false;
+    file->obstacles |= CS_NOT_POSIX;
+    return error;
+}
+
+int64_t cs_descriptor_transfer(cs_access *access, char *data, int64_t bytes, int64_t offset, int *error)
+{
+    cs_file *file = access->file;
+    int64_t done = 0;
+    file->written |= access->writes;
+    while (done < bytes) {
+        const size_t rest = (size_t)(bytes - done);
+        const ssize_t moved = access->writes ? pwrite(file->descriptor, data + done, rest, offset + done)
+                                             : pread(file->descriptor, data + done, rest, offset + done);
+        access->system_calls++;
+        if (moved < 0 && errno == EINTR)
+            continue;
+        if (moved < 0 || (moved == 0 && access->writes))
+            *error = moved < 0 ? errno : EIO;
+        if (moved <= 0)
+            break;
+        done += moved;
+    }
+    return done;
+}

@@ -1,0 +1,117 @@
+/* Direct access. Each rank reads or writes its own pieces, and waits for nobody.
+ *
+ * Serves:  any view, one that overlaps itself included; any layout in memory.
+ * Cost:    a system call for each piece, but one a megabyte for a read of pieces that lie close together; 2
+ * MiB of scratch memory. Best at: accesses that do not interleave, and long pieces.
+ */
+#include "coll/algorithm.h"
+#include "datatype/runs.h"
+#include "io/descriptor.h"
+
+/* Reading through a hole of this size costs about as much as a system call. */
+enum { BATCH_BYTES = CS_MIB, SHORT_HOLE = 4 * CS_KIB };
+
+/* A stretch of the stream, packed, and the piece of the file that is being put together for it. */
+typedef struct {
+    cs_access *access;
+    char *data;
+    int64_t moved;
+    int64_t offset, bytes;
+    const char *sieve; /* where the stream's bytes were read with their holes, counted like `offset` */
+} batch;
+
+static bool flush(batch *work)
+{
+    const int64_t moved =
+        cs_descriptor_transfer(work->access, work->data + work->moved, work->bytes,
+                               work->access->file->view.displacement + work->offset, &work->access->error);
+    work->moved += moved;
+    return moved == work->bytes;
+}
+
+static bool transfer_strip(void *context, cs_strip strip)
+{
+    batch *work = context;
+    for (int64_t run = 0; run < strip.count; run++) {
+        const int64_t offset = strip.offset + run * strip.stride;
+        if (offset != work->offset + work->bytes) {
+            if (!flush(work))
+                return false;
+            work->offset = offset;
+            work->bytes = 0;
+        }
+        work->bytes += strip.width;
+    }
+    return true;
+}
+
+static bool sift_strip(void *context, cs_strip strip)
+{
+    batch *work = context;
+    cs_copy_strided(work->data + work->moved, work->sieve + (strip.offset - work->offset), strip.width,
+                    &(cs_axis){strip.count, strip.width, strip.stride});
+    work->moved += strip.count * strip.width;
+    return true;
+}
+
+/* Both return whether all that they set out to move has moved. */
+static bool transfer_pieces(batch *work, int64_t bytes)
+{
+    const cs_access *access = work->access;
+    return cs_layout_walk(access->file->view.filetype->layout, access->start + access->moved, bytes,
+                          transfer_strip, work) &&
+           flush(work);
+}
+
+static bool read_through_holes(batch *work, char *sieve)
+{
+    cs_access *access = work->access;
+    const cs_view *view = &access->file->view;
+    const int64_t low = cs_view_locate(view, access->start + access->moved);
+    const int64_t wanted = cs_min(BATCH_BYTES, access->reach.high - low);
+    const int64_t got = cs_descriptor_transfer(access, sieve, wanted, low, &access->error);
+    work->sieve = sieve;
+    work->offset = low - view->displacement;
+    if (got)
+        cs_layout_walk(view->filetype->layout, access->start + access->moved,
+                       cs_access_bytes_before(access, low + got) - access->moved, sift_strip, work);
+    return got == wanted;
+}
+
+static void prepare(cs_call *call)
+{
+    if (!cs_buffer_reserve(&call->workspace->staging, 2 * (int64_t)BATCH_BYTES))
+        call->own.flags |= CS_NO_STAGING;
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    (void)parameters;
+    cs_access *access = call->access;
+    const cs_reach *reach = &access->reach;
+    char *bounce = call->workspace->staging.start;
+    const bool sifts = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && reach->pieces > 1 &&
+                       (reach->high - reach->low - reach->bytes) / reach->pieces < SHORT_HOLE &&
+                       reach->bytes / reach->pieces < SHORT_HOLE;
+    for (bool whole = true; whole && access->moved < access->bytes;) {
+        const bool dense = cs_block_is_dense(access->memory);
+        const int64_t bytes = cs_min(access->bytes - access->moved, dense ? INT64_MAX : BATCH_BYTES);
+        batch work = {.access = access, .data = dense ? cs_block_at(access->memory, access->moved) : bounce};
+        if (!dense && access->writes)
+            cs_pack(access->memory, access->moved, bytes, bounce);
+        whole = sifts ? read_through_holes(&work, bounce + BATCH_BYTES) : transfer_pieces(&work, bytes);
+        if (!dense && !access->writes && work.moved)
+            cs_unpack(access->memory, access->moved, work.moved, bounce);
+        access->moved += work.moved;
+    }
+}
+
+const cs_algorithm cs_algorithm_direct = {
+    .offer = {.name = "direct",
+              .serves = CS_SERVES_FILES,
+              .help = "each rank reads or writes its own pieces of the file"},
+    .barred_by = CS_NO_STAGING,
+    .avoided_under = CS_INTERLEAVED,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,145 @@
+#include "io/parcel.h"
+
+#include "datatype/bulk.h"
+#include "datatype/runs.h"
+
+enum { LARGEST_LAYOUT = CS_LEAST_PARCEL / 2 };
+
+/* A window is smaller than 4 GiB. */
+typedef struct {
+    uint32_t offset, width, count, stride;
+} short_strip;
+
+typedef struct {
+    cs_parcel *parcel;
+    short_strip *next;
+    int64_t room; /* left for strips and data */
+} packer;
+
+static packer begin(cs_parcel *parcel, int64_t room, cs_errand errand)
+{
+    *parcel = (cs_parcel){.errand = errand};
+    return (packer){parcel, (short_strip *)(parcel + 1), room - (int64_t)sizeof *parcel - CS_CACHE_LINE};
+}
+
+/* Takes as much of the strip as fits. Returns whether that was all. */
+static bool add_strip(void *context, cs_strip strip)
+{
+    packer *pack = context;
+    cs_parcel *parcel = pack->parcel;
+    const int64_t room = pack->room - (int64_t)sizeof(short_strip), bytes = strip.count * strip.width;
+    const bool has_data = parcel->errand != CS_TO_MARK;
+    if (room <= 0)
+        return false;
+    if (has_data && bytes > room) {
+        strip.count = cs_max(1, room / strip.width);
+        strip.width = cs_min(strip.width, room);
+    }
+    *pack->next++ = (short_strip){(uint32_t)(strip.offset + parcel->origin), (uint32_t)strip.width,
+                                  (uint32_t)strip.count, (uint32_t)strip.stride};
+    parcel->described += (int64_t)sizeof(short_strip);
+    parcel->bytes += strip.count * strip.width;
+    pack->room = room - (has_data ? strip.count * strip.width : 0);
+    return strip.count * strip.width == bytes;
+}
+
+void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_view *view, int64_t start,
+                       int64_t end, int64_t window_start)
+{
+    packer pack = begin(parcel, room, errand);
+    parcel->stream = start;
+    if (start < end) {
+        const cs_layout *layout = view->filetype->layout;
+        parcel->origin = view->displacement - window_start;
+        parcel->has_layout = layout->bytes <= LARGEST_LAYOUT;
+        if (parcel->has_layout) {
+            memcpy(parcel + 1, layout, (size_t)layout->bytes);
+            parcel->described = layout->bytes;
+            parcel->bytes =
+                errand == CS_TO_MARK ? end - start : cs_min(end - start, room - cs_parcel_head(parcel));
+        } else {
+            cs_layout_walk(layout, start, end - start, add_strip, &pack);
+        }
+    }
+    parcel->is_last = start + parcel->bytes == end;
+}
+
+/* The run at `start`, with those that follow it at one width and stride, up to about `limit` bytes. */
+static cs_strip next_strip(const cs_coverage *coverage, int64_t start, int64_t limit)
+{
+    cs_strip strip = {.count = 1};
+    strip.width = cs_coverage_next_run(coverage, &start);
+    strip.offset = start;
+    while (strip.width && strip.count * strip.width < limit) {
+        int64_t next = start + strip.width;
+        if (cs_coverage_next_run(coverage, &next) != strip.width ||
+            (strip.count > 1 && next - start != strip.stride))
+            break;
+        strip.stride = next - start;
+        strip.count++;
+        start = next;
+    }
+    return strip;
+}
+
+void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_coverage *coverage,
+                           int64_t *start)
+{
+    packer pack = begin(parcel, room, errand);
+    for (bool fits = true; fits && *start < coverage->high;) {
+        const short_strip *added = pack.next;
+        fits = add_strip(&pack, next_strip(coverage, *start, room));
+        if (added != pack.next)
+            *start = added->offset + (int64_t)(added->count - 1) * added->stride + added->width;
+    }
+    parcel->is_last = *start >= coverage->high;
+}
+
+typedef struct {
+    char *data, *window;
+    cs_coverage *coverage;
+    int64_t origin;
+    bool gathers;
+} mover;
+
+static bool move_strip(void *context, cs_strip strip)
+{
+    mover *move = context;
+    strip.offset += move->origin;
+    if (move->coverage)
+        cs_coverage_mark(move->coverage, strip);
+    if (!move->window)
+        return true;
+    char *place = move->window + strip.offset;
+    if (strip.count == 1)
+        cs_copy(move->gathers ? move->data : place, move->gathers ? place : move->data, strip.width);
+    else if (move->gathers)
+        cs_copy_strided(move->data, place, strip.width, &(cs_axis){strip.count, strip.width, strip.stride});
+    else
+        cs_copy_strided(place, move->data, strip.width, &(cs_axis){strip.count, strip.stride, strip.width});
+    move->data += strip.count * strip.width;
+    return true;
+}
+
+static void move_all(const cs_parcel *parcel, mover move)
+{
+    if (parcel->has_layout) {
+        move.origin = parcel->origin;
+        cs_layout_walk((const cs_layout *)(parcel + 1), parcel->stream, parcel->bytes, move_strip, &move);
+        return;
+    }
+    const short_strip *strips = (const short_strip *)(parcel + 1);
+    for (size_t index = 0; index < (size_t)parcel->described / sizeof *strips; index++)
+        move_strip(&move, (cs_strip){strips[index].offset, strips[index].width, strips[index].count,
+                                     strips[index].stride});
+}
+
+void cs_parcel_scatter(const cs_parcel *parcel, const char *data, char *window, cs_coverage *coverage)
+{
+    move_all(parcel, (mover){.data = (char *)data, .window = window, .coverage = coverage});
+}
+
+void cs_parcel_gather(const cs_parcel *parcel, char *data, const char *window)
+{
+    move_all(parcel, (mover){.data = data, .window = (char *)window, .gathers = true});
+}

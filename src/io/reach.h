@@ -1,0 +1,18 @@
+/* How the members' accesses lie in the file. They exchange bounds and totals, never pieces. */
+#ifndef CS_IO_REACH_H
+#define CS_IO_REACH_H
+
+#include "call/access.h"
+
+/* Local: sets access->reach. */
+void cs_reach_measure(cs_call *call);
+
+/* Collective, for an access that all members have agreed on. Cuts a read to the end of the file, fills
+ * file->reaches and access->interleaves, and raises CS_INTERLEAVED in call->agreed where merging would pay.
+ */
+void cs_reach_share(cs_call *call);
+
+/* The unit to which file domains are aligned. The hints of member 0 hold for all. */
+int64_t cs_reach_stripe(const cs_file *file);
+
+#endif

@@ -1,0 +1,144 @@
+/* Two-phase access. Round by round, each aggregator holds one window of the file. Ranks hand it their bytes
+ * through shared memory, merged on each node before they cross the network, and it makes the few long system
+ * calls.
+ *
+ * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
+ * Cost:    a round for every `aggregators` windows that hold data, with one small reduction and a message
+ * from each node to each aggregator; a system call for each run of the merged accesses, or for each window in
+ * a read. Scratch memory is 2 MiB and two windows. Best at: short pieces that interleave between ranks.
+ */
+#include "io/two_phase.h"
+
+#include "base/real.h"
+#include "call/describe.h"
+#include "io/reach.h"
+#include "io/stage.h"
+
+enum { AGGREGATORS, BUFFER_BYTES };
+
+/* After each round all learn the least of each. */
+typedef struct {
+    int64_t next_window; /* INT64_MAX: none */
+    int64_t conflict;
+    int64_t is_well;
+} tidings;
+
+static int64_t next_window_from(const cs_rounds *rounds, int64_t window)
+{
+    const cs_access *access = rounds->call->access;
+    const int64_t done = cs_access_bytes_before(access, window * rounds->domains.window_bytes);
+    return done == access->bytes
+               ? INT64_MAX
+               : cs_view_locate(&access->file->view, access->start + done) / rounds->domains.window_bytes;
+}
+
+/* The error goes to the ranks whose bytes the aggregator held. */
+static void share_failures(const cs_call *call, cs_failure own)
+{
+    cs_access *access = call->access;
+    cs_failure *failures = cs_describe_spare_room(call);
+    cs_real.Allgather(&own, sizeof own, MPI_BYTE, failures, sizeof own, MPI_BYTE, access->file->comm);
+    for (const cs_failure *failure = failures; failure < failures + call->channel->team->size; failure++) {
+        const int64_t before = cs_access_bytes_before(access, failure->low);
+        if (failure->error && before < cs_min(access->moved, cs_access_bytes_before(access, failure->high))) {
+            access->moved = before;
+            access->error = (int)failure->error;
+        }
+    }
+}
+
+/* The windows are written while the tidings travel, so a rank that is done may begin the next round. */
+static int64_t close_round(cs_rounds *rounds, int64_t next_window)
+{
+    const cs_failure failure = rounds->failure;
+    const tidings own = {next_window, rounds->conflict, !failure.error};
+    tidings all;
+    MPI_Request request;
+    rounds->failure.error = 0;
+    cs_real.Iallreduce(&own, &all, sizeof own / sizeof(int64_t), MPI_INT64_T, MPI_MIN,
+                       rounds->call->access->file->comm, &request);
+    if (rounds->errand == CS_TO_WRITE)
+        cs_stage_write(rounds);
+    int done;
+    for (unsigned pauses = 0; cs_real.Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        cs_pause_between_tests(&pauses);
+    if (!all.is_well)
+        share_failures(rounds->call, failure);
+    rounds->conflict = all.conflict;
+    return all.next_window;
+}
+
+static bool start(cs_rounds *rounds, const cs_call *call, cs_errand errand, cs_hints asked)
+{
+    const cs_team *team = call->channel->team;
+    const cs_file *file = call->access->file;
+    cs_workspace *workspace = call->workspace;
+    asked.stripe_bytes = cs_reach_stripe(file);
+    cs_domains domains = {0};
+    int able = cs_buffer_reserve(&workspace->folding, cs_domains_room(team->size, cs_world.nodes));
+    if (able) {
+        domains = cs_domains_lay_out(file->reaches, team->world_ranks, cs_world.node_of, team->size,
+                                     cs_world.nodes, team->member, asked, workspace->folding.start);
+        able = cs_buffer_reserve(&workspace->staging, cs_rounds_room(&domains));
+    }
+    cs_real.Allreduce(MPI_IN_PLACE, &able, 1, MPI_INT, MPI_LAND, file->comm);
+    if (able)
+        cs_rounds_start(rounds, call, domains, errand, workspace->staging.start);
+    return able;
+}
+
+static bool run_rounds(const cs_call *call, cs_errand errand, cs_hints asked)
+{
+    cs_rounds rounds;
+    if (!start(&rounds, call, errand, asked))
+        return false;
+    const cs_domains *domains = &rounds.domains;
+    for (int64_t window = domains->low < domains->high ? domains->low / domains->window_bytes : INT64_MAX;
+         window != INT64_MAX;) {
+        cs_round_run(&rounds, window);
+        window = close_round(&rounds, next_window_from(&rounds, window + domains->aggregators));
+    }
+    /* No rank returns before its bytes are written. */
+    if (errand == CS_TO_WRITE)
+        close_round(&rounds, INT64_MAX);
+    call->access->conflict = rounds.conflict == INT64_MAX ? -1 : rounds.conflict;
+    return true;
+}
+
+bool cs_two_phase_find_conflict(const cs_call *call)
+{
+    return run_rounds(call, CS_TO_MARK, (cs_hints){0});
+}
+
+static void prepare(cs_call *call)
+{
+    (void)call; /* the size of a window is not agreed yet, so its memory has a vote of its own */
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    cs_access *access = call->access;
+    cs_hints asked = access->file->reaches[0].hints;
+    if (parameters[AGGREGATORS])
+        asked.aggregators = parameters[AGGREGATORS];
+    if (parameters[BUFFER_BYTES])
+        asked.buffer_bytes = parameters[BUFFER_BYTES];
+    access->moved = access->bytes;
+    access->declined = !run_rounds(call, access->writes ? CS_TO_WRITE : CS_TO_READ, asked);
+}
+
+const cs_algorithm cs_algorithm_two_phase = {
+    .offer =
+        {.name = "two_phase",
+         .serves = CS_SERVES_FILES,
+         .help = "aggregators merge the ranks' pieces, and access the file in long runs",
+         .parameters =
+             {[AGGREGATORS] = {"aggregators", 0, 1 << 20, 0,
+                               "ranks that access the file; 0: the hint cb_nodes, else automatic"},
+              [BUFFER_BYTES] =
+                  {"buffer_bytes", 0, 1 << 30, 0,
+                   "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
+    .barred_by = CS_VIEW_TURNS_BACK,
+    .prepare = prepare,
+    .run = run,
+};

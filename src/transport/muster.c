@@ -1,0 +1,88 @@
+/* Member 0 decides, in two phases: once all have come, it asks whether each is still there, and one that says
+ * yes waits for the outcome. So no member can leave while the others count on it.
+ */
+#include "transport/muster.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/real.h"
+#include "transport/mail.h"
+#include "transport/world.h"
+
+typedef enum { COME, QUESTION, REPLY, OUTCOME, STAGES } stage;
+
+typedef struct {
+    const cs_channel *channel;
+    uint64_t sequence;
+} muster;
+
+static cs_subject subject_of(const muster *about, stage at)
+{
+    return (cs_subject){CS_MAIL_MUSTER, about->channel->id, about->sequence * STAGES + at};
+}
+
+static void tell(const muster *about, int member, stage at, bool yes)
+{
+    cs_mail_post(about->channel->team->world_ranks[member], subject_of(about, at), &yes, sizeof yes);
+}
+
+static void tell_the_others(const muster *about, stage at, bool yes)
+{
+    for (int member = 1; member < about->channel->team->size; member++)
+        tell(about, member, at, yes);
+}
+
+/* Whether `count` letters came by the deadline, and all said yes. */
+static bool hear(const muster *about, stage at, int count, double deadline)
+{
+    bool all = true;
+    while (count > 0 && cs_seconds() < deadline) {
+        cs_mail_poll();
+        cs_letter *letter = cs_mail_take(subject_of(about, at));
+        if (!letter) {
+            usleep(100);
+            continue;
+        }
+        all &= letter->body[0] != 0;
+        cs_mail_discard(letter);
+        count--;
+    }
+    return all && count == 0;
+}
+
+static bool all_are_here(const muster *about, double deadline)
+{
+    const cs_team *team = about->channel->team;
+    if (team->member != 0) {
+        tell(about, 0, COME, true);
+        const bool asked = hear(about, QUESTION, 1, deadline);
+        tell(about, 0, REPLY, asked);
+        return asked && hear(about, OUTCOME, 1, INFINITY);
+    }
+    if (!hear(about, COME, team->size - 1, deadline))
+        return false;
+    tell_the_others(about, QUESTION, true);
+    const bool all = hear(about, REPLY, team->size - 1, INFINITY);
+    tell_the_others(about, OUTCOME, all);
+    return all;
+}
+
+MPI_Comm cs_muster(const cs_channel *channel, uint64_t sequence, double seconds)
+{
+    MPI_Comm meeting = MPI_COMM_NULL;
+    if (!all_are_here(&(muster){channel, sequence}, cs_seconds() + seconds))
+        return meeting;
+    /* Open MPI sends the messages of MPI_Comm_create_group with the caller's tag, so they get a world to
+     * themselves. */
+    MPI_Group world, members;
+    PMPI_Comm_group(cs_world.spare, &world);
+    PMPI_Group_incl(world, channel->team->size, channel->team->world_ranks, &members);
+    cs_real.Comm_create_group(cs_world.spare, members, (int)(cs_mix(channel->id, sequence) % INT16_MAX),
+                              &meeting);
+    PMPI_Group_free(&members);
+    PMPI_Group_free(&world);
+    return meeting;
+}
