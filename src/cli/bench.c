@@ -23,6 +23,7 @@ static void race_all(const cs_sides *sides, cs_bench_report *report, int total)
             .calls = (report->conditions.traced_calls - report->calls) / (total - report->count),
             .memory_bytes = report->settings->memory_bytes,
         };
+        chosen.directory = report->settings->io_directory;
         report->results[report->count] = cs_race(sides, &chosen, &limits);
         report->calls += report->results[report->count++].calls;
         if (report->conditions.rank == 0)
@@ -106,6 +107,8 @@ const cs_command cs_command_bench = {
         "  --seconds S       the longest that a case goes on starting rounds (default 1). It ends sooner\n"
         "                    once it has used its share of trace.max_bytes\n"
         "  --memory MIB      skip the cases whose buffers take more on a rank (default 256)\n"
+        "  --io-dir DIR      where the write and read groups make and remove their files (default: the\n"
+        "                    current directory). All ranks must share it\n"
         "  --json            print JSON instead of a table\n"
         "  --self            race the library against itself, to see the noise\n\n"
         "Exits with 1 where results differ, or where every case was skipped.\n",

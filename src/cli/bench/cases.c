@@ -27,6 +27,14 @@ static const struct {
     {"typed", &cs_workload_pencils, {32, 128}},
     {"typed", &cs_workload_transpose, {256, 2048}},
     {"typed", &cs_workload_records, {1000, 100000}},
+    {"write", &cs_workload_write_interleaved, {8, 256, 16 * CS_KIB}},
+    {"write", &cs_workload_write_array, {192}},
+    {"write", &cs_workload_write_irregular, {262144}},
+    {"write", &cs_workload_write_contiguous, {32 * CS_MIB}},
+    {"read", &cs_workload_read_interleaved, {8, 256, 16 * CS_KIB}},
+    {"read", &cs_workload_read_array, {192}},
+    {"read", &cs_workload_read_irregular, {262144}},
+    {"read", &cs_workload_read_contiguous, {32 * CS_MIB}},
 };
 
 static void name_case(cs_bench_case *found)

@@ -24,7 +24,7 @@ bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen, MPI_Comm comm)
     chosen->workload->plan(job, chosen->size);
     if (job->in_place)
         job->send.length = 0;
-    return true;
+    return !job->out_of_memory;
 }
 
 int64_t cs_job_bytes(const cs_bench_job *job)

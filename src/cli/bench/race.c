@@ -6,20 +6,26 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "cli/bench/job.h"
+#include "cli/bench/scratch.h"
 
 enum {
     COMPARISONS = 2, /* before the timing, where they also warm up; one more follows it */
     PROBES = 2,
     UNTIMED_CALLS = COMPARISONS + PROBES + 1,
     FEWEST_ROUNDS = 5,
+    FEWEST_SLOW_ROUNDS = 3,
     WANTED_ROUNDS = 25,
     MOST_ROUNDS = 1001,
     LONGEST_BATCH = 32,
+    FILE_EVENTS = 2, /* set_view and the access */
 };
 
 /* A batch is long enough to dwarf the skew with which ranks leave a barrier, and otherwise short, since the
  * input is fresh only for its first call. */
 static const double batch_seconds = 50e-6;
+
+/* Where one comparison takes this long, a case gets no second one, no probes and fewer rounds. */
+static const double slow_seconds = 0.5;
 
 static double greatest(const cs_track *state, double value)
 {
@@ -37,13 +43,30 @@ cs_race_outcome cs_track_open(cs_track *state, const cs_bench_case *chosen, int6
         return CS_RACE_OVER_CAP;
     if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
         return CS_RACE_NO_MEMORY;
+    if (state->workload->file)
+        cs_scratch_create(&state->job, state->sides, chosen->directory);
     return CS_RACE_TIMED;
 }
 
 void cs_track_close(cs_track *state)
 {
+    if (state->job.files.sides)
+        cs_scratch_remove(&state->job);
     cs_job_free(&state->job);
     free(state->copy);
+}
+
+/* Leaves the call's result in the receive buffer: after a write, that is the rank's share of the file. */
+static void call_afresh(const cs_track *state, int side)
+{
+    const cs_bench_job *job = &state->job;
+    memset(job->receive.buffer, 0xa5, (size_t)job->receive.length * sizeof(double));
+    cs_job_fill(job, state->turn);
+    if (state->workload->file == CS_READS_FILE)
+        cs_scratch_store(job, side);
+    state->workload->call(&state->sides->calls[side], job, state->turn);
+    if (state->workload->file == CS_WRITES_FILE)
+        cs_scratch_load(job, side);
 }
 
 bool cs_track_results_match(cs_track *state)
@@ -51,9 +74,7 @@ bool cs_track_results_match(cs_track *state)
     const cs_bench_job *job = &state->job;
     size_t bytes = (size_t)job->receive.length * sizeof(double);
     for (int side = 0; side < CS_SIDES; side++) {
-        memset(job->receive.buffer, 0xa5, bytes);
-        cs_job_fill(job, state->turn);
-        state->workload->call(&state->sides->calls[side], job, state->turn);
+        call_afresh(state, side);
         if (side == CS_LIBRARY)
             memcpy(state->copy, job->receive.buffer, bytes);
     }
@@ -107,14 +128,21 @@ static void summarize(double *samples, int count, double *median, double *mean)
         *mean += samples[i] / count;
 }
 
-static void time_rounds(cs_track *state, const cs_race_limits *limits, double deadline,
+static int events_per_turn(const cs_track *state)
+{
+    return state->workload->file ? FILE_EVENTS : 1;
+}
+
+static void time_rounds(cs_track *state, const cs_race_limits *limits, double deadline, bool slow,
                         cs_race_result *result)
 {
     double samples[CS_SIDES][MOST_ROUNDS];
-    result->batch = choose_batch(state, limits);
-    int64_t most = cs_min(MOST_ROUNDS, (limits->calls - UNTIMED_CALLS) / result->batch);
+    result->batch = slow ? 1 : choose_batch(state, limits);
+    int64_t most =
+        cs_min(MOST_ROUNDS, (limits->calls / events_per_turn(state) - UNTIMED_CALLS) / result->batch);
+    int fewest = slow ? FEWEST_SLOW_ROUNDS : FEWEST_ROUNDS;
     int rounds = 0;
-    while (rounds < FEWEST_ROUNDS || (rounds < most && greatest(state, cs_seconds() - deadline) < 0)) {
+    while (rounds < fewest || (rounds < most && greatest(state, cs_seconds() - deadline) < 0)) {
         for (int side = 0; side < CS_SIDES; side++)
             samples[side][rounds] = cs_track_time_batch(state, side, result->batch);
         state->turn += result->batch;
@@ -132,10 +160,14 @@ static cs_race_outcome run(cs_track *state, const cs_race_limits *limits, cs_rac
     result->memory_bytes = state->memory_bytes;
     if (outcome != CS_RACE_TIMED)
         return outcome;
-    for (int i = 0; i < COMPARISONS; i++)
+    bool slow = false;
+    for (int i = 0; i < COMPARISONS && !slow; i++) {
+        double start = cs_seconds();
         if (!cs_track_results_match(state))
             return CS_RACE_MISMATCH;
-    time_rounds(state, limits, deadline, result);
+        slow = greatest(state, cs_seconds() - start) > slow_seconds;
+    }
+    time_rounds(state, limits, deadline, slow, result);
     return cs_track_results_match(state) ? CS_RACE_TIMED : CS_RACE_MISMATCH;
 }
 
@@ -144,7 +176,7 @@ cs_race_result cs_race(const cs_sides *sides, const cs_bench_case *chosen, const
     cs_track state = {.sides = sides};
     cs_race_result result = {.raced = *chosen};
     result.outcome = run(&state, limits, &result);
-    result.calls = state.turn;
+    result.calls = (int64_t)state.turn * events_per_turn(&state);
     cs_track_close(&state);
     return result;
 }

@@ -19,14 +19,14 @@ typedef struct {
     cs_race_outcome outcome;
     int64_t memory_bytes;                    /* on the rank that needs most */
     int rounds, batch;                       /* a round is a batch of calls by each side */
-    int64_t calls;                           /* by each side, the untimed ones too */
+    int64_t calls;                           /* that leave an event, by each side, the untimed ones too */
     double median[CS_SIDES], mean[CS_SIDES]; /* over the rounds, of the slowest rank's seconds per call */
 } cs_race_result;
 
 /* Collective over the racers; every rank gets the same result. */
 cs_race_result cs_race(const cs_sides *sides, const cs_bench_case *chosen, const cs_race_limits *limits);
 
-/* One case, ready to be called: the steps of cs_race, for races of another form. All but closing are
+/* One case, ready to be called: the steps of cs_race, for races of another form. All are
  * collective. */
 typedef struct {
     const cs_sides *sides;

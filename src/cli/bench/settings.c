@@ -1,9 +1,12 @@
 #include "cli/bench/settings.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "cli/command.h"
@@ -11,15 +14,11 @@
 enum { DEFAULT_MEMORY_MIB = 256, MOST_MEMORY_MIB = 2047, MOST_SECONDS = 3600 };
 
 static const struct option options[] = {
-    {"group", required_argument, NULL, 'g'},
-    {"case", required_argument, NULL, 'c'},
-    {"seconds", required_argument, NULL, 's'},
-    {"memory", required_argument, NULL, 'm'},
-    {"json", no_argument, NULL, 'j'},
-    {"self", no_argument, NULL, 'S'},
-    {"list", no_argument, NULL, 'l'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"group", required_argument, NULL, 'g'},   {"case", required_argument, NULL, 'c'},
+    {"seconds", required_argument, NULL, 's'}, {"memory", required_argument, NULL, 'm'},
+    {"io-dir", required_argument, NULL, 'd'},  {"json", no_argument, NULL, 'j'},
+    {"self", no_argument, NULL, 'S'},          {"list", no_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},          {0},
 };
 
 static bool matches_any(const cs_names *globs, const char *name)
@@ -105,6 +104,9 @@ static int read_option(cs_bench_settings *settings, int option, const char *type
         return read_number("--seconds", optarg, MOST_SECONDS, &settings->seconds);
     case 'm':
         return read_memory(settings, optarg);
+    case 'd':
+        settings->io_directory = optarg;
+        return 0;
     case 'j':
         settings->json = true;
         return 0;
@@ -136,9 +138,33 @@ static int check_globs(const cs_bench_settings *settings)
     return 0;
 }
 
+static bool needs_files(const cs_bench_settings *settings)
+{
+    cs_bench_case found;
+    for (int index = 0; cs_bench_next_case(settings, &index, &found);)
+        if (found.workload->file)
+            return !settings->list && !settings->help;
+    return false;
+}
+
+/* Now, and not once all the other groups have run. */
+static int check_directory(const char *path)
+{
+    struct stat facts;
+    int error = stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode) ? ENOTDIR : 0;
+    if (!error && access(path, W_OK | X_OK) != 0)
+        error = errno;
+    if (!error)
+        return 0;
+    return cs_command_misused(&cs_command_bench,
+                              "cannot make files in \"%s\": %s; name another directory with --io-dir", path,
+                              strerror(error));
+}
+
 int cs_bench_settings_read(cs_bench_settings *settings, int argc, char **argv)
 {
-    *settings = (cs_bench_settings){.seconds = 1, .memory_bytes = (int64_t)DEFAULT_MEMORY_MIB * CS_MIB};
+    *settings = (cs_bench_settings){
+        .seconds = 1, .memory_bytes = (int64_t)DEFAULT_MEMORY_MIB * CS_MIB, .io_directory = "."};
     for (;;) {
         const char *typed = argv[optind];
         int option = getopt_long(argc, argv, "+:h", options, NULL);
@@ -150,5 +176,6 @@ int cs_bench_settings_read(cs_bench_settings *settings, int argc, char **argv)
     }
     if (optind < argc)
         return cs_command_misused(&cs_command_bench, "unexpected argument \"%s\"", argv[optind]);
-    return check_globs(settings);
+    int status = check_globs(settings);
+    return status == 0 && needs_files(settings) ? check_directory(settings->io_directory) : status;
 }

@@ -9,6 +9,7 @@ typedef struct {
     cs_names groups, globs; /* where one is empty, it selects all */
     double seconds;
     int64_t memory_bytes;
+    const char *io_directory;
     bool json, self, list, help;
 } cs_bench_settings;
 

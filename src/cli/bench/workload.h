@@ -2,10 +2,11 @@
 #ifndef CS_CLI_BENCH_WORKLOAD_H
 #define CS_CLI_BENCH_WORKLOAD_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/real.h"
+#include "cli/bench/sides.h"
 
 /* One direction of a rank's call. The arrays have an element per rank of the communicator. */
 typedef struct {
@@ -15,20 +16,38 @@ typedef struct {
     MPI_Datatype *types; /* MPI_DOUBLE, or committed types that the job owns; one may stand many times */
 } cs_bench_flow;
 
+/* The ranks' shares lie one after the other in the file, and each is as long as its rank's buffers. */
+typedef struct {
+    MPI_Offset displacement; /* of the view */
+    int64_t share_start;     /* in doubles */
+    const cs_sides *sides;   /* NULL while there are no files */
+    const char *directory;
+    char paths[CS_SIDES][PATH_MAX];
+    int descriptors[CS_SIDES];
+    /* Each side's own duplicate of the communicator. collshim has never seen the library's, and so leaves
+     * alone the collectives that the library makes inside its file calls. */
+    MPI_Comm comms[CS_SIDES];
+} cs_bench_files;
+
 /* This rank's arguments in one case. */
 typedef struct {
     MPI_Comm comm;
     int rank, ranks;
     const void *pattern; /* the case's */
     bool in_place;       /* the input is in `receive`, and `send` has no buffer */
+    bool out_of_memory;  /* in planning */
     cs_bench_flow send, receive;
+    cs_bench_files files;
 } cs_bench_job;
+
+typedef enum { CS_NO_FILE, CS_WRITES_FILE, CS_READS_FILE } cs_file_use;
 
 typedef struct {
     const char *name;
     const char *unit; /* follows the size in a case's name; NULL for bytes */
     bool in_place;
     bool moves_root;
+    cs_file_use file;
     /* Fills in the zeroed arrays and the lengths, without communicating. The buffers do not exist yet. */
     void (*plan)(cs_bench_job *job, int64_t size);
     /* Makes one call through `mpi`. Each call of a case has the next `turn`. */
@@ -39,13 +58,18 @@ extern const cs_workload cs_workload_alltoall, cs_workload_alltoallv;
 extern const cs_workload cs_workload_alltoall_in_place, cs_workload_alltoallv_in_place;
 extern const cs_workload cs_workload_reduce_scatter_block, cs_workload_reduce_scatter, cs_workload_scatterv;
 extern const cs_workload cs_workload_pencils, cs_workload_transpose, cs_workload_records;
+extern const cs_workload cs_workload_write_interleaved, cs_workload_write_array, cs_workload_write_irregular,
+    cs_workload_write_contiguous;
+extern const cs_workload cs_workload_read_interleaved, cs_workload_read_array, cs_workload_read_irregular,
+    cs_workload_read_contiguous;
 
 typedef struct {
     const char *group;
     char name[64]; /* such as "alltoallv-32KiB"; unique within the group */
     const cs_workload *workload;
     int64_t size;
-    const void *pattern; /* what else its workload plans from, or NULL */
+    const char *directory; /* for its files, if it has any */
+    const void *pattern;   /* what else its workload plans from, or NULL */
 } cs_bench_case;
 
 /* Case number `index`; false past the last. A group's cases follow one another. */

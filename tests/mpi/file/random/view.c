@@ -102,6 +102,7 @@ static dealt_array roll_array(dice *source, const view_set *views, bool cyclic)
     for (int axis = 0; axis < array.axes; axis++) {
         int size = roll(source, (side + 1) / 2, side + 1);
         int grid = axis == array.axes - 1 ? ranks : roll_divisor(source, ranks);
+        EXPECT(grid > 0);
         bool in_blocks = !cyclic || one_in(source, 2);
         array.sizes[axis] = size;
         array.grid[axis] = grid;
