@@ -206,7 +206,21 @@ def test_a_run_without_checks_does_not_count(launch):
 
 def test_a_program_with_nothing_to_tune(launch):
     run = launch(PROGRAM, "add")
-    assert [piece["kind"] for piece in read("json", run.output)["advice"]][-1:] == ["nothing-to-tune"]
+    result = read("json", run.output)
+    assert [site["call"] for site in result["sites"]] == ["MPI_Allreduce"]
+    assert {piece["kind"] for piece in result["advice"]} - {"imbalance"} == {"nothing-to-tune"}
+
+
+def test_file_access(launch):
+    data = read("html", launch(PROGRAM, "save").output)
+    advice = {piece["kind"]: piece["text"] for piece in data["report"]["advice"]}
+    assert set(advice) - {"imbalance"} == {"tiny-pieces"}
+    assert advice["tiny-pieces"].startswith("MPI_File_write_all")
+    assert "8192 pieces of 4 B" in advice["tiny-pieces"]
+    (file,) = data["pictures"][0]["files"]
+    assert (file["name"], file["written"], file["read"]) == ("state.dat", 65536, 0)
+    # A block each, then every other int.
+    assert [row[128::256] for row in file["grid"]["layers"][0]] == ["zann", "aznn"]
 
 
 def test_findings_of_every_shape(launch, tmp_path):

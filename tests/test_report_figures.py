@@ -173,10 +173,10 @@ def test_advice(tmp_path, case):
     assert all(expected[piece["kind"]] in piece["text"] for piece in advice), advice
 
 
-@pytest.mark.parametrize("more", [{"calls": 5, "checked": 5}, {"status": "running"}],
-                         ids=["level off", "killed"])
+@pytest.mark.parametrize("more", [{"calls": 5}, {"calls": 15, "sites": [site(10, EVEN, **ONLY_CHECKED)]},
+                                  {"status": "running"}], ids=["level off", "paused", "killed"])
 def test_no_advice_from_missing_sites(tmp_path, more):
-    assert read("json", write_run(tmp_path / "run", **more))["advice"] == []
+    assert read("json", write_run(tmp_path / "run", **more), "--min-runs=0")["advice"] == []
 
 
 @pytest.mark.parametrize("events, calls, note", [(5, 10, "are those of 1 rank"), (8, 8, "traces of 2 ranks")])

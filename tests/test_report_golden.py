@@ -33,3 +33,5 @@ def test_every_version_is_read(version):
     assert sum(event["ph"] == "X" for event in results["perfetto"]) == summary["events"]
     (pictures,) = results["html"]["pictures"]
     assert len(pictures["timeline"]["calls"]) == summary["events"]
+    assert [(file["name"], file["written"]) for file in pictures["files"]] == [("state.dat", 131072)]
+    assert [piece["kind"] for piece in results["json"]["advice"]] == ["sparse", "imbalance", "tiny-pieces"]

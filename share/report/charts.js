@@ -149,10 +149,13 @@ function paintRows(pen, grid) {
   return edges;
 }
 
-function forEachCell(grid, layer, visit) {
+// Visits the columns that hold anything. `joins` makes one of equal neighbours: in a colour that is not opaque,
+// two columns on one pixel would show as a stripe.
+function forEachStretch(grid, layer, joins, visit) {
   grid.layers[layer].forEach((letters, row) => {
-    for (let column = 0; column < letters.length; column++) {
-      if (letters[column] !== "a") visit(row, column * grid.column_width, shareAt(grid, layer, row, column));
+    for (const {0: stretch, index} of letters.matchAll(joins ? /([b-z])\1*/g : /[b-z]/g)) {
+      visit(row, index * grid.column_width, (index + stretch.length) * grid.column_width,
+        shareAt(grid, layer, row, index));
     }
   });
 }
@@ -165,8 +168,8 @@ function fileLayer(name, grid, layer, paint) {
   const density = Math.min(grid.full * grid.ranks_per_row / grid.column_width, 1);
   return chart(name, heightOf(grid), (pen) => {
     const edges = paintRows(pen, grid);
-    forEachCell(grid, layer, (row, start, share) => pen.box(paint, 0.2 + 0.8 * share * density,
-      start / grid.end, edges(row)[0], (start + grid.column_width) / grid.end, edges(row)[1]));
+    forEachStretch(grid, layer, true, (row, start, end, share) => pen.box(paint, 0.2 + 0.8 * share * density,
+      start / grid.end, edges(row)[0], end / grid.end, edges(row)[1]));
     labelRange(pen, 0, grid.end, true, inBytes);
   }, (x, y) => {
     const [row, column] = [Math.floor(y * rowsOf(grid)), Math.floor(x * grid.end / grid.column_width)];
@@ -197,9 +200,9 @@ function timeline(grid, run) {
 
   function paintShares(pen, edges) {
     const isTall = rowsOf(grid) <= 32;
-    ["first", "second"].forEach((paint, layer) => forEachCell(grid, layer, (row, start, share) => {
+    ["first", "second"].forEach((paint, layer) => forEachStretch(grid, layer, !isTall, (row, start, end, share) => {
       const [top, bottom] = edges(row);
-      const [left, right] = [at(start), at(start + grid.column_width)];
+      const [left, right] = [at(start), at(end)];
       const base = layer ? bottom : bottom - (bottom - top) * shareAt(grid, 1, row, start / grid.column_width);
       if (isTall) pen.box(paint, 1, left, Math.max(base - (bottom - top) * share, top), right, base);
       else pen.box(paint, 0.1 + 0.9 * share, left, top, right, bottom);

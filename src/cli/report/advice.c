@@ -73,10 +73,10 @@ static void on_tiny_pieces(json_t *advice, const json_t *site, const char *name)
     char *cost = system_calls ? cs_formatted(", which took %s", cs_counted(system_calls, "system call").text)
                               : cs_formatted("%s", "");
     cs_advise(advice, "tiny-pieces", name, cs_site_seconds(site),
-              json_sprintf("%s accesses its file in %s of %s on average%s. Longer runs cost less: split the "
-                           "array along its slowest axis, or store it in chunks that match the ranks' parts.",
-                           name, cs_counted(cs_count_at(site, "pieces"), "piece").text,
-                           cs_in_bytes(each).text, cost));
+              json_sprintf(
+                  "%s accesses its file in %s of %s on average%s. Larger pieces cost less: split the "
+                  "array along its slowest axis, or store it in chunks that match the ranks' parts.",
+                  name, cs_counted(cs_count_at(site, "pieces"), "piece").text, cs_in_bytes(each).text, cost));
     free(cost);
 }
 
@@ -129,15 +129,15 @@ static void on_fallback(json_t *advice, const char *why, const json_t *cause)
                            was_asked_for ? "The config asks for that in" : "The cause:", why));
 }
 
-/* Only whole runs whose sites were all kept can show that a call is never made. */
+/* Sites lack calls where a run is partial, or its trace was off or paused. */
 static bool shows_every_call(const json_t *report)
 {
+    double calls = 0;
     size_t index;
-    json_t *run;
-    json_array_foreach (json_object_get(report, "runs"), index, run)
-        if (cs_flag_at(run, "partial") || (cs_count_at(run, "calls") > 0 && !cs_count_at(run, "sites")))
-            return false;
-    return true;
+    json_t *site;
+    json_array_foreach (json_object_get(report, "sites"), index, site)
+        calls += cs_amount_at(site, "calls");
+    return cs_count_at(report, "partial_runs") == 0 && calls >= cs_amount_at(report, "calls");
 }
 
 void cs_advise_on_sites(json_t *advice, const json_t *report)

@@ -23,7 +23,6 @@ static bool add_run(json_t *report, merged *all, const char *directory)
     json_t *runs = json_object_get(report, "runs");
     cs_findings_add(all->findings, run.findings, json_array_size(runs));
     cs_add_amount(run.entry, "seconds", cs_sites_add(all->sites, run.summary, json_array_size(runs)));
-    cs_set_count(run.entry, "sites", (json_int_t)json_array_size(json_object_get(run.summary, "sites")));
     cs_advise_on_traffic(all->advice, run.summary);
     cs_add_count(report, "checked_runs", cs_flag_at(run.entry, "was_checked"));
     cs_add_count(report, "partial_runs", cs_flag_at(run.entry, "partial"));
