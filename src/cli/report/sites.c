@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/report/value.h"
 
@@ -110,6 +111,12 @@ static void add_copy(json_t *line, const json_t *copy, json_int_t all_ranks)
     cs_add_amount(line, "moving", cs_amount_at(json_object_get(copy, "moving_seconds"), "sum"));
 }
 
+/* A nonblocking call waits for no rank: its time is that of starting the check. */
+static bool waits_for_others(const char *call)
+{
+    return strstr(call, "MPI_I") != call && strstr(call, "MPI_File_i") != call;
+}
+
 /* The rank that is usually last is that of the run in which it cost most. */
 static double add_line(json_t *site, json_t *line, double all_ranks, size_t run)
 {
@@ -122,7 +129,8 @@ static double add_line(json_t *site, json_t *line, double all_ranks, size_t run)
     cs_add_amount(site, "waiting_seconds", waiting);
     cs_add_amount(site, "moving_seconds", moving);
     cs_add_count(site, "runs", 1);
-    if (late > notable_lateness * waiting && late > cs_amount_at(json_object_get(site, "last"), "seconds"))
+    if (waits_for_others(cs_text_at(line, "call")) && late > notable_lateness * waiting &&
+        late > cs_amount_at(json_object_get(site, "last"), "seconds"))
         json_object_set_new(site, "last",
                             json_pack("{sI sI sf}", "rank", cs_count_at(line, "last"), "run", (json_int_t)run,
                                       "seconds", late));

@@ -65,7 +65,8 @@ static void on_sparseness(json_t *advice, const matrix *traffic, const char *lab
             "carry %.0f%% of its %s. An Alltoall makes every rank wait for all others. If the partners stay "
             "the same, MPI_Neighbor_alltoallv or point-to-point messages involve only them.",
             name, cs_count_at(traffic->communicator, "size"), label, traffic->group > 1 ? "at most " : "",
-            fmax(100 * share, 1), floor(100 * bytes / traffic->total), cs_in_bytes(traffic->total).text));
+            traffic->group > 1 ? ceil(100 * share) : fmax(100 * share, 1),
+            floor(100 * bytes / traffic->total), cs_in_bytes(traffic->total).text));
 }
 
 static void on_lopsidedness(json_t *advice, const matrix *traffic, const char *label, bool receives)
