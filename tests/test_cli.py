@@ -30,7 +30,7 @@ def test_version():
     assert re.fullmatch(r"collshim \d+\.\d+\.\d+\n", output_of("--version"))
 
 
-@pytest.mark.parametrize("name", ["exec", "config", "bench"])
+@pytest.mark.parametrize("name", ["exec", "config", "bench", "tune"])
 def test_help(name):
     assert f"\n  {name} " in output_of("--help")
     assert re.match(f"Usage: .*collshim {name}", output_of(name, "--help"))
@@ -46,6 +46,11 @@ def test_help(name):
     ("config algoritms", 'Did you mean "algorithms"?'),
     ("config algorithms --xml", 'unexpected argument "--xml"'),
     ("config check a.json b.json", 'unexpected argument "b.json"'),
+    ("config which", "needs a call"),
+    ("config which alltoal --block-bytes 8 --ranks 2", 'Did you mean "alltoall"?'),
+    ("config which alltoall --ranks 2", "needs --block-bytes and --ranks"),
+    ("config which alltoall --block-bytes 4k --ranks 2", "--block-bytes takes a whole number"),
+    ("config which alltoall --block-bytes 8 --ranks 2 --nodes 3", "more nodes than ranks"),
     ("bench small", 'unexpected argument "small"'),
     ("bench --fast", 'unknown option "--fast"'),
     ("bench --group", "--group needs a value"),
@@ -54,6 +59,12 @@ def test_help(name):
     ("bench --seconds nan", "--seconds takes a number"),
     ("bench --seconds 1s", "--seconds takes a number"),
     ("bench --memory 2048", "--memory takes a number above 0, up to 2047"),
+    ("tune", "needs --output FILE"),
+    ("tune --output=", "needs a path"),
+    ("tune --output a.json b.json", 'unexpected argument "b.json"'),
+    ("tune --output a.json --calls alltoall,scaterv", 'Did you mean "scatterv"?'),
+    ("tune --output a.json --calls file_read", "needs --io-dir"),
+    ("tune --output a.json --seconds 0", "--seconds takes a number"),
     ("\x1b[2J", r'"\x1b[2J"'),
 ])
 def test_usage_errors(arguments, message):
@@ -185,6 +196,46 @@ def test_every_listed_algorithm_can_be_configured():
         output_of("config", "check", json.dumps({"algorithms": dict.fromkeys(offer["calls"], rules)}))
 
 
+def which(*arguments, **options):
+    lines = output_of("config", "which", *map(str, arguments), **options).splitlines()
+    return [line.split(maxsplit=1)[1] for line in lines]
+
+
+def test_which_gives_what_the_manual_shows(tmp_path):
+    (tmp_path / "rules.json").write_text(re.search(r'```json\n(\{ "algorithms".*?)```', MANUAL, re.DOTALL)[1])
+    command, printed = re.search(r"\$ collshim (config which .*?)\n(.*?)```", MANUAL, re.DOTALL).groups()
+    assert output_of(*command.split(), cwd=tmp_path) == printed
+
+
+def test_which_follows_each_condition():
+    config = json.dumps({"algorithms": {
+        "alltoall": [{"in_place": True, "use": "library"}, {"min_block_bytes": 9, "use": "shared_memory"}],
+        "default": [{"min_ranks": 5, "use": "windowed"}]}})
+    for arguments, rule, algorithm in [
+        ("8 --ranks 4 --in-place", "algorithms.alltoall[0]: {", "library"),
+        ("9 --ranks 4", "algorithms.alltoall[1]: {", "shared_memory"),
+        ("8 --ranks 4", "defaults: ", "shared_memory"),
+        ("9 --ranks 65536 --nodes 512", "algorithms.default[0]: {", "windowed"),
+    ]:
+        answer = which("alltoall", "--block-bytes", *arguments.split(), COLLSHIM_CONFIG=config)
+        assert answer[0].startswith(rule) and answer[1].split()[0] == algorithm
+    assert "shared_memory cannot serve: the ranks are on several nodes" in answer[2]
+    answer = which("file_write", "--block-bytes", 1 << 20, "--ranks", 4)
+    assert (answer[1], answer[-2].split()[0]) == ("direct", "two_phase")
+
+
+@pytest.mark.parametrize("ranks, nodes, shared_bytes", [(2, 1, 1 << 25), (2, 1, 0), (9, 3, 1 << 25)])
+def test_which_agrees_with_real_calls(launch, ranks, nodes, shared_bytes):
+    config = json.dumps({"transport": {"pretend_nodes": nodes, "shared_memory_bytes": shared_bytes}})
+    run, _ = bench(launch, "--group", "small,large,reduce", "--case", "*[lk]-8B", "--case", "*[lk]-32KiB",
+                   "--seconds", "0.001", ranks=ranks, config=config)
+    for call in ("Alltoall", "Reduce_scatter_block"):
+        answers = [which(call.lower(), "--block-bytes", size, "--ranks", ranks, "--nodes", nodes, config)
+                   for size in (8, 32 << 10)]
+        assert {(algorithm.split()[0], why) for _, algorithm, why in answers} == {
+            (choice["algorithm"], choice["why"]) for choice in run.choices(f"MPI_{call}")}
+
+
 def bench(launch, *arguments, **options):
     run = launch("collshim", "bench", "--json", *arguments, preload=False, **options)
     assert run.stdout, str(run)
@@ -199,9 +250,18 @@ def test_bench_lists_its_cases():
     assert chosen.split() == ["large", "alltoallv-2MiB", "scatter", "scatterv-2MiB"]
 
 
+def first_case_of_each_workload():
+    firsts = {}
+    for group, name in map(str.split, output_of("bench", "--list").splitlines()):
+        firsts.setdefault((group, name.split("-")[0]), name)
+    return [f"--case={name}" for name in firsts.values()]
+
+
 @pytest.mark.parametrize("ranks", [1, 2, 3])
 def test_bench_races_every_group(launch, ranks):
-    run, report = bench(launch, "--seconds", "0.001", "--memory", "2", ranks=ranks)
+    # Where ranks outnumber cores, each call can take a time slice.
+    cases = first_case_of_each_workload() if ranks > 2 else []
+    run, report = bench(launch, "--seconds", "0.001", "--memory", "2", *cases, ranks=ranks)
     run.assert_clean()
     assert (report["ranks"], report["nodes"]) == (ranks, 1)
     assert run.stderr.count(f"/{len(report['cases'])}] ") == len(report["cases"])

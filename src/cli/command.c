@@ -46,6 +46,27 @@ int cs_command_unknown(const cs_command *command, const char *noun, const char *
     return point_to_help(command);
 }
 
+int cs_command_read_number(const cs_command *command, const char *option, const char *text, int most,
+                           double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end != text && !*end && *number > 0 && *number <= most)
+        return 0;
+    return cs_command_misused(command, "%s takes a number above 0, up to %d, not \"%s\"", option, most, text);
+}
+
+int cs_command_read_call(const cs_command *command, const char *text, cs_tunable *call)
+{
+    cs_names valid = {0};
+    for (*call = 0; *call < CS_TUNABLE_COUNT; ++*call) {
+        if (strcmp(text, cs_tunable_name(*call)) == 0)
+            return 0;
+        cs_names_add(&valid, cs_tunable_name(*call));
+    }
+    return cs_command_unknown(command, "call", text, &valid);
+}
+
 bool cs_command_asks_help(const char *argument)
 {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;

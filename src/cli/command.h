@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/kind.h"
 #include "base/text.h"
 #include "config/names.h"
 
@@ -18,7 +19,7 @@ typedef struct {
 } cs_command;
 
 extern const cs_command cs_command_exec, cs_command_report, cs_command_explain, cs_command_config,
-    cs_command_bench;
+    cs_command_bench, cs_command_tune;
 
 /* Prints "collshim: MESSAGE" on stderr and returns EXIT_FAILURE. */
 int cs_command_fail(const char *format, ...) CS_PRINTF(1, 2);
@@ -29,6 +30,11 @@ int cs_command_misused(const cs_command *command, const char *format, ...) CS_PR
 
 /* cs_command_misused for a `noun` that is not among `valid`. */
 int cs_command_unknown(const cs_command *command, const char *noun, const char *typed, const cs_names *valid);
+
+/* These two return 0, or CS_EXIT_USAGE after saying what is wrong. The number is above 0 and up to `most`. */
+int cs_command_read_number(const cs_command *command, const char *option, const char *text, int most,
+                           double *number);
+int cs_command_read_call(const cs_command *command, const char *text, cs_tunable *call);
 
 bool cs_command_asks_help(const char *argument);
 

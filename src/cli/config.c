@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "cli/command.h"
+#include "cli/which.h"
 #include "coll/table.h"
 #include "config/options.h"
 #include "config/rules.h"
@@ -120,9 +121,11 @@ static int run(int argc, char **argv)
             return cs_command_help(&cs_command_config);
     if (argc < 2)
         return cs_command_misused(&cs_command_config, "config needs an action");
+    if (strcmp(argv[1], "which") == 0)
+        return cs_config_which(argc - 1, argv + 1);
     if (argc > 3)
         return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", argv[3]);
-    cs_names valid = {0};
+    cs_names valid = {{"which"}, 1};
     for (size_t i = 0; i < CS_LENGTH(actions); i++) {
         if (strcmp(argv[1], actions[i].name) == 0)
             return actions[i].run(argv[2]);
@@ -133,13 +136,16 @@ static int run(int argc, char **argv)
 
 const cs_command cs_command_config = {
     .name = "config",
-    .summary = "validate a config, or list the options and algorithms",
-    .help = "Usage: collshim config check [FILE]\n"
-            "       collshim config options\n"
-            "       collshim config algorithms [--json]\n\n"
-            "  check       validates FILE, or else COLLSHIM_CONFIG, and prints the config in force;\n"
-            "              exits with 1 where it is wrong\n"
-            "  options     lists every key with its values and its default\n"
-            "  algorithms  lists the algorithms with the calls that they serve and their parameters\n",
+    .summary = "validate a config, list the options and algorithms, or say what a call takes",
+    .help =
+        "Usage: collshim config check [FILE]\n"
+        "       collshim config options\n"
+        "       collshim config algorithms [--json]\n"
+        "       collshim config which CALL --block-bytes N --ranks N [--nodes N] [--in-place] [FILE]\n\n"
+        "  check       validates FILE, or else COLLSHIM_CONFIG, and prints the config in force;\n"
+        "              exits with 1 where it is wrong\n"
+        "  options     lists every key with its values and its default\n"
+        "  algorithms  lists the algorithms with the calls that they serve and their parameters\n"
+        "  which       says which rule and algorithm such a call takes under FILE, or else COLLSHIM_CONFIG\n",
     .run = run,
 };

@@ -6,8 +6,8 @@
 #include "base/number.h"
 #include "cli/command.h"
 
-static const cs_command *const commands[] = {&cs_command_exec, &cs_command_report, &cs_command_explain,
-                                             &cs_command_config, &cs_command_bench};
+static const cs_command *const commands[] = {&cs_command_exec,   &cs_command_report, &cs_command_explain,
+                                             &cs_command_config, &cs_command_bench,  &cs_command_tune};
 
 static void print_help(FILE *stream)
 {

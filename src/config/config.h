@@ -42,6 +42,7 @@ typedef struct {
     int use;                               /* a row of the catalogue, or CS_USE_ */
     int64_t parameters[CS_MAX_PARAMETERS]; /* in the offer's order, presets filled in */
     const char *origin; /* for the trace: "algorithms.alltoallv[0]", "algorithms.default" or "defaults" */
+    bool tuned;         /* `collshim tune` wrote it, and may replace it */
 } cs_rule;
 
 /* A call's own rules, then those of `default` that name an algorithm for it, then "auto" without conditions.

@@ -113,6 +113,7 @@ static cs_names rule_keys(cs_catalogue *catalogue, const char *name, unsigned ca
         cs_names_add(&keys, bounds[i].most_key);
     }
     cs_names_add(&keys, "in_place");
+    cs_names_add(&keys, "tuned");
     return keys;
 }
 
@@ -136,7 +137,8 @@ static bool read_conditions(const cs_value *value, cs_rule *rule)
         return false;
     if (in_place.json)
         rule->in_place = (cs_range){wanted, wanted};
-    return true;
+    cs_value tuned = cs_value_member(value, "tuned");
+    return !tuned.json || cs_value_boolean(&tuned, &rule->tuned);
 }
 
 static bool read_parameters(const cs_value *value, const cs_offer *offer, cs_rule *rule)

@@ -9,6 +9,7 @@
 #include "check/ending.h"
 #include "check/stall.h"
 #include "coll/table.h"
+#include "core/controls.h"
 #include "core/pending.h"
 #include "core/select.h"
 #include "transport/mail.h"
@@ -137,6 +138,7 @@ void cs_job_start(void)
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
     require_memory(cs_registry_start());
+    cs_controls_offer();
 }
 
 void cs_job_finalizing(const void *caller)

@@ -81,6 +81,10 @@ static inline cs_event cs_step_event(const cs_visit *visit, const cs_choice *cho
         .unchecked = call->unchecked,
         .sent = call->send.bytes,
         .received = call->receive.bytes,
+        .largest = (call->shape->traits & CS_TUNED) && !cs_team_is_inter(call->channel->team)
+                       ? call->agreed.largest
+                       : 0,
+        .in_place = call->agreed.flags & CS_IN_PLACE,
         .blocks = call->send.blocks,
         .first_peer = call->send.peers.first,
         .block_count =

@@ -128,7 +128,7 @@ static json_t *site_json(const char *key, const json_t *entry)
         cs_module_adopt(path);
     json_t *frame = json_incref(json_object_get(about, "frame"));
     /* clang-format off */
-    return json_pack("{so ss so sI sI sI sI sI sI so so so so so sO* sO*}",
+    return json_pack("{so ss so sI sI sI sI sI sI so so so so so so sO* sO*}",
         "id", cs_id_json(site.id),
         "call", strchr(key, ' ') + 1,
         "place", frame ? frame : cs_site_json(&site),
@@ -141,6 +141,7 @@ static json_t *site_json(const char *key, const json_t *entry)
         "waiting_seconds", time_json(json_object_get(entry, "waiting")),
         "moving_seconds", time_json(json_object_get(entry, "moving")),
         "sizes", sizes_json(json_object_get(entry, "sizes")),
+        "profiles", cs_profiles_summary(json_object_get(entry, "profiles")),
         "unchecked", unchecked_json(json_object_get(entry, "unchecked")),
         "algorithms", algorithms_json(json_object_get(entry, "algorithms")),
         "pieces", json_object_get(entry, "pieces"),

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -59,6 +60,17 @@ void cs_tallies_count(cs_count *calls, cs_count *checked)
         }
 }
 
+int64_t cs_tallies_served(const char *origin, const char *algorithm)
+{
+    int64_t calls = 0;
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        for (const cs_tally *tally = tallies[bucket]; tally; tally = tally->next)
+            if (strncmp(tally->choice->why, origin, strlen(origin)) == 0 &&
+                (!algorithm || strcmp(tally->choice->algorithm, algorithm) == 0))
+                calls += tally->calls.made;
+    return calls;
+}
+
 /* What the root needs to name the site: the frame where it costs nothing, else the module's file. */
 static json_t *about_site(const cs_site *site)
 {
@@ -99,7 +111,7 @@ static json_t *tally_json(const cs_tally *tally, double tick_nanoseconds)
     if (tally->unchecked)
         json_object_set_new(unchecked, tally->unchecked, cs_count_json(tally->calls));
     /* clang-format off */
-    return json_pack("{so so so sI sI so* so* s{sI} s{sI} so so so}",
+    return json_pack("{so so so sI sI so* so* s{sI} s{sI} so so so so}",
         "about", about_site(tally->site),
         "calls", cs_count_json(tally->calls),
         "checked", cs_count_json(tally->checked ? tally->calls : (cs_count){0, 0}),
@@ -110,6 +122,7 @@ static json_t *tally_json(const cs_tally *tally, double tick_nanoseconds)
         "waiting", "sum", (json_int_t)((double)tally->waiting * tick_nanoseconds),
         "moving", "sum", (json_int_t)((double)tally->moving * tick_nanoseconds),
         "sizes", sizes_json(tally),
+        "profiles", cs_profiles_totals(tally->profiles),
         "algorithms", algorithms_json(tally),
         "unchecked", unchecked);
     /* clang-format on */

@@ -3,6 +3,7 @@
 #define CS_TRACE_TALLY_H
 
 #include "trace/count.h"
+#include "trace/profile.h"
 #include "trace/trace.h"
 
 enum { CS_SIZE_CLASSES = 64 };
@@ -23,6 +24,7 @@ typedef struct cs_tally {
     int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
     char *event_text;               /* these two belong to event_file.c */
     size_t event_text_length;
+    cs_profile *profiles;
 } cs_tally;
 
 /* The event's tally, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
@@ -36,6 +38,9 @@ static inline bool cs_tally_fits(const cs_tally *tally, const cs_event *event)
 
 /* Adds the calls of all tallies to these two. */
 void cs_tallies_count(cs_count *calls, cs_count *checked);
+
+/* The calls that the rule named `origin` gave to `algorithm`, or to any where that is NULL. */
+int64_t cs_tallies_served(const char *origin, const char *algorithm);
 
 /* The "sites" of this rank's totals (see totals.h). */
 json_t *cs_tallies_json(int world_rank, double tick_nanoseconds);

@@ -128,6 +128,7 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
     tally->waiting += waiting;
     tally->moving += moving;
     tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
+    cs_profiles_enter(&tally->profiles, event);
 }
 
 static inline void record(const cs_event *event)

@@ -48,6 +48,8 @@ typedef struct {
     bool checked;
     const char *unchecked;  /* static; a check that was given up, such as "overlap", or NULL */
     int64_t sent, received; /* bytes, the rank's own block included */
+    int64_t largest;        /* the block size that rules see; 0 keeps the call out of the profiles */
+    bool in_place;
     /* For the traffic matrix: what it sent to `block_count` members from `first_peer` on. */
     const cs_block *blocks;
     int first_peer, block_count;

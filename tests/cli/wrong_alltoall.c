@@ -14,3 +14,13 @@ __attribute__((visibility("default"))) int MPI_Alltoall(const void *send, int se
         ((double *)receive)[count * ranks - 1] += 1;
     return status;
 }
+
+/* And one that gives the right result by another way, so that no rule for MPI_Scatter is heeded. */
+__attribute__((visibility("default"))) int MPI_Scatter(const void *send, int send_count,
+                                                       MPI_Datatype send_type, void *receive, int count,
+                                                       MPI_Datatype type, int root, MPI_Comm comm)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI_Iscatter(send, send_count, send_type, receive, count, type, root, comm, &request);
+    return PMPI_Wait(&request, MPI_STATUS_IGNORE);
+}

@@ -73,20 +73,10 @@ static int add_groups(cs_bench_settings *settings, const char *list)
     }
 }
 
-static int read_number(const char *option, const char *text, int most, double *number)
-{
-    char *end = NULL;
-    *number = strtod(text, &end);
-    if (end != text && !*end && *number > 0 && *number <= most)
-        return 0;
-    return cs_command_misused(&cs_command_bench, "%s takes a number above 0, up to %d, not \"%s\"", option,
-                              most, text);
-}
-
 static int read_memory(cs_bench_settings *settings, const char *text)
 {
     double mebibytes = 0;
-    int status = read_number("--memory", text, MOST_MEMORY_MIB, &mebibytes);
+    int status = cs_command_read_number(&cs_command_bench, "--memory", text, MOST_MEMORY_MIB, &mebibytes);
     if (status == 0)
         settings->memory_bytes = (int64_t)(mebibytes * CS_MIB);
     return status;
@@ -101,7 +91,8 @@ static int read_option(cs_bench_settings *settings, int option, const char *type
         cs_names_add(&settings->globs, optarg);
         return 0;
     case 's':
-        return read_number("--seconds", optarg, MOST_SECONDS, &settings->seconds);
+        return cs_command_read_number(&cs_command_bench, "--seconds", optarg, MOST_SECONDS,
+                                      &settings->seconds);
     case 'm':
         return read_memory(settings, optarg);
     case 'd':

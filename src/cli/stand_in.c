@@ -1,0 +1,88 @@
+#include "cli/stand_in.h"
+
+#include <stdlib.h>
+
+static const cs_type doubles = {.size = sizeof(double),
+                                .extent = sizeof(double),
+                                .true_extent = sizeof(double),
+                                .flags = CS_TYPE_DENSE,
+                                .number = CS_NUMBER_DOUBLE};
+
+static const cs_shape *shape_of(cs_tunable call)
+{
+    const cs_shape *shape = cs_shapes;
+    while (!(shape->traits & CS_TUNED) || shape->tunable != call)
+        shape++;
+    return shape;
+}
+
+static void describe(cs_call *call, const cs_stand_in *given, cs_block *blocks)
+{
+    const int64_t bytes = given->block_bytes;
+    const cs_family family = call->shape->family;
+    for (int peer = 0; peer < given->ranks; peer++)
+        blocks[peer] = (cs_block){.type = &doubles, .count = bytes / doubles.size, .bytes = bytes};
+    call->send = call->receive = (cs_flow){.blocks = blocks,
+                                           .peers = {0, given->ranks},
+                                           .count = given->ranks,
+                                           .bytes = bytes * given->ranks,
+                                           .largest = bytes};
+    if (family != CS_EXCHANGE)
+        call->receive =
+            (cs_flow){.blocks = blocks, .peers = {0, 1}, .count = 1, .bytes = bytes, .largest = bytes};
+    if (family == CS_REDUCE_SCATTER) {
+        call->vector =
+            (cs_block){.type = &doubles, .count = call->send.bytes / doubles.size, .bytes = call->send.bytes};
+        call->kernel = cs_kernel_find(cs_op_number(MPI_SUM), &doubles);
+    }
+    call->described = true;
+    call->in_place = given->flags & CS_IN_PLACE;
+    call->own = (cs_envelope){.flags = given->flags, .largest = bytes};
+}
+
+/* As attaching would, with the members dealt to the nodes in blocks. */
+static void attach(cs_channel *channel, bool shares_memory, int *room)
+{
+    static cs_contact contact;
+    const cs_team *team = channel->team;
+    for (int member = 0; member < team->size; member++)
+        room[member] = shares_memory ? (int)((int64_t)member * team->nodes / team->size) : -1;
+    channel->contacts = &contact;
+    channel->roster = cs_roster_make(room, team->size, team->nodes);
+    channel->cell = cs_roster_cell(&channel->roster, 0);
+    channel->has_desks = channel->roster.cells == 1;
+}
+
+static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs_selection_memo *selection)
+{
+    static cs_workspace workspace;
+    const int64_t shared_bytes = cs_settings->transport.shared_memory_bytes;
+    workspace.ring = shared_bytes > (int64_t)sizeof(cs_ring);
+    cs_team team = {
+        .size = given->ranks, .local = {0, given->ranks}, .remote = {0, given->ranks}, .nodes = given->nodes};
+    cs_channel channel = {.team = &team};
+    attach(&channel, shared_bytes > 0, room);
+    cs_call call = {.shape = shape_of(given->call), .channel = &channel, .workspace = &workspace};
+    describe(&call, given, blocks);
+
+    /* A file's algorithms prepare nothing but memory. */
+    if (!cs_accesses_file(call.shape))
+        cs_select_prepare(&call);
+    call.agreed = call.own;
+    *selection = (cs_selection_memo){0};
+    cs_select_afresh(&call, selection);
+}
+
+bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_selection_memo *selection)
+{
+    cs_settings = config;
+    cs_select_start();
+    int *room = calloc((size_t)cs_roster_room(given->ranks, given->nodes), sizeof *room);
+    cs_block *blocks = calloc((size_t)given->ranks, sizeof *blocks);
+    const bool has_memory = room && blocks;
+    if (has_memory)
+        select_for(given, room, blocks, selection);
+    free(room);
+    free(blocks);
+    return has_memory;
+}

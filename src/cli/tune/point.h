@@ -1,0 +1,80 @@
+/* A point: one kind of call, on one shape of communicator, at one size. The tuner holds a race at each. */
+#ifndef CS_CLI_TUNE_POINT_H
+#define CS_CLI_TUNE_POINT_H
+
+#include "cli/tune/entrant.h"
+
+/* How a call's data is spread. */
+typedef struct {
+    double filled;       /* the share of blocks that are not empty */
+    double evenness;     /* their mean over the largest */
+    int64_t piece_bytes; /* in a file; 0: several sizes in turn */
+} cs_pattern;
+
+typedef enum {
+    CS_POINT_OUT_OF_TIME,
+    CS_POINT_TUNED,
+    CS_POINT_OVER_CAP,
+    CS_POINT_NO_MEMORY,
+    CS_POINT_NO_SUCH_SHAPE,
+    CS_POINT_NO_DIRECTORY,
+    /* These fail the run. */
+    CS_POINT_WRONG_RESULT, /* from `chosen` */
+    CS_POINT_UNHEEDED,     /* calls did not follow the rule that was put in force */
+} cs_point_outcome;
+
+typedef struct {
+    cs_point_outcome outcome;
+    cs_entrant chosen;
+    int raced;                     /* entrants that served the call, with the right result */
+    double library, before, tuned; /* median seconds per call */
+} cs_point_result;
+
+typedef struct {
+    cs_tunable call;
+    int ranks, nodes;
+    bool in_place;       /* only where cs_point_tells_in_place */
+    int64_t block_bytes; /* what is raced */
+    cs_range covers;     /* the sizes that it stands for */
+    cs_pattern pattern;
+    int64_t calls; /* by a rank of the traced run, or 0 */
+    cs_point_result result;
+} cs_point;
+
+enum { CS_MOST_POINTS = 512 };
+
+/* In the order in which they are raced, since time may run out. */
+typedef struct {
+    int count;
+    cs_point points[CS_MOST_POINTS];
+} cs_course;
+
+/* Working in place changes the schedule of an exchange only. */
+static inline bool cs_point_tells_in_place(const cs_point *point)
+{
+    return point->call == CS_TUNE_ALLTOALL || point->call == CS_TUNE_ALLTOALLV ||
+           point->call == CS_TUNE_ALLTOALLW;
+}
+
+static inline bool cs_point_is_file(const cs_point *point)
+{
+    return point->call == CS_TUNE_FILE_READ || point->call == CS_TUNE_FILE_WRITE;
+}
+
+/* Whether the two differ in size only. */
+bool cs_points_are_akin(const cs_point *one, const cs_point *other);
+
+/* Such as "alltoallv in place, 4 ranks on 2 nodes", and "32 KiB". */
+typedef struct {
+    char text[96];
+} cs_point_name;
+cs_point_name cs_point_series(const cs_point *point);
+cs_point_name cs_point_size(const cs_point *point);
+
+/* Lays out rising sizes of each call in the mask `calls`, for one shape. */
+void cs_course_lay_out(cs_course *course, unsigned calls, int ranks, int nodes);
+
+/* Brings akin points together, by rising size. */
+void cs_course_sort(cs_course *course);
+
+#endif

@@ -1,0 +1,158 @@
+#include "cli/tune/traced.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/number.h"
+#include "cli/command.h"
+#include "trace/output.h"
+
+/* A message costs about as much as this many bytes. It only orders the course. */
+enum { BYTES_PER_LATENCY = 4096 };
+
+static cs_tunable tunable_of(const char *call)
+{
+    if (fnmatch("MPI_File_read*", call, 0) == 0)
+        return CS_TUNE_FILE_READ;
+    if (fnmatch("MPI_File_write*", call, 0) == 0)
+        return CS_TUNE_FILE_WRITE;
+    cs_tunable tunable = 0;
+    while (tunable < CS_TUNABLE_COUNT &&
+           !(strncmp(call, "MPI_", 4) == 0 && strcasecmp(call + 4, cs_tunable_name(tunable)) == 0))
+        tunable++;
+    return tunable;
+}
+
+static double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static bool read_profile(json_t *profile, cs_point *point)
+{
+    json_int_t least = 0, most = 0, size = 0, calls = 0;
+    int in_place = 0;
+    cs_pattern *pattern = &point->pattern;
+    if (json_unpack(profile, "{si si sb sI sI sI sF sF sI}", "ranks", &point->ranks, "nodes", &point->nodes,
+                    "in_place", &in_place, "min_block_bytes", &least, "max_block_bytes", &most, "block_bytes",
+                    &size, "filled", &pattern->filled, "evenness", &pattern->evenness, "calls_per_rank",
+                    &calls) != 0)
+        return false;
+    point->in_place = in_place && cs_point_tells_in_place(point);
+    point->covers = (cs_range){least, most};
+    point->block_bytes = size;
+    point->calls = calls;
+    return point->nodes > 0 && point->ranks >= point->nodes && least > 0 &&
+           cs_range_holds(point->covers, size) && calls > 0 && pattern->filled >= 0 && pattern->filled <= 1 &&
+           pattern->evenness > 0 && pattern->evenness <= 1;
+}
+
+static double cost_of(const cs_point *point)
+{
+    const double peers = cs_point_is_file(point) ? 1 : point->ranks * point->pattern.filled;
+    return (double)point->calls * peers *
+           ((double)point->block_bytes * point->pattern.evenness + BYTES_PER_LATENCY);
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    return (cost_of(left) < cost_of(right)) - (cost_of(left) > cost_of(right));
+}
+
+/* One rule will serve both, so they are raced as their mean. */
+static void blend(cs_point *into, const cs_point *other)
+{
+    const double weight = (double)other->calls / ((double)into->calls + (double)other->calls);
+    into->block_bytes += (int64_t)(weight * (double)(other->block_bytes - into->block_bytes));
+    into->pattern.filled += weight * (other->pattern.filled - into->pattern.filled);
+    into->pattern.evenness += weight * (other->pattern.evenness - into->pattern.evenness);
+    if (weight > 0.5)
+        into->pattern.piece_bytes = other->pattern.piece_bytes;
+    into->calls += cs_min(other->calls, INT64_MAX - into->calls);
+}
+
+/* A full course keeps the costliest. */
+static void add_point(cs_course *course, const cs_point *point)
+{
+    cs_point *cheapest = course->points;
+    for (cs_point *known = course->points; known < course->points + course->count; known++) {
+        if (cs_points_are_akin(known, point) && known->covers.least == point->covers.least) {
+            blend(known, point);
+            return;
+        }
+        cheapest = cost_of(known) < cost_of(cheapest) ? known : cheapest;
+    }
+    if (course->count < CS_MOST_POINTS)
+        course->points[course->count++] = *point;
+    else if (cost_of(point) > cost_of(cheapest))
+        *cheapest = *point;
+}
+
+/* 0 for a site that is not a file's. */
+static int64_t mean_piece_bytes(const json_t *site)
+{
+    const double bytes = number_at(site, "bytes_sent") + number_at(site, "bytes_received");
+    const double mean = number_at(site, "pieces") >= 1 ? bytes / number_at(site, "pieces") : 0;
+    return mean >= 1 ? (int64_t)(mean < INT_MAX ? mean : INT_MAX) : 0;
+}
+
+static bool read_site(cs_course *course, const json_t *site, unsigned calls)
+{
+    const char *call = json_string_value(json_object_get(site, "call"));
+    const json_t *profiles = json_object_get(site, "profiles");
+    if (!call || !json_is_array(profiles))
+        return false;
+    const cs_tunable tunable = tunable_of(call);
+    for (size_t i = 0; (calls >> tunable & 1) && i < json_array_size(profiles); i++) {
+        cs_point point = {.call = tunable, .pattern = {.piece_bytes = mean_piece_bytes(site)}};
+        if (!read_profile(json_array_get(profiles, i), &point))
+            return false;
+        add_point(course, &point);
+    }
+    return true;
+}
+
+/* NULL where all is well. */
+static const char *read_summary(cs_course *course, json_t *summary, unsigned calls)
+{
+    const char *format = "", *status = "";
+    int version = 0;
+    json_t *sites = NULL;
+    if (json_unpack(summary, "{ss si ss so}", "format", &format, "version", &version, "status", &status,
+                    "sites", &sites) != 0 ||
+        strcmp(format, "collshim-summary") != 0)
+        return "this is not the summary of a collshim run";
+    if (version != CS_FORMAT_VERSION)
+        return "this summary is from another version of collshim";
+    if (strcmp(status, "running") == 0)
+        return "the run has not ended, or was killed, so its calls are not listed";
+    for (size_t i = 0; i < json_array_size(sites); i++)
+        if (!read_site(course, json_array_get(sites, i), calls))
+            return "a site's \"profiles\" are missing or damaged; trace the program again";
+    qsort(course->points, (size_t)course->count, sizeof(cs_point), costliest_first);
+    return course->count > 0 ? NULL
+                             : "the run made none of the calls to tune, or its trace.level was \"off\"";
+}
+
+json_t *cs_course_from_run(cs_course *course, const char *path, unsigned calls)
+{
+    char file[PATH_MAX + 16];
+    struct stat status;
+    const bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    snprintf(file, sizeof file, "%s%s", path, is_directory ? "/summary.json" : "");
+    json_error_t error;
+    json_t *summary = json_load_file(file, 0, &error);
+    if (!summary && json_error_code(&error) == json_error_cannot_open_file) {
+        cs_command_fail("--from: %s. It takes one run's directory, such as collshim-out/RUN", error.text);
+        return NULL;
+    }
+    const char *fault = summary ? read_summary(course, summary, calls) : error.text;
+    if (!fault)
+        return summary;
+    cs_command_fail("%s: %s", file, fault);
+    json_decref(summary);
+    return NULL;
+}

@@ -1,0 +1,151 @@
+#include "cli/which.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/stand_in.h"
+#include "coll/table.h"
+#include "config/rules.h"
+
+/* Their product fits an int64_t. */
+static const int64_t most_block_bytes = INT64_C(1) << 40, most_ranks = 1 << 22;
+
+static const struct option options[] = {
+    {"block-bytes", required_argument, NULL, 'b'},
+    {"ranks", required_argument, NULL, 'r'},
+    {"nodes", required_argument, NULL, 'n'},
+    {"in-place", no_argument, NULL, 'i'},
+    {0},
+};
+
+typedef struct {
+    const char *call, *source;
+    int64_t block_bytes, ranks, nodes;
+    bool in_place;
+} question;
+
+static int read_whole(const char *option, int64_t least, int64_t most, int64_t *number)
+{
+    char *end = NULL;
+    *number = strtoll(optarg, &end, 10);
+    if (end != optarg && !*end && cs_range_holds((cs_range){least, most}, *number))
+        return 0;
+    return cs_command_misused(&cs_command_config,
+                              "%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", option,
+                              least, most, optarg);
+}
+
+static int read_option(question *asked, int option, const char *typed)
+{
+    switch (option) {
+    case 'b':
+        return read_whole("--block-bytes", 0, most_block_bytes, &asked->block_bytes);
+    case 'r':
+        return read_whole("--ranks", 1, most_ranks, &asked->ranks);
+    case 'n':
+        return read_whole("--nodes", 1, most_ranks, &asked->nodes);
+    case 'i':
+        asked->in_place = true;
+        return 0;
+    case 1: /* no option */
+        if (asked->source || !*typed)
+            return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", typed);
+        *(asked->call ? &asked->source : &asked->call) = typed;
+        return 0;
+    case ':':
+        return cs_command_misused(&cs_command_config, "%s needs a value", typed);
+    default:
+        return cs_command_misused(&cs_command_config, "unknown option \"%s\"", typed);
+    }
+}
+
+static int read_question(question *asked, cs_tunable *call, int argc, char **argv)
+{
+    for (;;) {
+        const char *typed = argv[optind];
+        const int option = getopt_long(argc, argv, "-:", options, NULL);
+        if (option == -1)
+            break;
+        const int status = read_option(asked, option, typed);
+        if (status != 0)
+            return status;
+    }
+    if (optind < argc)
+        return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", argv[optind]);
+    if (!asked->call)
+        return cs_command_misused(&cs_command_config, "which needs a call, such as alltoallv");
+    if (asked->block_bytes < 0 || asked->ranks == 0)
+        return cs_command_misused(&cs_command_config, "which needs --block-bytes and --ranks");
+    if (asked->nodes > asked->ranks)
+        return cs_command_misused(&cs_command_config, "there cannot be more nodes than ranks");
+    return cs_command_read_call(&cs_command_config, asked->call, call);
+}
+
+/* An origin is "defaults", "algorithms.KEY" or "algorithms.KEY[INDEX]". */
+static void print_rule(const cs_rule *rule, const cs_config *config)
+{
+    const char *dot = strchr(rule->origin, '.'), *bracket = strchr(rule->origin, '[');
+    printf("rule:      %s: ", rule->origin);
+    if (!dot) {
+        puts("\"auto\"");
+        return;
+    }
+    char key[64];
+    snprintf(key, sizeof key, "%.*s", (int)strcspn(dot + 1, "["), dot + 1);
+    const json_t *entry = json_object_get(json_object_get(config->in_force, "algorithms"), key);
+    json_dumpf(bracket ? json_array_get(entry, strtoul(bracket + 1, NULL, 10)) : entry, stdout,
+               JSON_ENCODE_ANY);
+    putchar('\n');
+}
+
+static void print_selection(const cs_selection_memo *made, const cs_config *config)
+{
+    const cs_algorithm *algorithm = made->selection.algorithm;
+    print_rule(made->selection.rule, config);
+    printf("algorithm: %s", made->choice->algorithm);
+    for (int i = 0; algorithm && i < cs_offer_parameter_count(&algorithm->offer); i++)
+        printf(" %s=%" PRId64, algorithm->offer.parameters[i].name, made->parameters[i]);
+    printf("\nwhy:       %s\n", made->choice->why);
+}
+
+static bool answer(cs_stand_in call, const cs_config *config)
+{
+    cs_selection_memo plain, interleaved;
+    if (!cs_stand_in_select(&call, config, &plain))
+        return false;
+    print_selection(&plain, config);
+    if (!(CS_SERVES_FILES >> call.call & 1) || call.ranks == 1)
+        return true;
+    call.flags |= CS_INTERLEAVED;
+    if (!cs_stand_in_select(&call, config, &interleaved))
+        return false;
+    if (interleaved.choice != plain.choice) {
+        puts("Where the ranks' pieces are small and interleave:");
+        print_selection(&interleaved, config);
+    }
+    return true;
+}
+
+int cs_config_which(int argc, char **argv)
+{
+    question asked = {.block_bytes = -1, .nodes = 1};
+    cs_tunable call = 0;
+    int status = read_question(&asked, &call, argc, argv);
+    if (status != 0)
+        return status;
+    char *error = NULL;
+    char *resolved = cs_config_resolve(asked.source ? asked.source : getenv("COLLSHIM_CONFIG"),
+                                       cs_algorithm_offer, &error);
+    cs_config *config = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
+    const cs_stand_in given = {call, asked.block_bytes, (int)asked.ranks, (int)asked.nodes,
+                               asked.in_place ? CS_IN_PLACE : 0};
+    if (!config || !answer(given, config))
+        status = cs_command_fail("%s", error ? error : "out of memory");
+    cs_config_free(config);
+    free(resolved);
+    free(error);
+    return status;
+}

@@ -1,0 +1,102 @@
+#include "trace/profile.h"
+
+#include <stdlib.h>
+
+#include "trace/totals.h"
+
+enum { MOST_IN_A_LIST = 64, MOST_PROFILES = 4096 };
+
+static cs_profile *create(const cs_event *event)
+{
+    static int made;
+    cs_profile *profile = made < MOST_PROFILES ? malloc(sizeof *profile) : NULL;
+    if (!profile)
+        return NULL;
+    made++;
+    *profile = (cs_profile){.ranks = event->ledger->size,
+                            .nodes = event->ledger->nodes,
+                            .bits = 64 - __builtin_clzll((uint64_t)event->largest),
+                            .in_place = event->in_place};
+    return profile;
+}
+
+bool cs_profiles_bring_forward(cs_profile **list, const cs_event *event)
+{
+    int length = 0;
+    cs_profile **link = list;
+    for (; *link && !cs_profile_fits(*link, event); link = &(*link)->next)
+        length++;
+    cs_profile *profile = *link;
+    if (profile)
+        *link = profile->next;
+    else if (length < MOST_IN_A_LIST)
+        profile = create(event);
+    if (!profile)
+        return false;
+    profile->next = *list;
+    *list = profile;
+    return true;
+}
+
+void cs_profile_sample(cs_profile *profile, const cs_event *event)
+{
+    profile->until_sample = profile->calls.made < CS_FIRST_SAMPLES ? 0 : CS_SAMPLE_PERIOD - 1;
+    profile->blocks += event->block_count;
+    for (int index = 0; index < event->block_count; index++) {
+        if (event->blocks[index].bytes == 0)
+            continue;
+        profile->filled++;
+        profile->bytes += event->blocks[index].bytes;
+        profile->full_bytes += cs_max(event->largest, event->blocks[index].bytes);
+    }
+}
+
+json_t *cs_profiles_totals(const cs_profile *list)
+{
+    json_t *totals = json_object();
+    for (const cs_profile *profile = list; profile; profile = profile->next) {
+        char key[48];
+        snprintf(key, sizeof key, "%d %d %d %d", profile->ranks, profile->nodes, profile->in_place,
+                 profile->bits);
+        const uint64_t limit = UINT64_C(1) << profile->bits;
+        /* clang-format off */
+        json_object_set_new(totals, key, json_pack("{s{si si sb sI sI} so sI sI sI sI sI}",
+            "about", "ranks", profile->ranks, "nodes", profile->nodes, "in_place", profile->in_place,
+                "min_block_bytes", (json_int_t)(limit / 2), "max_block_bytes", (json_int_t)(limit - 1),
+            "calls", cs_count_json(profile->calls),
+            "largest", (json_int_t)profile->largest,
+            "blocks", (json_int_t)profile->blocks,
+            "filled", (json_int_t)profile->filled,
+            "bytes", (json_int_t)profile->bytes,
+            "full_bytes", (json_int_t)profile->full_bytes));
+        /* clang-format on */
+    }
+    return totals;
+}
+
+/* 1 where nothing was sampled. */
+static json_t *share_json(const json_t *entry, const char *part, const char *whole)
+{
+    const json_int_t all = cs_totals_get(entry, whole);
+    return json_real(all > 0 ? (double)cs_totals_get(entry, part) / (double)all : 1);
+}
+
+json_t *cs_profiles_summary(json_t *totals)
+{
+    json_t *list = json_array();
+    const char *key = NULL;
+    json_t *entry = NULL;
+    json_object_foreach (totals, key, entry) {
+        const json_t *calls = json_object_get(entry, "calls");
+        json_t *profile = json_copy(json_object_get(entry, "about"));
+        json_object_set_new(
+            profile, "block_bytes",
+            json_integer(cs_totals_get(entry, "largest") / cs_max(cs_totals_get(calls, "made"), 1)));
+        json_object_set_new(profile, "filled", share_json(entry, "filled", "blocks"));
+        json_object_set_new(profile, "evenness", share_json(entry, "bytes", "full_bytes"));
+        json_object_set_new(profile, "calls", json_integer(cs_count_of(calls)));
+        json_object_set_new(profile, "calls_per_rank", json_integer(cs_totals_get(calls, "most")));
+        json_array_append_new(list, profile);
+    }
+    return list;
+}

@@ -1,0 +1,205 @@
+"""collshim tune. Who wins depends on the machine, so how a winner is found is tested in unit/test_tuner.c."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from harness import BUILD, CALLS, COMMAND, SOURCE, launcher, schemas
+
+KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
+TINY = ("--memory", "0.0005")  # the first few sizes
+SHAPE = ("min_ranks", "max_ranks", "min_nodes", "max_nodes")
+
+
+def tune(launch, output, *arguments, **options):
+    return launch("collshim", "tune", "--output", output, *arguments, preload=False, **options)
+
+
+def read(path):
+    return schemas.validated("config", json.loads(path.read_text()))
+
+
+def shape_of(rule):
+    return tuple(rule.get(key) for key in SHAPE)
+
+
+def table_of(run):
+    """{heading: {size: the words of its row}}"""
+    tables = {}
+    for heading, body in re.findall(r"^(\w.*)\n +block .*\n((?: .*\n)+)", run.stdout, re.MULTILINE):
+        tables[heading] = {" ".join(row.split()[:2]): row.split()[2:] for row in body.splitlines()}
+    return tables
+
+
+def offers():
+    return json.loads(subprocess.check_output([COMMAND, "config", "algorithms", "--json"]))
+
+
+def test_every_call_is_raced_on_every_algorithm_that_can_serve_it(launch, tmp_path):
+    run = tune(launch, tmp_path / "new.json", "--memory", "0.00025", ranks=2)
+    run.assert_clean()
+    assert run.summary["checked"] == run.summary["calls"]
+    assert set(read(tmp_path / "new.json")["algorithms"]) == set(KEYS)
+    for key, call in KEYS.items():
+        words = " ".join(choice["why"] for choice in run.choices(call))
+        for name in ["library", *(offer["name"] for offer in offers() if key in offer["calls"])]:
+            assert run.algorithms(call)[name] > 1 or f"{name} cannot serve" in words
+    assert len(table_of(run)) == len(KEYS) + 3
+    for rows in table_of(run).values():
+        library, before, tuned, over_library, over_before = map(float, rows["8 B"][:5])
+        assert over_library == pytest.approx(library / tuned, rel=0.1)
+        assert over_before == pytest.approx(before / tuned, rel=0.1)
+        assert over_library == 1 if rows["8 B"][5] == "library" else over_library >= 1.03
+        assert rows["8 MiB"] == "skipped: needs more --memory".split()
+    assert "[1/110] " in run.stderr
+
+
+def test_a_program_takes_what_the_table_says(launch, tmp_path):
+    transport = {"transport": {"pretend_nodes": 2}}
+    output = tmp_path / "two.json"
+    run = tune(launch, output, "--calls", "alltoall", *TINY, config=transport)
+    run.assert_clean()
+    assert run.algorithms("MPI_Alltoall")["shared_memory"] == 0
+    assert len({choice["algorithm"] for choice in run.choices("MPI_Alltoall")}) > 1
+    assert {shape_of(rule) for rule in read(output)["algorithms"]["alltoall"]} == {(2, 2, 2, 2)}
+    bench = launch("collshim", "bench", "--group", "small", "--case", "alltoall-8B", "--seconds", "0.001",
+                   preload=False, config={"extends": str(output), **transport})
+    (choice,) = bench.choices("MPI_Alltoall")
+    assert choice["why"].startswith("algorithms.alltoall[")
+    assert table_of(run)["alltoall, 2 ranks on 2 nodes"]["8 B"][5] in (choice["algorithm"], "auto")
+
+
+def test_shapes_add_up_and_the_users_words_stay(launch, tmp_path):
+    mine = {"max_block_bytes": 8, "use": "library"}
+    (tmp_path / "site.json").write_text('{"algorithms": {"scatterv": "linear"}}')
+    written = {"$schema": "ü.json", "extends": "site.json", "check": {"stall_seconds": 0.1},
+               "algorithms": {"default": "auto", "scatter": [mine, {"use": "linear", "window": 2}]}}
+    real, link = tmp_path / "real.json", tmp_path / "my link.json"
+    real.write_text("\ufeff" + json.dumps(written))
+    real.chmod(0o640)
+    link.symlink_to(real)
+    for ranks in (2, 1, 2):
+        run = tune(launch, link, "--calls", "scatter,scatterv", *TINY, ranks=ranks)
+        run.assert_clean()
+        assert "Your rule algorithms.scatter[0] stays ahead" in run.stdout
+
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+    assert '"stall_seconds": 0.1\n' in real.read_text()
+    config = read(real)
+    assert list(config) == list(written)
+    for key, kept in [("scatter", written["algorithms"].pop("scatter")), ("scatterv", [{"use": "linear"}])]:
+        rules = config["algorithms"].pop(key)
+        assert [rule for rule in rules if "tuned" not in rule] == kept and rules[-1] == kept[-1]
+        from_zero = [shape_of(rule) for rule in rules if "tuned" in rule and "min_block_bytes" not in rule]
+        assert from_zero == [(2, 2, 1, 1), (1, 1, 1, 1)]
+    assert config == written
+    assert {path.name for path in tmp_path.glob("*.json*")} == {"site.json", real.name, link.name}
+
+
+def test_file_access_is_tuned_and_leaves_no_file(launch, tmp_path):
+    scratch = tmp_path / "my scratch"
+    scratch.mkdir()
+    run = tune(launch, tmp_path / "io.json", "--io-dir", scratch, "--calls", "file_read,file_write",
+               "--memory", "1")
+    run.assert_clean()
+    assert list(scratch.iterdir()) == []
+    rules = read(tmp_path / "io.json")["algorithms"]
+    for way in ("read", "write"):
+        (rule,) = rules[f"file_{way}"]
+        assert (rule["min_block_bytes"], rule["max_block_bytes"]) == (65537, 262144)
+        assert set(run.algorithms(f"MPI_File_{way}_all")) == {"library", "direct", "two_phase"}
+
+    again = tune(launch, tmp_path / "again.json", "--from", run.directory)
+    assert again.status == 1 and again.stdout.count("skipped: needs --io-dir") == 2
+
+
+@pytest.fixture(scope="module")
+def traced(tmp_path_factory):
+    run = launcher.launch(SOURCE / "tests/cli/sparse_program.py", directory=tmp_path_factory.mktemp("traced"),
+                          ranks=4, config={"algorithms": {"default": "library"}})
+    run.assert_clean()
+    return run
+
+
+def test_the_summary_profiles_each_site(traced):
+    profiles = {site["call"]: site["profiles"] for site in traced.summary["sites"] if site["profiles"]}
+    assert profiles == {
+        "MPI_Alltoallv": [dict(ranks=4, nodes=1, in_place=False, min_block_bytes=4096, max_block_bytes=8191,
+                               block_bytes=8000, filled=0.5, evenness=0.75, calls=200, calls_per_rank=200)],
+        "MPI_Alltoall": [dict(ranks=2, nodes=1, in_place=True, min_block_bytes=16, max_block_bytes=31,
+                              block_bytes=24, filled=1, evenness=1, calls=60, calls_per_rank=30)]}
+
+
+def test_tuning_for_a_traced_run(launch, traced, tmp_path):
+    run = tune(launch, tmp_path / "app.json", "--from", traced.directory, ranks=4)
+    run.assert_clean()
+    rules = read(tmp_path / "app.json")["algorithms"]
+    conditions = {key: (shape_of(rule), rule["in_place"], rule["min_block_bytes"], rule["max_block_bytes"])
+                  for key, (rule,) in rules.items()}
+    assert conditions == {"alltoallv": ((4, 4, 1, 1), False, 4096, 8191),
+                          "alltoall": ((2, 2, 1, 1), True, 16, 31)}
+
+    (raced,) = [profile for site in run.summary["sites"] if site["call"] == "MPI_Alltoallv"
+                for profile in site["profiles"]]
+    assert raced["block_bytes"] == 8000 and 0.3 < raced["filled"] < 0.7 and 0.6 < raced["evenness"] < 0.9
+    assert "algorithms.default" in [choice["why"] for choice in run.choices("MPI_Alltoallv")]
+
+    rows = [row for rows in table_of(run).values() for row in rows.values()]
+    assert [row[5:8] for row in rows] == [["1.00", "1.00", "30"], ["0.50", "0.75", "200"]]
+    saved = sum(int(row[7]) * (float(row[1]) - float(row[2])) / 1e6 for row in rows)
+    assert float(re.search(r"time saved: (\S+) s", run.stdout)[1]) == pytest.approx(saved, rel=0.01, abs=3e-6)
+
+
+def test_a_job_that_is_smaller_than_the_traced_one(launch, traced, tmp_path):
+    run = tune(launch, tmp_path / "app.json", "--from", traced.directory / "summary.json", ranks=3)
+    run.assert_clean()
+    assert list(read(tmp_path / "app.json")["algorithms"]) == ["alltoall"]
+    assert "skipped: this job cannot form such a communicator" in run.stdout
+
+
+@pytest.mark.parametrize("spoil, message", [
+    (lambda summary: summary.update(status="running"), "the run has not ended"),
+    (lambda summary: summary.update(format="other"), "not the summary of a collshim run"),
+    (lambda summary: summary.update(sites=[]), "made none of the calls"),
+    (lambda summary: [profile.update(ranks=0) for site in summary["sites"] for profile in site["profiles"]],
+     "missing or damaged"),
+    (lambda summary: summary["config"].update(algorithms={"scatter": "gone"}), "not valid in this version"),
+])
+def test_a_run_that_cannot_be_used(launch, traced, tmp_path, spoil, message):
+    summary = json.loads(json.dumps(traced.summary))
+    spoil(summary)
+    (tmp_path / "summary.json").write_text(json.dumps(summary))
+    run = tune(launch, tmp_path / "app.json", "--from", tmp_path)
+    assert run.status == 1 and run.stderr.count(message) == 1, str(run)
+    assert not (tmp_path / "app.json").exists()
+
+
+@pytest.mark.parametrize("name, arguments, message", [
+    ("wrong.json", [], 'Did you mean "check"?'),
+    ("absent/new.json", [], "No such file or directory"),
+    (".", [], "is not a regular file"),
+    ("kept.json", ["--from", "absent"], "It takes one run's directory"),
+    ("kept.json", ["--io-dir", "absent"], "cannot make a directory in absent"),
+    ("kept.json", ["--seconds", "1e-9"], "every case was skipped"),
+])
+def test_a_failure_leaves_the_file_alone(launch, tmp_path, name, arguments, message):
+    texts = {"wrong.json": '{"chekc": {}}', "kept.json": "{ }"}
+    for each, text in texts.items():
+        (tmp_path / each).write_text(text)
+    run = tune(launch, tmp_path / name, *arguments)
+    assert run.status == 1 and run.stderr.count(message) == 1, str(run)
+    assert not any(run.algorithms(call) for call in CALLS)
+    assert {path.name: path.read_text() for path in tmp_path.glob("*.json*")} == texts
+
+
+@pytest.mark.parametrize("call, message", [
+    ("alltoall", "differs from the MPI library's"),
+    ("scatter", "did not follow the rules under test"),
+])
+def test_a_wrong_result_or_a_call_that_goes_elsewhere_fails(launch, tmp_path, call, message):
+    tool = BUILD / "tests" / "cli" / ".libs" / "libwrong_alltoall.so"
+    run = tune(launch, tmp_path / "new.json", "--calls", call, env={"LD_PRELOAD": tool})
+    assert run.status == 1 and f"{call}, 2 ranks on 1 node, 8 B: " in run.stderr and message in run.stderr
+    assert not (tmp_path / "new.json").exists()
