@@ -4,10 +4,10 @@
 #include "coll/table.h"
 #include "config/rules.h"
 
-enum { MOST_RUNNERS = 96, MOST_FINALISTS = 6, HEAT_SAMPLES = 3, LONGEST_BATCH = 32 };
+enum { MOST_RUNNERS = 96, MOST_FINALISTS = 6, HEAT_SAMPLES = 3, PATIENT_ROUNDS = 41, LONGEST_BATCH = 32 };
 
 static const double batch_seconds = 100e-6;
-static const double worth_overtime = 1.1;
+static const double worth_overtime = 1.1, worth_patience = 1.25;
 static const double close_behind =
     3; /* an algorithm slower than the best by more has no other parameters tried */
 
@@ -141,16 +141,23 @@ static void choose_finalists(contest *race, cs_runner *neighbour)
     admit(race, race->former);
 }
 
-/* `auto` mostly runs one of the others, and luck alone must not put it in that one's place. */
+static bool beats_every_algorithm(const contest *race, const cs_runner *runner)
+{
+    for (int i = 1; i < race->finalist_count; i++)
+        if (race->finalists[i]->entrant.use >= 0 &&
+            !cs_samples_beat(&runner->samples, &race->finalists[i]->samples))
+            return false;
+    return true;
+}
+
 static bool may_win(const contest *race, const cs_runner *runner)
 {
     if (!is_fit(runner) || runner->entrant.use == CS_USE_FORMER)
         return false;
-    for (int i = 1;
-         runner == race->automatic && !cs_point_is_file(race->venue.point) && i < race->finalist_count; i++)
-        if (race->finalists[i]->entrant.use >= 0 &&
-            !cs_samples_beat(&runner->samples, &race->finalists[i]->samples))
-            return false;
+    /* `auto` mostly runs one of the others, and luck alone must not put it in that one's place. */
+    if (runner == race->automatic && !cs_point_is_file(race->venue.point) &&
+        !beats_every_algorithm(race, runner))
+        return false;
     return cs_samples_beat(&runner->samples, &race->library->samples);
 }
 
@@ -164,22 +171,30 @@ static cs_runner *winner(const contest *race)
     return chosen;
 }
 
-/* Whether noise still hides what looks like a real gain over the winner so far. */
-static bool is_in_doubt(const contest *race)
+/* Whether noise still hides what looks like a gain by `factor` over the winner so far. */
+static bool is_in_doubt(const contest *race, double factor)
 {
     const double winning = cs_samples_median(&winner(race)->samples);
     for (int i = 1; i < race->finalist_count; i++)
-        if (race->finalists[i]->entrant.use >= 0 &&
-            cs_samples_median(&race->finalists[i]->samples) * worth_overtime < winning)
+        if (cs_samples_median(&race->finalists[i]->samples) * factor < winning)
             return true;
     return false;
+}
+
+/* A few noisy rounds must not hand the library a size at which it seems far behind. That is worth more than
+ * the sizes that are left. */
+static bool can_decide(const contest *race, int rounds)
+{
+    return rounds >= PATIENT_ROUNDS || (rounds >= CS_FEWEST_SAMPLES && (winner(race) != race->library ||
+                                                                        !is_in_doubt(race, worth_patience)));
 }
 
 static bool wants_round(const contest *race, int rounds)
 {
     const double now = race->venue.now;
     return goes_on(race) && rounds < CS_MOST_SAMPLES &&
-           (rounds < CS_FEWEST_SAMPLES || now < race->end || (now < race->overtime_end && is_in_doubt(race)));
+           (now < race->end || !can_decide(race, rounds) ||
+            (now < race->overtime_end && is_in_doubt(race, worth_overtime)));
 }
 
 /* False where time ran out too soon to decide. Each round starts with the next finalist. */
@@ -193,7 +208,7 @@ static bool hold_final(contest *race)
             cs_runner_time(race->finalists[(round + i) % race->finalist_count], &race->venue);
         race->venue.track.turn += race->venue.batch;
     }
-    return round >= CS_FEWEST_SAMPLES;
+    return can_decide(race, round);
 }
 
 static cs_point_result conclude(contest *race)
