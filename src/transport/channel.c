@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "base/real.h"
+#include "transport/courier.h"
 #include "transport/mail.h"
 #include "transport/world.h"
 
-/* Tags in use are numbered from CS_MAIL_TAG + 1. `spare` has room for all that were ever made. */
+/* Tags in use come in pairs, from CS_MAIL_TAG + 1. `spare` has room for all that were ever made. */
 static struct {
     pthread_mutex_t lock;
     int *spare;
@@ -18,7 +19,7 @@ static bool can_make_tag(void)
 {
     int *limit, found;
     PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
-    if (!found || CS_MAIL_TAG + tags.made >= *limit)
+    if (!found || CS_MAIL_TAG + 2 * tags.made > *limit - 2)
         return false;
     if (tags.made == tags.room) {
         int *larger = realloc(tags.spare, ((size_t)tags.room * 2 + 64) * sizeof *larger);
@@ -38,7 +39,7 @@ static int take_tag(void)
     if (tags.spare_count)
         tag = tags.spare[--tags.spare_count];
     else if (can_make_tag())
-        tag = CS_MAIL_TAG + ++tags.made;
+        tag = CS_MAIL_TAG + 1 + 2 * tags.made++;
     pthread_mutex_unlock(&tags.lock);
     return tag;
 }
@@ -82,7 +83,8 @@ bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings)
                                 (size_t)cs_roster_room(team->size, cs_world.nodes) * sizeof(int));
     fittings->own.tag = take_tag();
     fittings->own.desk = has_neighbour(team) ? cs_desk_take(team->size) : 0;
-    return fittings->contacts && fittings->own.tag != CS_MAIL_TAG;
+    fittings->letterbox = malloc(CS_LETTER_BYTES);
+    return fittings->contacts && fittings->letterbox && fittings->own.tag != CS_MAIL_TAG;
 }
 
 static cs_roster make_roster(const cs_team *team, cs_contact *contacts)
@@ -125,11 +127,16 @@ void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Com
     channel->contacts = fittings->contacts;
     channel->roster = roster;
     take_seat(channel);
+    if (channel->seat == 0 && !channel->has_desks)
+        channel->letterbox = fittings->letterbox;
+    else
+        free(fittings->letterbox);
 }
 
 void cs_channel_abandon(const cs_fittings *fittings)
 {
     free(fittings->contacts);
+    free(fittings->letterbox);
     give_back_tag(fittings->own.tag);
     give_back_unused_desk(fittings->own.desk);
 }
@@ -146,7 +153,9 @@ void cs_channel_detach(cs_channel *channel)
     }
     give_back_tag(own->tag);
     free(channel->contacts);
+    free(channel->letterbox);
     channel->contacts = NULL;
+    channel->letterbox = NULL;
     channel->has_desks = false;
     channel->cell.size = 0;
 }

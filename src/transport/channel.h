@@ -15,6 +15,12 @@ typedef struct {
                 it */
 } cs_contact;
 
+/* The tag for the letters of opening exchanges comes with the one for data. */
+static inline int cs_contact_letter_tag(const cs_contact *contact)
+{
+    return contact->tag + 1;
+}
+
 typedef struct {
     uint64_t id;
     cs_team *team;
@@ -29,12 +35,14 @@ typedef struct {
     cs_roster roster;
     cs_cell cell; /* this rank's */
     int seat;
+    char *letterbox; /* where a leader without a hold receives letters; their envelopes touch one page */
 } cs_channel;
 
 /* What a rank brings to attach a channel. */
 typedef struct {
     cs_contact own;
     cs_contact *contacts;
+    char *letterbox;
 } cs_fittings;
 
 /* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.

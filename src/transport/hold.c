@@ -4,8 +4,8 @@
 
 void cs_hold_empty(cs_hold *hold)
 {
-    hold->records = hold->rooms[0] + CS_CACHE_LINE;
-    hold->spare = hold->rooms[1] + CS_CACHE_LINE;
+    hold->records = hold->rooms[0];
+    hold->spare = hold->rooms[1];
     hold->bytes = 0;
 }
 
@@ -15,6 +15,12 @@ void cs_hold_add(cs_hold *hold, const char *records, int64_t bytes)
         return;
     memcpy(hold->records + hold->bytes, records, (size_t)bytes);
     hold->bytes += bytes;
+}
+
+void cs_hold_extend(cs_hold *hold, int64_t bytes)
+{
+    if (bytes <= CS_HOLD_BYTES - hold->bytes)
+        hold->bytes += bytes;
 }
 
 /* Those that stay change rooms, so that where all leave, none is copied. */

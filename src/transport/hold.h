@@ -28,8 +28,8 @@ static inline cs_label cs_label_of(const char *record)
 
 typedef struct {
     char *records, *spare;
-    int64_t bytes; /* of records */
-    char rooms[2][CS_CACHE_LINE + CS_HOLD_BYTES];
+    int64_t bytes;                                    /* of records */
+    char rooms[2][2 * CS_HOLD_BYTES + CS_CACHE_LINE]; /* the largest letter fits behind the records */
 } cs_hold;
 
 void cs_hold_empty(cs_hold *hold);
@@ -38,8 +38,11 @@ void cs_hold_empty(cs_hold *hold);
  */
 void cs_hold_add(cs_hold *hold, const char *records, int64_t bytes);
 
+/* The same for records that were written right behind those in the hold. */
+void cs_hold_extend(cs_hold *hold, int64_t bytes);
+
 /* Takes out the records that leave `cell` in this round of recursive doubling, and returns their bytes. They
- * lie at hold->spare until the next split, with a free cache line ahead of them. */
+ * lie at hold->spare until the next split. */
 int64_t cs_hold_split(cs_hold *hold, int cells, int round, int cell);
 
 /* The largest block that every member may send to every other without overfilling a hold, where a record

@@ -1,5 +1,6 @@
 #include "transport/relay.h"
 
+#include "transport/courier.h"
 #include "transport/mail.h"
 #include "transport/pause.h"
 #include "transport/schedule.h"
@@ -88,51 +89,46 @@ static cs_letter *await_letter(cs_subject subject, cs_watch *watch)
     return letter;
 }
 
-static void post_letter(const cs_channel *channel, int cell, cs_subject subject, const void *body,
-                        int64_t record_bytes)
+static void take_in(cs_envelope *total, const cs_envelope *other, cs_doubling_step step)
 {
-    const int leader = channel->contacts ? cs_roster_cell(&channel->roster, cell).members[0] : cell;
-    cs_mail_post(channel->team->world_ranks[leader], subject, body,
-                 sizeof(cs_envelope) + (size_t)record_bytes);
+    if (step.replaces)
+        *total = *other;
+    else
+        cs_envelope_merge(total, other);
 }
 
-static void read_letter(cs_letter *letter, bool replaces, const cs_tray_line *line, cs_envelope *total)
+static int leader_of(const cs_channel *channel, int cell)
 {
-    cs_envelope other;
-    memcpy(&other, letter->body, sizeof other);
-    if (replaces)
-        *total = other;
-    else
-        cs_envelope_merge(total, &other);
-    if (hold_in_use(line, total))
-        cs_hold_add(line->hold, letter->body + sizeof other, (int64_t)(letter->size - sizeof other));
-    cs_mail_discard(letter);
+    return cell < 0 ? -1 : cs_roster_cell(&channel->roster, cell).members[0];
+}
+
+static uint64_t serial_of(const cs_channel *channel, int round)
+{
+    return channel->openings * MOST_ROUNDS + (uint64_t)round;
 }
 
 static bool exchange_among_leaders(const cs_channel *channel, const cs_tray_line *line, cs_envelope *total,
                                    cs_watch *watch)
 {
-    const cs_team *team = channel->team;
-    const int cells = channel->contacts ? channel->roster.cells : team->size;
-    const int cell = channel->contacts ? channel->roster.cell_of[team->member] : team->member;
+    const int cells = channel->roster.cells, cell = channel->roster.cell_of[channel->team->member];
     for (int round = 0; round < cs_doubling_rounds(cells); round++) {
         const cs_doubling_step step = cs_doubling_at(cells, round, cell);
-        const cs_subject subject = {CS_MAIL_ROUND, channel->id,
-                                    channel->openings * MOST_ROUNDS + (uint64_t)round};
         cs_hold *hold = hold_in_use(line, total);
-        if (step.send_to >= 0 && hold) {
-            const int64_t bytes = cs_hold_split(hold, cells, round, cell);
-            post_letter(channel, step.send_to, subject,
-                        memcpy(hold->spare - sizeof *total, total, sizeof *total), bytes);
-        } else if (step.send_to >= 0) {
-            post_letter(channel, step.send_to, subject, total, 0);
+        cs_errand errand = {.serial = serial_of(channel, round),
+                            .to = leader_of(channel, step.send_to),
+                            .from = leader_of(channel, step.receive_from),
+                            .envelope = *total};
+        if (hold && errand.to >= 0) {
+            errand.leaving_bytes = cs_hold_split(hold, cells, round, cell);
+            errand.leaving = hold->spare;
         }
-        if (step.receive_from < 0)
-            continue;
-        cs_letter *letter = await_letter(subject, watch);
-        if (!letter)
+        errand.coming = hold ? hold->records + hold->bytes : channel->letterbox;
+        if (!cs_courier_run(channel, &errand, watch))
             return false;
-        read_letter(letter, step.replaces, line, total);
+        if (errand.from >= 0)
+            take_in(total, &errand.envelope, step);
+        if (hold)
+            cs_hold_extend(hold, errand.coming_bytes);
     }
     return true;
 }
@@ -148,11 +144,33 @@ static bool await_delivery(const cs_channel *channel, cs_watch *watch)
     return true;
 }
 
+/* Without contacts there are no tags, and no payload rides. */
+static bool exchange_by_mail(const cs_channel *channel, cs_envelope *total, cs_watch *watch)
+{
+    const cs_team *team = channel->team;
+    for (int round = 0; round < cs_doubling_rounds(team->size); round++) {
+        const cs_doubling_step step = cs_doubling_at(team->size, round, team->member);
+        const cs_subject subject = {CS_MAIL_ROUND, channel->id, serial_of(channel, round)};
+        if (step.send_to >= 0)
+            cs_mail_post(team->world_ranks[step.send_to], subject, total, sizeof *total);
+        if (step.receive_from < 0)
+            continue;
+        cs_letter *letter = await_letter(subject, watch);
+        if (!letter)
+            return false;
+        cs_envelope other;
+        memcpy(&other, letter->body, sizeof other);
+        cs_mail_discard(letter);
+        take_in(total, &other, step);
+    }
+    return await_delivery(channel, watch);
+}
+
 static bool lead(const cs_channel *channel, const cs_tray_line *line, cs_envelope *total, cs_watch *watch)
 {
     const bool has_cell = channel->cell.size > 1;
     if ((has_cell && !gather(channel, line, total, watch)) ||
-        !exchange_among_leaders(channel, line, total, watch) || !await_delivery(channel, watch))
+        !exchange_among_leaders(channel, line, total, watch))
         return false;
     if (has_cell)
         show(channel, total, line);
@@ -165,7 +183,9 @@ bool cs_relay_exchange(cs_channel *channel, const cs_envelope *own, const cs_tra
     channel->openings++;
     channel->tray_number++;
     *agreed = *own;
-    if (channel->cell.size <= 1 || channel->seat == 0)
+    if (!channel->contacts)
+        return exchange_by_mail(channel, agreed, watch);
+    if (channel->seat == 0)
         return lead(channel, line, agreed, watch);
     show(channel, own, line);
     const cs_tray *leaders = await_tray(channel, 0, watch);

@@ -2,7 +2,7 @@
  * leaders add them up by recursive doubling, and each shows the total on its own tray. Before a channel is
  * attached, every member is a cell.
  *
- * A rank writes only to its own desk, and letters belong to the mail, so any rank may give up at any wait.
+ * A rank writes only to its own desk, and no letter stays in its memory, so any rank may give up at any wait.
  */
 #ifndef CS_TRANSPORT_RELAY_H
 #define CS_TRANSPORT_RELAY_H
