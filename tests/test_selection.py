@@ -114,6 +114,20 @@ def test_auto_among_many_ranks_leaves_the_library_what_the_model_does_not_win(la
     assert "no clear win" in run.choices("MPI_Alltoall")[0]["why"]
 
 
+@pytest.mark.parametrize("order", [[SHARED, "relay", "ordered"], ["ring"], ["circulant"]], ids="-".join)
+def test_these_give_the_same_bits_on_every_placement(launch, order):
+    rules = {"reduce_scatter_block": [{"use": name} for name in order]}
+    printed, served = set(), set()
+    for transport in {}, {"pretend_nodes": 2}, {"pretend_nodes": 3, "pretend_placement": "round_robin"}:
+        run = launch("tests/mpi/legal_cases", "same_bits", ranks=RANKS,
+                     config={"algorithms": rules, "transport": transport})
+        run.assert_clean()
+        printed.add(run.stdout)
+        served |= set(run.algorithms("MPI_Reduce_scatter_block"))
+    assert served == set(order)
+    assert len(printed) == 1 and printed.pop().startswith("bits ")
+
+
 def test_the_library_moves_the_data_and_calls_are_still_checked(launch):
     run = launch(PROGRAM, *EVERY_CALL, ranks=RANKS, config={"algorithms": {"default": "library"}})
     assert chosen(run) == ["library"] * len(EVERY_CALL)

@@ -103,6 +103,38 @@ void other_numbers(void)
     EXPECT_REDUCTION(MPI_Offset, MPI_OFFSET, MPI_SUM, i, 4 * i);
 }
 
+static void add(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++)
+        ((int *)inout)[i] += ((int *)in)[i];
+}
+
+static void keep_left(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    memcpy(inout, in, (size_t)*count * sizeof(int));
+}
+
+/* The same call again, but that the freed operation's handle now names one that does not commute. */
+void reused_operation_handles(void)
+{
+    int *sent = allocate(RANKS * MANY, sizeof(int)), *received = allocate(MANY, sizeof(int));
+    for (int i = 0; i < RANKS * MANY; i++)
+        sent[i] = RANK + 1;
+    for (int turn = 0; turn < 6; turn++) {
+        const bool commutes = turn % 2 == 0;
+        MPI_Op op;
+        MPI_Op_create(commutes ? add : keep_left, commutes, &op);
+        MPI_Reduce_scatter_block(sent, received, MANY, MPI_INT, op, MPI_COMM_WORLD);
+        MPI_Op_free(&op);
+        for (int i = 0; i < MANY; i++)
+            EXPECT(received[i] == (commutes ? 10 : 1));
+    }
+    free(sent);
+    free(received);
+}
+
 /* Sums whose rounding depends on their order, while each rank in turn arrives late. Prints a hash of the
  * results, to compare between runs. */
 void same_bits(void)
