@@ -74,10 +74,12 @@ bool cs_courier_run(const cs_channel *channel, cs_errand *errand, cs_watch *watc
     int sent = met;
     if (!sent)
         cs_real.Test(&request, &sent, MPI_STATUS_IGNORE);
+    /* The library may still read the letter of a send that is under way. */
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc) */
     if (sent)
         free(letter);
     else
-        cs_real.Request_free(
-            &request); /* NOLINT(clang-analyzer-unix.Malloc): the library may still read it */
+        cs_real.Request_free(&request);
     return met;
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }

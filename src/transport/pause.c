@@ -7,6 +7,9 @@
 /* Other jobs and threads may want the processor too, so every long wait comes to yield. */
 enum { TURNS_BEFORE_YIELDING = 4 * CS_SPINS };
 
+/* Between nodes a poll costs system calls, which a crowded rank takes from the one that it waits for. */
+enum { TURNS_PER_POLL = 4, TURNS_PER_POLL_BETWEEN_NODES = 32 };
+
 static void give_way(unsigned pauses)
 {
     if (cs_world.crowded || pauses > TURNS_BEFORE_YIELDING)
@@ -16,7 +19,7 @@ static void give_way(unsigned pauses)
 void cs_pause_long(unsigned pauses)
 {
     /* The library may yield as well, and a crowded rank should look again after each turn of the others. */
-    if (cs_world.crowded && pauses % 4 != 0) {
+    if (cs_world.crowded && pauses % (cs_world.nodes > 1 ? TURNS_PER_POLL_BETWEEN_NODES : TURNS_PER_POLL)) {
         sched_yield();
         return;
     }
