@@ -12,7 +12,7 @@ from harness import BUILD, CALLS, LIBRARY, ON_ONE_NODE, launcher
 def test_exports_only_mpi_names_each_with_its_profiling_twin():
     listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", LIBRARY], text=True)
     names = {line.split()[-1] for line in listing.splitlines()}
-    plain = {name for name in names if name.startswith("MPI_")}
+    plain = {name for name in names if name.startswith(("MPI_", "MPIX_"))}
     assert plain >= {*CALLS, "MPI_Init", "MPI_Finalize"}
     assert names == plain | {f"P{name}" for name in plain}
 

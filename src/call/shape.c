@@ -20,7 +20,8 @@ static const cs_side_shape result = {CS_EVEN, "recvbuf", "count", NULL, "datatyp
 static const cs_side_shape in_memory = {CS_EVEN, "buf", "count", NULL, "datatype"};
 
 /* clang-format off */
-#define ACCESS(way, traits) {CS_FILE_##way, CS_TUNE_FILE_##way, CS_SEVERITY_OFF, &in_memory, &in_memory, CS_TUNED | (traits)}
+#define ACCESS(way, traits) \
+    {CS_FILE_##way, CS_TUNE_FILE_##way, CS_SEVERITY_OFF, &in_memory, &in_memory, CS_TUNED | CS_##way##S | (traits)}
 
 
 #define FORMS(blocking, nonblocking, tuned, tunable, family, mixed, send, receive, traits) \
@@ -70,10 +71,14 @@ const cs_shape cs_shapes[CS_KIND_COUNT] = {
     [CS_KIND_File_iwrite_at_all] = ACCESS(WRITE, CS_NONBLOCKING | CS_AT_OFFSET),
     [CS_KIND_File_close] = {.traits = CS_NEEDS_QUIET},
     [CS_KIND_File_seek_shared] = {.traits = CS_SHARED_POINTER},
-    [CS_KIND_File_read_ordered] = {.traits = CS_SHARED_POINTER},
-    [CS_KIND_File_write_ordered] = {.traits = CS_SHARED_POINTER},
-    [CS_KIND_File_read_ordered_begin] = {.traits = CS_SHARED_POINTER | CS_SPLIT},
-    [CS_KIND_File_write_ordered_begin] = {.traits = CS_SHARED_POINTER | CS_SPLIT},
+    [CS_KIND_File_read_ordered] = {.traits = CS_READS | CS_SHARED_POINTER},
+    [CS_KIND_File_write_ordered] = {.traits = CS_WRITES | CS_SHARED_POINTER},
+    [CS_KIND_File_read_ordered_begin] = {.traits = CS_READS | CS_SHARED_POINTER | CS_SPLIT},
+    [CS_KIND_File_write_ordered_begin] = {.traits = CS_WRITES | CS_SHARED_POINTER | CS_SPLIT},
+    [CS_KIND_File_read_shared] = {.traits = CS_READS | CS_SHARED_POINTER | CS_INDEPENDENT},
+    [CS_KIND_File_write_shared] = {.traits = CS_WRITES | CS_SHARED_POINTER | CS_INDEPENDENT},
+    [CS_KIND_File_iread_shared] = {.traits = CS_READS | CS_SHARED_POINTER | CS_INDEPENDENT},
+    [CS_KIND_File_iwrite_shared] = {.traits = CS_WRITES | CS_SHARED_POINTER | CS_INDEPENDENT},
     [CS_KIND_File_set_view] = {CS_FILE_VIEW, .traits = CS_NEEDS_QUIET},
 };
 /* clang-format on */

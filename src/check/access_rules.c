@@ -11,14 +11,25 @@ bool cs_is_all_bytes(const cs_type *type)
            type->exact == byte->exact;
 }
 
-bool cs_check_file_state(cs_call *call, bool uses_shared_pointer)
+static bool check_mode(cs_call *call)
+{
+    const unsigned traits = call->shape->traits;
+    const int mode = call->access->file->mode;
+    const bool writes = traits & CS_WRITES;
+    if ((traits & (CS_READS | CS_WRITES)) && (mode & (writes ? MPI_MODE_RDONLY : MPI_MODE_WRONLY)))
+        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "fh", -1,
+                             "open the file with MPI_MODE_RDWR to do both.", "%s",
+                             writes ? "writes to a file that was opened with MPI_MODE_RDONLY"
+                                    : "reads from a file that was opened with MPI_MODE_WRONLY");
+    return true;
+}
+
+bool cs_check_file_state(cs_call *call)
 {
     const cs_file *file = call->access->file;
     const unsigned traits = call->shape->traits;
     const int requests = file->open_requests;
-    const bool is_access =
-        cs_accesses_file(call->shape) ||
-        ((traits & CS_SHARED_POINTER) && call->arguments->kind != CS_KIND_File_seek_shared);
+    const bool is_access = (traits & (CS_READS | CS_WRITES)) && !(traits & CS_INDEPENDENT);
     if (file->open_split != CS_KIND_COUNT && (is_access || (traits & CS_NEEDS_QUIET)))
         return cs_call_fault(
             call, CS_CODE_IO_PENDING, "fh", -1,
@@ -31,23 +42,12 @@ bool cs_check_file_state(cs_call *call, bool uses_shared_pointer)
                              "view or closing it.",
                              "has not completed %d nonblocking access%s to the file", requests,
                              requests == 1 ? "" : "es");
-    if (uses_shared_pointer && !file->view.same_everywhere)
+    if ((traits & CS_SHARED_POINTER) && !file->view.same_everywhere)
         return cs_call_fault(
             call, CS_CODE_VIEW_MISMATCH, "fh", -1,
             "the shared file pointer needs the same view on all ranks. Set one, or use explicit offsets.",
-            "uses the shared file pointer, but the ranks' views differ");
-    return true;
-}
-
-static bool check_mode(cs_call *call)
-{
-    const cs_access *access = call->access;
-    if (access->file->mode & (access->writes ? MPI_MODE_RDONLY : MPI_MODE_WRONLY))
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "fh", -1,
-                             "open the file with MPI_MODE_RDWR to do both.", "%s",
-                             access->writes ? "writes to a file that was opened with MPI_MODE_RDONLY"
-                                            : "reads from a file that was opened with MPI_MODE_WRONLY");
-    return true;
+            "uses the shared file pointer, but the ranks' views differ in displacement or filetype");
+    return check_mode(call);
 }
 
 static bool check_offset(cs_call *call)
@@ -129,8 +129,8 @@ void cs_check_access(cs_call *call)
     call->own.flags |= file->obstacles | (!view->etype    ? CS_UNDECODED
                                           : !view->native ? CS_OTHER_DATAREP
                                                           : 0U);
-    if (!call->described || !cs_check_file_state(call, false) || !check_mode(call) || !check_offset(call) ||
-        !view->etype || !access->memory->bytes)
+    if (!call->described || !cs_check_file_state(call) || !check_offset(call) || !view->etype ||
+        !access->memory->bytes)
         return;
     if (view->filetype->size && !place_in_view(call) && !(file->mode & MPI_MODE_SEQUENTIAL))
         call->own.flags |= CS_UNDECODED;

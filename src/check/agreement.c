@@ -58,6 +58,10 @@ static bool other_call(const cs_inquiry *inquiry, int member, int reference)
  */
 static const char *hint_for_calls(const cs_inquiry *inquiry, const dispute *found)
 {
+    if (inquiry->call->arguments->file)
+        return "every rank that opened a file must make the same collective calls on it, in the same order. "
+               "A rank with "
+               "nothing to read or write calls with a count of 0.";
     const int first = inquiry->statements[found->first].protocol,
               second = inquiry->statements[found->second].protocol;
     const int pickled[] = {CS_KIND_Scatterv, CS_KIND_Gatherv, CS_KIND_Allgatherv, CS_KIND_Alltoallv};

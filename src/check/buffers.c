@@ -48,6 +48,9 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
     int64_t sum = 0;
     for (int index = 0; index < flow->count; index++) {
         const cs_block *block = &flow->blocks[index];
+        /* In place, the root's own block is blank, but the running sum counts it. */
+        if (!block->bytes && previous >= 0 && call->in_place && flow->peers.first + index == call->root)
+            sum += side->counts[index];
         if (!block->bytes)
             continue;
         const int given = side->displacements[index];

@@ -7,8 +7,8 @@
 /* Whether a type is made of MPI_BYTE alone. As an etype it then matches anything. */
 bool cs_is_all_bytes(const cs_type *type);
 
-/* That no open access forbids the call, and that the shared pointer may be used where the call uses it. */
-bool cs_check_file_state(cs_call *call, bool uses_shared_pointer);
+/* That the file's open accesses, its mode and its views allow a call of this kind. */
+bool cs_check_file_state(cs_call *call);
 
 /* After cs_describe. Sets access->view and access->datarep, and the envelope's sums. */
 void cs_check_view(cs_call *call);

@@ -74,7 +74,7 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
     if (statements[worst].fault_severity == CS_SEVERITY_OFF)
         return;
     for (int member = worst + 1; member < inquiry->team->size; member++)
-        alike += statements[member].fault_severity &&
+        alike += statements[member].fault_severity == statements[worst].fault_severity &&
                  statements[member].fault_code == statements[worst].fault_code;
     cs_draft draft =
         cs_draft_begin((cs_code)statements[worst].fault_code, (cs_severity)statements[worst].fault_severity);

@@ -175,7 +175,7 @@ void cs_check_view(cs_call *call)
     const cs_profile profile = filetype->size ? cs_profile_of(filetype) : (cs_profile){0};
     view->ascends = profile.order == CS_ASCENDS && filetype->true_lower >= 0;
     view->tiles_ascend = filetype->extent >= filetype->true_extent;
-    if (cs_check_file_state(call, false) && check_displacement(call) &&
+    if (cs_check_file_state(call) && check_displacement(call) &&
         check_order(call, view->etype, "etype", cs_profile_of(view->etype)) && filetype->size &&
         check_order(call, filetype, "filetype", profile) && check_whole_etypes(call, view))
         check_holes(call, view, profile);

@@ -5,11 +5,14 @@
 #include "coll/fold.h"
 
 /* A slot is long enough to hide its handshake, and a few of them stay in a core's own cache. */
-enum { SLOT_BYTES = 64 * CS_KIB, LEAST_SLOTS = 4 };
+enum { SLOT_BYTES = 64 * CS_KIB, SHORT_SLOT_BYTES = 16 * CS_KIB, LEAST_SLOTS = 4 };
 
 static cs_cut cut_for_blocks(const cs_call *call)
 {
-    const int64_t bytes = cs_round_up(cs_min(call->agreed.largest, SLOT_BYTES), CS_CACHE_LINE);
+    /* A block of middling size is cut too, so that its reader starts before its writer is done. */
+    const int64_t largest = call->agreed.largest,
+                  piece = cs_max(SHORT_SLOT_BYTES, cs_min(largest / LEAST_SLOTS, SLOT_BYTES));
+    const int64_t bytes = cs_round_up(cs_min(largest, piece), CS_CACHE_LINE);
     /* With a slot for every peer, a rank with short blocks never waits for one peer before it serves the
      * next. */
     const int64_t wanted = cs_max(LEAST_SLOTS, 2 * (int64_t)(call->channel->team->size - 1));

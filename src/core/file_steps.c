@@ -58,7 +58,7 @@ static void fill_for_others(cs_visit *visit)
     if (call->shape->family == CS_FILE_VIEW)
         cs_check_view(call);
     else
-        cs_check_file_state(call, call->shape->traits & CS_SHARED_POINTER);
+        cs_check_file_state(call);
     cs_fingerprint_occasion(call);
 }
 
@@ -277,13 +277,13 @@ int cs_file_join(cs_kind kind, MPI_File handle, const void *caller, cs_open_file
 int cs_file_use_shared_pointer(cs_kind kind, MPI_File handle, const void *caller, cs_open_file **open)
 {
     *open = find(handle);
-    if (!*open || (*open)->file.view.same_everywhere)
+    if (!*open)
         return MPI_SUCCESS;
     const cs_arguments arguments = {
         .kind = kind, .file = &(cs_file_arguments){.handle = handle}, .caller = caller};
     cs_call call = {.access = &(cs_access){.file = &(*open)->file}};
     cs_visit_introduce(&call, (*open)->communicator, &arguments, cs_site_find(caller));
-    cs_check_file_state(&call, true);
+    cs_check_file_state(&call);
     return cs_report_own_fault(&call) == CS_RAISE
                ? cs_step_raise(&arguments, cs_code_error_class(call.fault.code))
                : MPI_SUCCESS;

@@ -16,6 +16,8 @@ static void describe(cs_call *call)
 {
     if (call->arguments->file) {
         cs_file_describe_access(call);
+        if (call->access->writes && call->channel->team->size > 1)
+            call->unchecked = "write-conflict";
     } else {
         cs_describe(call);
         if (call->described)

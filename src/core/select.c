@@ -169,7 +169,7 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_ATOMIC_MODE, "the file is in atomic mode"},
         {CS_SEQUENTIAL_MODE, "the file is in sequential mode"},
         {CS_ON_NFS, "the file is on NFS, which needs the library's locks"},
-        {CS_NOT_POSIX, "the file is not a regular one that every rank can open by a POSIX path"},
+        {CS_NOT_POSIX, "not every rank can open the file as a regular one by a POSIX path"},
         {CS_UNDECODED, "a datatype could not be decoded"},
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
@@ -178,7 +178,7 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_NOT_RIDING, "a rank's blocks do not ride with the opening exchange"},
         {CS_NO_SHARED_MEMORY | CS_NO_RING | CS_NO_CELL_RING,
          "a rank has no shared memory, or none left under its cap"},
-        {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory"},
+        {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory, or ranks outnumber slots"},
     };
     size_t index = 0;
     while (index + 1 < CS_LENGTH(texts) && !(obstacles & texts[index].flag))

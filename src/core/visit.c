@@ -29,10 +29,11 @@ static cs_ruling report_intrusion(const cs_call *call, const cs_communicator *co
                   cs_kind_name(call->arguments->kind));
     cs_draft_other(&draft, call, 1, call->channel->team->member, site ? site->place : (cs_place){0},
                    "is in %s in another", cs_kind_name(communicator->occupant_kind));
-    cs_draft_hint(
-        &draft,
-        "collective calls on one communicator match in the order that they are made, and threads have "
-        "none. Give each thread its own MPI_Comm_dup, or let them take turns.");
+    cs_draft_hint(&draft,
+                  "collective calls on one %s match in the order that they are made, and threads have none. "
+                  "Give each thread its own %s, or let them take turns.",
+                  call->arguments->file ? "file handle" : "communicator",
+                  call->arguments->file ? "MPI_File_open" : "MPI_Comm_dup");
     cs_filed *filed;
     return cs_draft_file(&draft, call, &filed);
 }

@@ -57,10 +57,11 @@ CS_ENTRY(File_set_view)
 
 CS_ENTRY(File_sync)(MPI_File fh)
 {
-    /* An aggregator holds other ranks' bytes, so it flushes before they may go on. */
-    cs_open_file *own = cs_files_find(fh);
-    const int error = own ? cs_descriptor_sync(&own->file) : 0;
     CS_CHECK_FILE(cs_file_join, File_sync);
+    /* An aggregator holds other ranks' bytes, so all wait for its flush, and share its error. */
+    int error = open ? cs_descriptor_sync(&open->file) : 0;
+    if (open && !open->communicator->channel.broken)
+        cs_real.Allreduce(MPI_IN_PLACE, &error, 1, MPI_INT, MPI_MAX, open->file.comm);
     const int result = cs_real.File_sync(fh);
     return error ? cs_file_raise_errno(fh, error) : result;
 }

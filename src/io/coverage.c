@@ -4,17 +4,11 @@
 
 enum { WORD = 64 };
 
-cs_coverage cs_coverage_start(void *bits, int64_t window_bytes)
+void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to)
 {
-    memset(bits, 0, (size_t)cs_coverage_room(window_bytes));
-    return (cs_coverage){.bits = bits, .low = INT64_MAX, .twice = INT64_MAX};
-}
-
-void cs_coverage_clear(cs_coverage *coverage)
-{
-    if (coverage->marked)
-        memset(coverage->bits + coverage->low / WORD, 0,
-               (size_t)((coverage->high - 1) / WORD - coverage->low / WORD + 1) * sizeof(uint64_t));
+    if (from < to)
+        memset(coverage->bits + from / WORD, 0,
+               (size_t)((to - 1) / WORD - from / WORD + 1) * sizeof(uint64_t));
     *coverage = (cs_coverage){.bits = coverage->bits, .low = INT64_MAX, .twice = INT64_MAX};
 }
 

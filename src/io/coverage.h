@@ -8,7 +8,7 @@
 #include "datatype/layout.h"
 
 typedef struct {
-    uint64_t *bits;    /* zero outside [low, high) */
+    uint64_t *bits;
     int64_t low, high; /* low >= high while nothing is marked */
     int64_t marked;
     int64_t twice; /* the lowest byte that was marked twice, or INT64_MAX */
@@ -19,9 +19,8 @@ static inline int64_t cs_coverage_room(int64_t window_bytes)
     return cs_round_up(window_bytes / 8 + 16, CS_CACHE_LINE);
 }
 
-/* `bits` has cs_coverage_room bytes, in any state. */
-cs_coverage cs_coverage_start(void *bits, int64_t window_bytes);
-void cs_coverage_clear(cs_coverage *coverage);
+/* Empties it for marks within bytes [from, to). Its `bits` have cs_coverage_room bytes, in any state. */
+void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to);
 
 void cs_coverage_mark(cs_coverage *coverage, cs_strip strip);
 

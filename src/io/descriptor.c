@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -17,19 +18,38 @@ static uint32_t obstacle_of(const char *path, struct stat *status)
     return system.f_type == NFS_SUPER_MAGIC ? CS_ON_NFS : 0;
 }
 
+/* The program may need nearly all the descriptors that it is allowed. */
+enum { SHARE_OF_LIMIT = 16 };
+static atomic_ulong descriptors;
+
+static bool may_open_another(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && descriptors < limit.rlim_cur / SHARE_OF_LIMIT;
+}
+
 void cs_descriptor_open(cs_file *file, const char *path)
 {
     struct stat status;
     file->obstacles |= obstacle_of(path, &status);
     if (file->obstacles)
         return;
-    const int access = file->mode & MPI_MODE_RDONLY   ? O_RDONLY
-                       : file->mode & MPI_MODE_WRONLY ? O_WRONLY
-                                                      : O_RDWR;
-    file->descriptor = open(path, access | O_CLOEXEC);
+    /* Reading is asked for even where the file is only written, since cs_descriptor_guard needs it. */
+    if (may_open_another())
+        file->descriptor = open(path, (file->mode & MPI_MODE_RDONLY ? O_RDONLY : O_RDWR) | O_CLOEXEC);
     file->block_bytes = status.st_blksize;
     if (file->descriptor < 0)
         file->obstacles |= CS_NOT_POSIX;
+    else
+        descriptors++;
+}
+
+void cs_descriptor_guard(const cs_file *file, int64_t low, int64_t high, bool on)
+{
+    struct flock range = {
+        .l_type = on ? F_RDLCK : F_UNLCK, .l_whence = SEEK_SET, .l_start = low, .l_len = high - low};
+    while (low < high && fcntl(file->descriptor, F_OFD_SETLKW, &range) != 0 && errno == EINTR)
+        continue;
 }
 
 int cs_descriptor_sync(cs_file *file)
@@ -44,6 +64,7 @@ int cs_descriptor_sync(cs_file *file)
 int cs_descriptor_close(cs_file *file)
 {
     const int error = file->descriptor >= 0 && close(file->descriptor) != 0 && errno != EINTR ? errno : 0;
+    descriptors -= file->descriptor >= 0;
     file->descriptor = -1;
     file->written = false;
     file->obstacles |= CS_NOT_POSIX;

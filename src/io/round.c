@@ -42,7 +42,7 @@ static cs_stage start_stage(const cs_domains *domains, char *room)
 {
     char *bits = room + cs_round_up(domains->window_bytes, CS_CACHE_LINE);
     return (cs_stage){.bytes = room,
-                      .coverage = cs_coverage_start(bits, domains->window_bytes),
+                      .coverage.bits = (uint64_t *)bits,
                       .inlets = (cs_inlet *)(bits + cs_coverage_room(domains->window_bytes))};
 }
 

@@ -17,7 +17,9 @@ void cs_stage_expect_mates(const cs_rounds *rounds, cs_stage *stage)
 void cs_stage_open(const cs_rounds *rounds, cs_stage *stage, int64_t window)
 {
     const cs_domains *domains = &rounds->domains;
-    cs_coverage_clear(&stage->coverage);
+    const int64_t start = window * domains->window_bytes;
+    cs_coverage_start(&stage->coverage, cs_max(0, domains->low - start),
+                      cs_min(domains->window_bytes, domains->high - start));
     memset(stage->inlets, 0, (size_t)domains->mate_count * sizeof *stage->inlets);
     stage->window = window;
     stage->is_loaded = stage == &rounds->merged;
@@ -103,6 +105,10 @@ void cs_stage_write(cs_rounds *rounds)
 {
     cs_stage *stage = &rounds->held;
     const int64_t start = stage->window * rounds->domains.window_bytes;
+    if (!stage->coverage.marked)
+        return;
+    const cs_file *file = rounds->call->access->file;
+    cs_descriptor_guard(file, start + stage->coverage.low, start + stage->coverage.high, true);
     for (int64_t at = 0, bytes; (bytes = cs_coverage_next_run(&stage->coverage, &at)); at += bytes) {
         int error = 0;
         const int64_t written =
@@ -112,5 +118,6 @@ void cs_stage_write(cs_rounds *rounds)
             break;
         }
     }
-    cs_coverage_clear(&stage->coverage);
+    cs_descriptor_guard(file, start + stage->coverage.low, start + stage->coverage.high, false);
+    stage->coverage.marked = 0;
 }
