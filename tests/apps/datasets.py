@@ -23,8 +23,11 @@ with h5py.File("datasets.h5", "w", driver="mpio", comm=world) as file:
 with h5py.File("datasets.h5", "r", driver="mpio", comm=world) as file:
     for name in LAYOUTS:
         dataset = file[name]
+        found = numpy.zeros_like(VALUES[mine])
+        # Plain indexing takes a short cut that is never collective.
         with dataset.collective:
-            assert numpy.array_equal(dataset[mine, :], VALUES[mine, :]), name
+            dataset.read_direct(found, mine)
+        assert numpy.array_equal(found, VALUES[mine]), name
 
 if world.rank == 0:
     print("read back")

@@ -113,12 +113,11 @@ EXPORTED int fdatasync(int descriptor)
     return fsync(descriptor);
 }
 
-/* The MPI libraries ask by name, and so go on as usual. */
-EXPORTED int fstatfs(int descriptor, struct statfs *facts)
+EXPORTED int statfs(const char *path, struct statfs *facts)
 {
-    FIND_REAL(fstatfs);
-    int status = real(descriptor, facts);
-    if (disk.nfs && is_watched(descriptor))
+    FIND_REAL(statfs);
+    int status = real(path, facts);
+    if (disk.nfs)
         facts->f_type = NFS_SUPER_MAGIC;
     return status;
 }

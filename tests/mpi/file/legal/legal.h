@@ -20,7 +20,7 @@
     X(nonblocking_forms) X(nonblocking_never_waits) \
     X(datarep_internal) X(datarep_external32) X(atomic_mode) X(sequential_mode) X(prefixed_name) \
     X(missing_file) X(each_others_holes) X(threads) X(fine_grain) X(large_pieces) X(apart) \
-    X(transfer_past_2_gib) X(many_elements) X(long_vector)
+    X(offset_in_sequential_mode) X(transfer_past_2_gib) X(single_bytes)
 
 /* clang-format on */
 

@@ -29,7 +29,7 @@ static void use_datarep(const char *name, const char *datarep)
     else if (RANK == 0)
         puts("refused");
     view_lane(file, mine);
-    write_lane(file, AT_ALL, mine, 16, 4);
+    write_lane(file, AT_ALL, mine, 16, 8);
     close_file(&file);
     MPI_Type_free(&filetype);
 }
@@ -66,6 +66,18 @@ void sequential_mode(void)
     SUCCEEDS(MPI_File_write_ordered(file, &number, 1, MPI_INT, MPI_STATUS_IGNORE));
     close_file(&file);
     expect_numbers(__func__, RANKS);
+}
+
+/* MPI leaves this undefined, and the libraries differ. Prints "refused" where the library does. */
+void offset_in_sequential_mode(void)
+{
+    MPI_File file = open_file(__func__, MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
+    int number = number_at(RANK);
+    int code = MPI_File_write_at_all(file, 4 * RANK, &number, 1, MPI_INT, MPI_STATUS_IGNORE);
+    close_file(&file);
+    expect_numbers(__func__, code == MPI_SUCCESS ? RANKS : 0);
+    if (code != MPI_SUCCESS && RANK == 0)
+        puts("refused");
 }
 
 /* ROMIO takes the prefix for a file system's name. A file that is called just so must be left alone. */

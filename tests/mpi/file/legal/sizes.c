@@ -44,7 +44,8 @@ void many_rounds(void)
 void offsets_past_4_gib(void)
 {
     const lane near = in_turn(3), displaced = {near.first + 5LL * GIB_OF_INTS, 3, near.period};
-    const lane wide = {near.first, 3, 3 * GIB_OF_INTS};
+    /* ROMIO takes a step for each filetype before the pointer, so that lane's are long. */
+    const lane coarse = in_turn(MIB_OF_INTS), wide = {near.first, 3, 3 * GIB_OF_INTS};
     const MPI_Offset across = 4LL * GIB_OF_INTS / RANKS - 50, far = 17LL * GIB_OF_INTS;
     const struct {
         lane mine;
@@ -52,7 +53,7 @@ void offsets_past_4_gib(void)
         MPI_Offset nth;
         int count;
     } accesses[] = {
-        {displaced, ALL, 0, 100}, {near, AT_ALL, across, 100}, {near, ALL, far, 100}, {wide, ALL, 0, 12}};
+        {displaced, ALL, 0, 100}, {near, AT_ALL, across, 100}, {coarse, ALL, far, 100}, {wide, ALL, 0, 12}};
     MPI_File file = create_file(__func__);
     for (int i = 0; i < LENGTH(accesses); i++) {
         view_lane(file, accesses[i].mine);
@@ -119,9 +120,10 @@ static unsigned char byte_at(long long offset)
     return (unsigned char)(offset % 251);
 }
 
-/* Each rank has every RANKS-th byte. Prints by how much the peak of memory grew, from before the type was
- * made. With NO_ACCESS in the environment it only sets the view, which shows what the library takes. */
-static void access_single_bytes(const char *name, int pieces_per_element)
+/* Each rank has every RANKS-th byte. The filetype holds a tenth of them: Open MPI lists its pieces, at 16
+ * bytes each. Prints by how much the peak of memory grew, from before the type was made. With NO_ACCESS in
+ * the environment it only sets the view, which shows what the library takes. */
+void single_bytes(void)
 {
     const int rank = RANK, ranks = RANKS;
     unsigned char *bytes = allocate(PIECES, 1);
@@ -129,9 +131,9 @@ static void access_single_bytes(const char *name, int pieces_per_element)
         bytes[i] = byte_at(i * ranks + rank);
     long long growth = -peak_bytes();
     MPI_Datatype byte = spaced(1, ranks, MPI_BYTE), filetype;
-    MPI_Type_contiguous(pieces_per_element, byte, &filetype);
+    MPI_Type_contiguous(PIECES / 10, byte, &filetype);
     MPI_Type_commit(&filetype);
-    MPI_File file = create_file(name);
+    MPI_File file = create_file(__func__);
     SUCCEEDS(MPI_File_set_view(file, rank, MPI_BYTE, filetype, "native", MPI_INFO_NULL));
     if (!getenv("NO_ACCESS")) {
         SUCCEEDS(MPI_File_write_all(file, bytes, PIECES, MPI_BYTE, MPI_STATUS_IGNORE));
@@ -145,19 +147,9 @@ static void access_single_bytes(const char *name, int pieces_per_element)
     MPI_Allreduce(MPI_IN_PLACE, &growth, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
     if (rank == 0) {
         printf("growth %lld\n", growth);
-        remove(name);
+        remove(__func__);
     }
     MPI_Type_free(&filetype);
     MPI_Type_free(&byte);
     free(bytes);
-}
-
-void many_elements(void)
-{
-    access_single_bytes(__func__, 1000);
-}
-
-void long_vector(void)
-{
-    access_single_bytes(__func__, PIECES);
 }

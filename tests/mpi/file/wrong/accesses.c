@@ -6,7 +6,7 @@ static const lane whole_file = {0, 1, 1};
 static int part_of_an_etype(trial *t)
 {
     view_lane(t->file, in_turn(1));
-    return MPI_File_write_all(t->file, data, t->odd ? 6 : 8, MPI_BYTE, MPI_STATUS_IGNORE);
+    return MPI_File_write_all(t->file, data, 6, t->odd ? MPI_BYTE : MPI_INT, MPI_STATUS_IGNORE);
 }
 
 static int part_of_a_derived_etype(trial *t)
@@ -124,13 +124,6 @@ static int read_from_write_only_file(trial *t)
     return MPI_File_read_at_all(t->file, 4 * t->rank, found, 1, MPI_INT, MPI_STATUS_IGNORE);
 }
 
-static int offset_in_sequential_mode(trial *t)
-{
-    if (!t->wrong)
-        return MPI_File_write_ordered(t->file, data, 1, MPI_INT, MPI_STATUS_IGNORE);
-    return MPI_File_write_at_all(t->file, 4 * t->rank, data, 1, MPI_INT, MPI_STATUS_IGNORE);
-}
-
 /* The twin writes from the same memory. */
 static int read_into_overlapping_memory(trial *t)
 {
@@ -160,7 +153,6 @@ const wrong_case access_cases[] = {
     WRITABLE(null_buffer),
     OPENED(write_to_read_only_file, MPI_MODE_RDONLY),
     OPENED(read_from_write_only_file, MPI_MODE_WRONLY),
-    OPENED(offset_in_sequential_mode, MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL),
     WRITABLE(read_into_overlapping_memory),
     {0},
 };
