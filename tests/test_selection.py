@@ -96,14 +96,21 @@ def test_an_algorithm_that_cannot_serve_gives_way_with_a_reason(launch, transpor
 
 @pytest.mark.parametrize("transport, expected", [
     ({"pretend_nodes": 2}, {
-        "alltoall:8": "relay", "alltoall:16000": "node_aware", "alltoall:100000": "windowed",
-        "scatterv:8": "relay", "scatterv:16000": "node_aware", "scatterv:100000": "linear",
+        "alltoall:8": "relay", "alltoall:100000": "windowed",
+        "scatterv:8": "relay", "scatterv:100000": "linear",
         "reduce_scatter:8": "relay", "reduce_scatter:100000": "node_aware"}),
     ({"pretend_nodes": 4}, {"alltoall:16000": "relay", "alltoall:100000": "windowed",
                             "scatterv:100000": "linear", "reduce_scatter:100000": "ordered"}),
 ], ids=["two_ranks_a_node", "one_rank_a_node"])
 def test_auto_between_nodes_goes_by_size(launch, transport, expected):
     assert_choices(launch, {"transport": transport}, expected)
+
+
+def test_auto_bundles_blocks_that_are_too_many_to_ride(launch):
+    config = {"transport": {"pretend_nodes": 2}}
+    run = launch(PROGRAM, "alltoall:8000", "scatterv:8000", ranks=8, config=config)
+    run.assert_clean()
+    run.assert_ran({"MPI_Alltoall": "node_aware", "MPI_Scatterv": "node_aware"})
 
 
 def test_auto_among_many_ranks_leaves_the_library_what_the_model_does_not_win(launch):

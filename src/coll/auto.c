@@ -10,7 +10,7 @@ static const struct {
     const char *name;
 } measured[] = {
     {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS, 1, INT64_MAX, "relay"},
-    {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS, 2, 16 * (int64_t)CS_KIB, "node_aware"},
+    {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS, 2, 8 * (int64_t)CS_KIB, "node_aware"},
     {CS_SERVES_EXCHANGES, 1, INT64_MAX, "windowed"},
     {CS_SERVES_SCATTERS, 1, INT64_MAX, "linear"},
     {CS_SERVES_REDUCTIONS, 2, INT64_MAX, "node_aware"},

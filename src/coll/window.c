@@ -10,7 +10,7 @@ void cs_window_open(cs_window *window, const cs_call *call, cs_direction directi
     window->channel = call->channel;
     window->staging = cs_staging(call) + (direction == CS_SENDING ? 0 : half);
     window->stride = stride;
-    window->width = (int)cs_min(width, half / stride - 1);
+    window->width = (int)(stride ? cs_min(width, half / stride - 1) : width);
     window->places = window->width + 1;
     window->posted = window->completed = 0;
 }

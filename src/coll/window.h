@@ -33,6 +33,7 @@ typedef struct {
     cs_piece pieces[CS_WINDOW_MOST + 1];
 } cs_window;
 
+/* `piece_bytes` is the most that a piece takes of the staging buffer: 0 where none needs a place there. */
 void cs_window_open(cs_window *window, const cs_call *call, cs_direction direction, int64_t width,
                     int64_t piece_bytes);
 

@@ -12,14 +12,16 @@
 
 static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
 {
-    const int64_t piece_bytes = cs_min(call->agreed.largest, CS_MESSAGE_BYTES);
+    /* A scatter's root waits less often with longer pieces. An exchange gains nothing by them. */
+    const int64_t piece_bytes =
+        cs_min(call->agreed.largest, call->shape->family == CS_SCATTER ? CS_MIB : CS_MESSAGE_BYTES);
     const bool overwrites = call->in_place && call->receive.bytes;
     cs_cursor sending = cs_cursor_start_above(call->channel->team, &call->send, piece_bytes, skipped_bytes);
     cs_cursor receiving =
         cs_cursor_start_above(call->channel->team, &call->receive, piece_bytes, skipped_bytes);
     cs_window out, in;
-    cs_window_open(&out, call, CS_SENDING, width, piece_bytes);
-    cs_window_open(&in, call, CS_RECEIVING, width, piece_bytes);
+    cs_window_open(&out, call, CS_SENDING, width, call->send.ordered && !overwrites ? 0 : piece_bytes);
+    cs_window_open(&in, call, CS_RECEIVING, width, call->receive.ordered ? 0 : piece_bytes);
     int64_t copied = 0;
     unsigned pauses = 0;
     while (sending.block || receiving.block || !cs_window_is_empty(&out) || !cs_window_is_empty(&in)) {
