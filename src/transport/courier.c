@@ -10,6 +10,15 @@
 /* The watch reads the mail, which a brief wait need not fetch. */
 enum { TESTS_PER_LOOK = 32 };
 
+/* A letter goes in sheets that TCP sends without first asking the receiver. Only its last is not full. */
+enum { SHEET_BYTES = 62 * CS_KIB, MOST_SHEETS = CS_LETTER_BYTES / SHEET_BYTES + 1 };
+
+typedef struct {
+    char *letter;
+    int sheets;
+    MPI_Request requests[MOST_SHEETS];
+} dispatch;
+
 static bool await(MPI_Request *request, MPI_Status *status, cs_watch *watch)
 {
     int done;
@@ -25,61 +34,88 @@ static bool await(MPI_Request *request, MPI_Status *status, cs_watch *watch)
 }
 
 /* A send cannot be taken back, so it goes from a copy that may be left to the library. */
-static char *send_letter(const cs_channel *channel, const cs_errand *errand, MPI_Request *request)
+static void send_letter(const cs_channel *channel, const cs_errand *errand, dispatch *sent)
 {
     const cs_trailer trailer = {channel->id, errand->serial, errand->envelope};
-    const size_t bytes = (size_t)errand->leaving_bytes;
+    const int64_t bytes = errand->leaving_bytes + (int64_t)sizeof trailer;
     /* Peers depend on the letter, and the library could not send it without memory either. */
     char *letter;
-    while (!(letter = malloc(bytes + sizeof trailer)))
+    while (!(letter = malloc((size_t)bytes)))
         usleep(1000);
-    if (bytes)
-        memcpy(letter, errand->leaving, bytes);
-    memcpy(letter + bytes, &trailer, sizeof trailer);
-    PMPI_Isend(letter, (int)(bytes + sizeof trailer), MPI_BYTE, channel->team->world_ranks[errand->to],
-               cs_contact_letter_tag(&channel->contacts[errand->to]), cs_world.comm, request);
-    return letter;
+    if (errand->leaving_bytes)
+        memcpy(letter, errand->leaving, (size_t)errand->leaving_bytes);
+    memcpy(letter + errand->leaving_bytes, &trailer, sizeof trailer);
+    int sheets = 0;
+    for (int64_t at = 0; at <= bytes; at += SHEET_BYTES)
+        PMPI_Isend(letter + at, (int)cs_min(SHEET_BYTES, bytes - at), MPI_BYTE,
+                   channel->team->world_ranks[errand->to],
+                   cs_contact_letter_tag(&channel->contacts[errand->to]), cs_world.comm,
+                   &sent->requests[sheets++]);
+    sent->letter = letter;
+    sent->sheets = sheets;
 }
 
-static bool receive_letter(const cs_channel *channel, cs_errand *errand, cs_watch *watch)
+/* Frees the letter, unless the library may still read it. */
+static void let_go(dispatch *sent)
 {
-    cs_trailer trailer;
-    do {
+    bool all_gone = true;
+    for (int sheet = 0; sheet < sent->sheets; sheet++) {
+        int gone = sent->requests[sheet] == MPI_REQUEST_NULL;
+        if (!gone)
+            cs_real.Test(&sent->requests[sheet], &gone, MPI_STATUS_IGNORE);
+        if (!gone)
+            cs_real.Request_free(&sent->requests[sheet]);
+        all_gone &= gone != 0;
+    }
+    if (all_gone)
+        free(sent->letter);
+}
+
+/* The bytes of the next letter, or -1 where the watch gave up. */
+static int64_t receive_sheets(const cs_channel *channel, const cs_errand *errand, cs_watch *watch)
+{
+    int64_t received = 0;
+    for (int bytes = SHEET_BYTES; bytes == SHEET_BYTES; received += bytes) {
         MPI_Request request;
         MPI_Status status;
-        int bytes;
-        PMPI_Irecv(errand->coming, CS_LETTER_BYTES, MPI_BYTE, channel->team->world_ranks[errand->from],
+        PMPI_Irecv(errand->coming + received, (int)cs_min(SHEET_BYTES, CS_LETTER_BYTES - received), MPI_BYTE,
+                   channel->team->world_ranks[errand->from],
                    cs_contact_letter_tag(&channel->contacts[channel->team->member]), cs_world.comm, &request);
         if (!await(&request, &status, watch)) {
             PMPI_Cancel(&request);
             cs_real.Wait(&request, MPI_STATUS_IGNORE);
-            return false;
+            return -1;
         }
         PMPI_Get_count(&status, MPI_BYTE, &bytes);
+    }
+    return received;
+}
+
+/* What a rank that gave up left unread of a letter may be shorter than a trailer. */
+static bool receive_letter(const cs_channel *channel, cs_errand *errand, cs_watch *watch)
+{
+    for (int64_t bytes; (bytes = receive_sheets(channel, errand, watch)) >= 0;) {
+        cs_trailer trailer;
         errand->coming_bytes = bytes - (int64_t)sizeof trailer;
+        if (errand->coming_bytes < 0)
+            continue;
         memcpy(&trailer, errand->coming + errand->coming_bytes, sizeof trailer);
-    } while (trailer.channel != channel->id || trailer.serial != errand->serial);
-    errand->envelope = trailer.envelope;
-    return true;
+        if (trailer.channel == channel->id && trailer.serial == errand->serial) {
+            errand->envelope = trailer.envelope;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool cs_courier_run(const cs_channel *channel, cs_errand *errand, cs_watch *watch)
 {
-    if (errand->to < 0)
-        return errand->from < 0 || receive_letter(channel, errand, watch);
-    MPI_Request request;
-    char *letter = send_letter(channel, errand, &request);
-    const bool met = (errand->from < 0 || receive_letter(channel, errand, watch)) &&
-                     await(&request, MPI_STATUS_IGNORE, watch);
-    int sent = met;
-    if (!sent)
-        cs_real.Test(&request, &sent, MPI_STATUS_IGNORE);
-    /* The library may still read the letter of a send that is under way. */
-    /* NOLINTBEGIN(clang-analyzer-unix.Malloc) */
-    if (sent)
-        free(letter);
-    else
-        cs_real.Request_free(&request);
-    return met;
-    /* NOLINTEND(clang-analyzer-unix.Malloc) */
+    dispatch sent = {0};
+    if (errand->to >= 0)
+        send_letter(channel, errand, &sent);
+    bool met = errand->from < 0 || receive_letter(channel, errand, watch);
+    for (int sheet = 0; met && sheet < sent.sheets; sheet++)
+        met = await(&sent.requests[sheet], MPI_STATUS_IGNORE, watch);
+    let_go(&sent);
+    return met; /* NOLINT(clang-analyzer-unix.Malloc) */
 }
