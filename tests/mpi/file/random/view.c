@@ -102,7 +102,6 @@ static dealt_array roll_array(dice *source, const view_set *views, bool cyclic)
     for (int axis = 0; axis < array.axes; axis++) {
         int size = roll(source, (side + 1) / 2, side + 1);
         int grid = axis == array.axes - 1 ? ranks : roll_divisor(source, ranks);
-        EXPECT(grid > 0);
         bool in_blocks = !cyclic || one_in(source, 2);
         array.sizes[axis] = size;
         array.grid[axis] = grid;
@@ -118,6 +117,7 @@ static dealt_array roll_array(dice *source, const view_set *views, bool cyclic)
 static void find_place(const dealt_array *array, int rank, int *place)
 {
     for (int axis = array->axes - 1; axis >= 0; axis--) {
+        EXPECT(array->grid[axis] > 0);
         place[axis] = rank % array->grid[axis];
         rank /= array->grid[axis];
     }
