@@ -16,7 +16,7 @@ typedef struct {
     int64_t room; /* left for strips and data */
 } packer;
 
-static packer begin(cs_parcel *parcel, int64_t room, cs_errand errand)
+static packer begin(cs_parcel *parcel, int64_t room, cs_parcel_errand errand)
 {
     *parcel = (cs_parcel){.errand = errand};
     return (packer){parcel, (short_strip *)(parcel + 1), room - (int64_t)sizeof *parcel - CS_CACHE_LINE};
@@ -43,8 +43,8 @@ static bool add_strip(void *context, cs_strip strip)
     return strip.count * strip.width == bytes;
 }
 
-void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_view *view, int64_t start,
-                       int64_t end, int64_t window_start)
+void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_parcel_errand errand, const cs_view *view,
+                       int64_t start, int64_t end, int64_t window_start)
 {
     packer pack = begin(parcel, room, errand);
     parcel->stream = start;
@@ -82,8 +82,8 @@ static cs_strip next_strip(const cs_coverage *coverage, int64_t start, int64_t l
     return strip;
 }
 
-void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_coverage *coverage,
-                           int64_t *start)
+void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_parcel_errand errand,
+                           const cs_coverage *coverage, int64_t *start)
 {
     packer pack = begin(parcel, room, errand);
     for (bool fits = true; fits && *start < coverage->high;) {

@@ -17,10 +17,10 @@ typedef enum {
     CS_TO_WRITE,
     CS_TO_READ, /* the receiver fills in the data, and hands it back */
     CS_TO_MARK, /* it has no data */
-} cs_errand;
+} cs_parcel_errand;
 
 typedef struct {
-    alignas(CS_CACHE_LINE) cs_errand errand;
+    alignas(CS_CACHE_LINE) cs_parcel_errand errand;
     bool is_last; /* of its sender for this window and errand */
     bool has_layout;
     int64_t bytes;     /* of the file that it describes */
@@ -44,12 +44,12 @@ static inline char *cs_parcel_data(cs_parcel *parcel)
 
 /* With as many of the bytes [start, end) of the view's stream as fit. They lie in the window at
  * `window_start`. */
-void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_view *view, int64_t start,
-                       int64_t end, int64_t window_start);
+void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_parcel_errand errand, const cs_view *view,
+                       int64_t start, int64_t end, int64_t window_start);
 
 /* With the marked bytes from *start on, which it moves past those that fit. */
-void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_errand errand, const cs_coverage *coverage,
-                           int64_t *start);
+void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_parcel_errand errand,
+                           const cs_coverage *coverage, int64_t *start);
 
 /* Copies `data` to its places in the window, unless that is NULL, and marks them, unless `coverage` is. */
 void cs_parcel_scatter(const cs_parcel *parcel, const char *data, char *window, cs_coverage *coverage);

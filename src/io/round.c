@@ -10,7 +10,7 @@ typedef struct {
     struct {
         int turn; /* how far it is in the walk over the round's windows */
         int64_t window;
-        cs_errand errand;
+        cs_parcel_errand errand;
         int64_t first, at, end; /* of the view's stream, in that window */
         int64_t parcels;
         int unanswered; /* slots of the ring */
@@ -35,7 +35,7 @@ static bool has_mergers(const cs_domains *domains)
 
 int64_t cs_rounds_room(const cs_domains *domains)
 {
-    return CS_COURIER_ROOM + LARGEST_SLOT + (has_mergers(domains) ? 2 : 1) * stage_room(domains);
+    return CS_CARRIER_ROOM + LARGEST_SLOT + (has_mergers(domains) ? 2 : 1) * stage_room(domains);
 }
 
 static cs_stage start_stage(const cs_domains *domains, char *room)
@@ -46,15 +46,16 @@ static cs_stage start_stage(const cs_domains *domains, char *room)
                       .inlets = (cs_inlet *)(bits + cs_coverage_room(domains->window_bytes))};
 }
 
-void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains, cs_errand errand, char *room)
+void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains, cs_parcel_errand errand,
+                     char *room)
 {
     *rounds = (cs_rounds){.call = call,
                           .domains = domains,
                           .errand = errand,
-                          .courier = cs_courier_start(call->access->file->comm, room),
-                          .own_parcel = (cs_parcel *)(room + CS_COURIER_ROOM),
+                          .carrier = cs_carrier_start(call->access->file->comm, room),
+                          .own_parcel = (cs_parcel *)(room + CS_CARRIER_ROOM),
                           .conflict = INT64_MAX};
-    room += CS_COURIER_ROOM + LARGEST_SLOT;
+    room += CS_CARRIER_ROOM + LARGEST_SLOT;
     rounds->held = start_stage(&domains, room);
     if (has_mergers(&domains))
         rounds->merged = start_stage(&domains, room + stage_room(&domains));
@@ -80,7 +81,7 @@ static bool is_merged(const cs_domains *domains, int64_t window)
 
 /* Before a merger can ask for a window's data it must hear what its whole crew needs, so a read passes twice.
  */
-static cs_errand first_errand(const cs_rounds *rounds, int64_t window)
+static cs_parcel_errand first_errand(const cs_rounds *rounds, int64_t window)
 {
     return rounds->errand == CS_TO_READ && is_merged(&rounds->domains, window) ? CS_TO_MARK : rounds->errand;
 }
@@ -176,15 +177,15 @@ static bool contribute_to_mate(round_state *round)
     return true;
 }
 
-static bool contribute_by_courier(round_state *round, int aggregator)
+static bool contribute_by_carrier(round_state *round, int aggregator)
 {
-    cs_parcel *parcel = cs_courier_blank(&round->rounds->courier);
+    cs_parcel *parcel = cs_carrier_blank(&round->rounds->carrier);
     if (!parcel)
         return false;
     describe_next(round, parcel, CS_BAG_BYTES);
     pack_own(round->rounds->call->access, parcel);
     advance(round, parcel->bytes, parcel->is_last);
-    cs_courier_send(&round->rounds->courier, aggregator);
+    cs_carrier_send(&round->rounds->carrier, aggregator);
     return true;
 }
 
@@ -197,7 +198,7 @@ static bool contribute(round_state *round)
     if (holder == domains->self)
         return contribute_to_self(round);
     return cs_domains_in_crew(domains, holder) ? contribute_to_mate(round)
-                                               : contribute_by_courier(round, holder);
+                                               : contribute_by_carrier(round, holder);
 }
 
 static bool take_answers(round_state *round)
@@ -212,7 +213,7 @@ static bool take_answers(round_state *round)
         }
     }
     /* A rank with mates sends messages only as a merger. */
-    cs_parcel *parcel = cs_courier_returned(&rounds->courier);
+    cs_parcel *parcel = cs_carrier_returned(&rounds->carrier);
     if (parcel && rounds->domains.mate_count == 1)
         unpack_own(rounds->call->access, parcel);
     else if (parcel && parcel->errand == CS_TO_READ)
@@ -240,14 +241,14 @@ static void seek_merge(round_state *round, int turn)
 static bool forward(round_state *round)
 {
     cs_rounds *rounds = round->rounds;
-    cs_parcel *parcel = cs_courier_blank(&rounds->courier);
+    cs_parcel *parcel = cs_carrier_blank(&rounds->carrier);
     if (!parcel)
         return false;
     cs_parcel_of_coverage(parcel, CS_BAG_BYTES, rounds->errand, &rounds->merged.coverage, &round->merger.at);
     if (rounds->errand == CS_TO_WRITE)
         cs_parcel_gather(parcel, cs_parcel_data(parcel), rounds->merged.bytes);
     const bool was_last = parcel->is_last;
-    cs_courier_send(&rounds->courier, cs_domains_aggregator(&rounds->domains, rounds->merged.window));
+    cs_carrier_send(&rounds->carrier, cs_domains_aggregator(&rounds->domains, rounds->merged.window));
     if (was_last && rounds->errand == CS_TO_READ)
         round->merger.phase = AWAITING;
     else if (was_last)
@@ -263,7 +264,7 @@ static bool merge(round_state *round)
     if (round->merger.phase == FORWARDING)
         return forward(round);
     if (round->merger.phase == AWAITING) {
-        if (!cs_courier_all_returned(&rounds->courier))
+        if (!cs_carrier_all_returned(&rounds->carrier))
             return false;
         cs_stage_expect_mates(rounds, &rounds->merged);
         round->merger.phase = SERVING;
@@ -283,7 +284,7 @@ static bool is_over(round_state *round)
     const int turns = rounds->domains.aggregators;
     return round->contributor.turn == turns && !round->contributor.unanswered &&
            round->merger.turn == turns && !rounds->held.near && !rounds->held.distant &&
-           cs_courier_all_returned(&rounds->courier) && cs_courier_has_answered(&rounds->courier);
+           cs_carrier_all_returned(&rounds->carrier) && cs_carrier_has_answered(&rounds->carrier);
 }
 
 void cs_round_run(cs_rounds *rounds, int64_t first_window)

@@ -8,7 +8,7 @@
 #ifndef CS_IO_ROUND_H
 #define CS_IO_ROUND_H
 
-#include "io/courier.h"
+#include "io/carrier.h"
 #include "io/domains.h"
 
 typedef struct {
@@ -35,9 +35,9 @@ typedef struct {
 typedef struct {
     const cs_call *call;
     cs_domains domains;
-    cs_errand errand;
+    cs_parcel_errand errand;
     cs_stage held, merged;
-    cs_courier courier;
+    cs_carrier carrier;
     cs_ring *ring;
     cs_cut cut;
     cs_parcel *own_parcel; /* for a window that this rank holds itself */
@@ -47,7 +47,7 @@ typedef struct {
 
 /* The bytes that cs_rounds_start needs. */
 int64_t cs_rounds_room(const cs_domains *domains);
-void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains, cs_errand errand,
+void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains, cs_parcel_errand errand,
                      char *room);
 
 /* Collective: exchanges the windows from `first_window` on. Reads happen within it. What is to be written is

@@ -92,12 +92,12 @@ bool cs_stage_serve_mates(cs_rounds *rounds, cs_stage *stage)
 
 bool cs_stage_serve_distant(cs_rounds *rounds)
 {
-    cs_parcel *parcel = rounds->held.distant ? cs_courier_receive(&rounds->courier) : NULL;
+    cs_parcel *parcel = rounds->held.distant ? cs_carrier_receive(&rounds->carrier) : NULL;
     if (!parcel)
         return false;
     cs_stage_serve(rounds, &rounds->held, parcel, cs_parcel_data(parcel));
     rounds->held.distant -= parcel->is_last;
-    cs_courier_answer(&rounds->courier);
+    cs_carrier_answer(&rounds->carrier);
     return true;
 }
 

@@ -68,7 +68,7 @@ static int64_t close_round(cs_rounds *rounds, int64_t next_window)
     return all.next_window;
 }
 
-static bool start(cs_rounds *rounds, const cs_call *call, cs_errand errand, cs_hints asked)
+static bool start(cs_rounds *rounds, const cs_call *call, cs_parcel_errand errand, cs_hints asked)
 {
     const cs_team *team = call->channel->team;
     const cs_file *file = call->access->file;
@@ -87,7 +87,7 @@ static bool start(cs_rounds *rounds, const cs_call *call, cs_errand errand, cs_h
     return able;
 }
 
-static bool run_rounds(const cs_call *call, cs_errand errand, cs_hints asked)
+static bool run_rounds(const cs_call *call, cs_parcel_errand errand, cs_hints asked)
 {
     cs_rounds rounds;
     if (!start(&rounds, call, errand, asked))
