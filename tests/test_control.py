@@ -146,6 +146,14 @@ def test_own_calls_checked(checked):
     assert sorted(finding["code"] for finding in run.findings) == ["call-mismatch"] * 2 + ["type-mismatch"]
 
 
+def test_own_calls_leave_the_others_alone(checked):
+    cases = "bcast_float_for_int", "allreduce_other_op", "iallreduce_other_op", "persistent_other_op"
+    run = checked(*cases, calls="own")
+    run.assert_clean()
+    assert [outcome[:4] for outcome in outcomes(run).values()] == [["SUCCESS"] * 4] * len(cases)
+    assert {site["call"] for site in run.summary["sites"]} == {"MPI_Alltoall"}
+
+
 SLOW_HINT = ("hint: an absent rank may be slow, may wait for a message from one that is here, or may have "
              "skipped this call. If it is only slow, raise check.stall_seconds.")
 

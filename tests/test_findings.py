@@ -15,9 +15,15 @@ PROGRAM = "tests/mpi/wrong_cases"
 WRONG = SOURCE / "tests/mpi/wrong"
 RAISE = {"check": {"on_error": "raise"}}
 
-# A .txt file has a paragraph for each case: its name, then its finding as `digest` gives it.
-EXPECTED = dict(paragraph.strip().split("\n", 1)
-                for path in sorted(WRONG.glob("*.txt")) for paragraph in path.read_text().split("\n\n"))
+
+def read_cases(*paths):
+    """A .txt file has a paragraph for each case: its name, then its finding as `digest` gives it."""
+    return dict(paragraph.strip().split("\n", 1)
+                for path in paths for paragraph in path.read_text().split("\n\n"))
+
+
+NONBLOCKING = read_cases(WRONG / "nonblocking.txt")  # for test_nonblocking.py
+EXPECTED = read_cases(*(path for path in sorted(WRONG.glob("*.txt")) if path.stem != "nonblocking"))
 
 CLASSES = {
     "count-mismatch": "COUNT", "in-place-asymmetric": "COUNT", "type-mismatch": "TYPE",
@@ -26,7 +32,7 @@ CLASSES = {
     "invalid-argument": "ARG", "call-mismatch": "OTHER",
 }
 
-# Freeing and nonblocking calls never wait, so the rank that makes one learns of no error.
+# The rank that frees, or that starts a nonblocking call, gets no error from that call.
 UNTOLD = {"one_rank_frees": 1, "one_rank_does_not_block": 1, "one_rank_is_two_calls_ahead": 1,
           "inter_one_group_frees": 3}
 TOLD = [case for case in EXPECTED if case not in UNTOLD]
@@ -156,10 +162,10 @@ def test_twins_are_silent(job, transport):
 
 
 def test_every_case_is_run_by_some_test():
-    tests = "".join(path.read_text() for path in (Path(__file__), SOURCE / "tests/test_control.py"))
+    tests = "".join(path.read_text() for path in (SOURCE / "tests").glob("test_*.py"))
     for path in WRONG.glob("*.c"):
         for case in re.findall(r"\bINT(?:RA|ER)\((\w+)\)", path.read_text()):
-            assert case in EXPECTED or f'"{case}"' in tests
+            assert case in EXPECTED or case in NONBLOCKING or f'"{case}"' in tests
 
 
 def test_the_whole_text(job):
@@ -295,19 +301,21 @@ def test_a_wrong_type_beside_packed_data_is_found_or_marked_unchecked(launch):
 def test_fortran(launch, binding):
     program = f"tests/mpi/wrong_fortran_{binding}"
     run = launch(program, config=RAISE)
-    assert (run.status, run.stdout) == (0, "refused\n" * 4), str(run)
+    assert (run.status, run.stdout) == (0, "refused\n" * 6), str(run)
     assert [(finding["code"], finding["ranks"][1]["text"]) for finding in run.findings] == [
         ("count-mismatch", "rank 1 expects 3 x MPI_INTEGER (12 bytes) from rank 0"),
         ("type-mismatch", "rank 1 expects 2 x MPI_REAL (8 bytes) from rank 0"),
         ("in-place-mismatch", "rank 1 passes MPI_IN_PLACE"),
-        ("op-mismatch", "rank 1 reduces with MPI_MAX")]
-    for finding, routine in zip(run.findings,
-                                ["other_count", "real_for_integer", "one_rank_in_place", "other_operation"]):
+        ("op-mismatch", "rank 1 reduces with MPI_MAX"),
+        ("root-mismatch", "rank 1 names root 1"),
+        ("type-mismatch", "rank 1 has a vector of 2 x MPI_REAL (8 bytes)")]
+    for finding, routine in zip(run.findings, ["other_count", "real_for_integer", "one_rank_in_place",
+                                               "other_operation", "other_root", "found_in_wait"]):
         assert_printed(run, finding)
         assert_points_at(finding, routine)
     twin = launch(program, "twin")
     twin.assert_clean()
-    assert twin.stdout == "passed\n" * 4
+    assert twin.stdout == "passed\n" * 6
 
 
 SCRIPT = WRONG / "from_python.py"
@@ -318,6 +326,8 @@ FROM_PYTHON = {
         ("count-mismatch", "rank 0 sends   2 x MPI_LONG (16 bytes) to rank 1", NUMPY_HINT),
     "default_dtype_called_mpi_int":
         ("count-mismatch", "rank 0 sends   4 x MPI_INT (16 bytes) to rank 1", NUMPY_HINT),
+    "broadcast_of_default_dtype":
+        ("count-mismatch", "rank 0 sends   2 x MPI_LONG (16 bytes) to rank 1", NUMPY_HINT),
     "floats_against_ints":
         ("type-mismatch", "rank 1 sends   2 x MPI_FLOAT (8 bytes) to rank 0", "converts nothing"),
     "objects_against_buffers":
@@ -328,7 +338,7 @@ FROM_PYTHON = {
 @pytest.fixture(scope="module")
 def python_job(tmp_path_factory):
     directory = tmp_path_factory.mktemp("python")
-    return launcher.launch(SCRIPT, *FROM_PYTHON, directory=directory, ranks=3, config=RAISE)
+    return launcher.launch(SCRIPT, *FROM_PYTHON, "found_in_wait", directory=directory, ranks=3, config=RAISE)
 
 
 @pytest.mark.parametrize("case", FROM_PYTHON)
@@ -345,8 +355,14 @@ def test_python(python_job, case):
     assert hint in finding["hint"]
 
 
+def test_python_catches_an_error_at_completion(python_job):
+    assert outcomes(python_job)["found_in_wait"] == ["TYPE"] * 3
+    for rank in only(on(python_job, "found_in_wait"))["ranks"]:
+        assert "comm.Iallreduce(" in source_at(rank["site"])
+
+
 def test_python_twins_are_silent(launch):
-    launch(SCRIPT, "--twin", *FROM_PYTHON, "leaves_on_an_exception", ranks=3).assert_clean()
+    launch(SCRIPT, "--twin", *FROM_PYTHON, "found_in_wait", "leaves_on_an_exception", ranks=3).assert_clean()
 
 
 def test_a_python_rank_leaves_on_an_exception(launch):

@@ -8,8 +8,10 @@ from harness import SOURCE
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/legal_cases"
-CASES = re.findall(r"\bX\((\w+)\)", (SOURCE / "tests/mpi/legal/legal.h").read_text())
+HEADER = (SOURCE / "tests/mpi/legal/legal.h").read_text()
+CASES, FORM_CASES = (re.findall(rf"\b{letter}\((\w+)\)", HEADER) for letter in "XY")
 CASES.remove("huge_element")
+FORM_CASES.remove("polled_barrier")
 
 
 @over(ONE_NODE, TWO_NODES)
@@ -25,6 +27,19 @@ def test_all_cases_in_one_job(launch, transport):
     run = launch(PROGRAM, *CASES, ranks=4, config=transport.config)
     transport.assert_served(run)
     assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == CASES
+
+
+@over(ONE_NODE, TWO_NODES, NO_SHARED_MEMORY)
+def test_every_collective_in_every_form(launch, transport):
+    run = launch(PROGRAM, *FORM_CASES, ranks=4, config=transport.config, timeout=60)
+    run.assert_clean()
+    assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == FORM_CASES
+    assert len({site["call"] for site in run.summary["sites"]}) == 17 * 3
+    assert run.summary["checked"] == run.summary["calls"]
+
+
+def test_polling_is_no_stall(launch):
+    launch(PROGRAM, "polled_barrier", ranks=4, config={"check": {"stall_seconds": 1}}).assert_clean()
 
 
 @over(ONE_NODE, TWO_NODES)

@@ -92,6 +92,25 @@ def test_totals_match_the_program(launch, ranks):
         assert (heading["id"], heading["name"]) == (world["id"], world["name"])
 
 
+def test_pcontrol_pauses_the_trace_but_not_the_checks(launch):
+    run = launch(CALLS, "paused")
+    run.assert_clean()
+    assert [run.summary[key] for key in ("calls", "checked", "events", "dropped_events")] == [10, 10, 12, 0]
+    assert site_at(run, "trace_calls.c", "exchange")["calls"] == 6
+    assert [event["args"]["sequence"] for event in run.events[1]] == [1, 2, 3, 8, 9, 10]
+
+
+def test_calls_that_are_only_checked(launch):
+    run = launch(CALLS, "only_checked", ranks=3)
+    run.assert_ran(dict.fromkeys(["MPI_Bcast", "MPI_Igather", "MPI_Barrier"], "library"))
+    assert site_at(run, "trace_calls.c", "broadcast")["call"] == "MPI_Bcast"
+    assert site_at(run, "trace_calls.c", "gather")["call"] == "MPI_Igather"
+    moved = {rank: [(event["args"]["bytes_sent"], event["args"]["bytes_received"]) for event in events]
+             for rank, events in run.events.items()}
+    assert moved == {0: [(12, 0), (8, 24), (0, 0)], 1: [(0, 12), (8, 0), (0, 0)],
+                     2: [(0, 12), (8, 0), (0, 0)]}
+
+
 @pytest.mark.parametrize("nodes", [1, 3])
 def test_the_late_rank_is_named_on_one_clock(launch, nodes):
     run = launch(CALLS, "late", ranks=3, config={"transport": {"pretend_nodes": nodes}})

@@ -95,7 +95,7 @@
     X(File_read_ordered) X(File_read_ordered_begin) X(File_read_ordered_end) \
     X(File_write_ordered) X(File_write_ordered_begin) X(File_write_ordered_end) \
     X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) X(Testany) X(Testsome) \
-    X(Request_free) X(Request_get_status) \
+    X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     X(Init) X(Init_thread) X(Finalize) X(Pcontrol)
 /* clang-format on */
 

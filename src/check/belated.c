@@ -1,5 +1,6 @@
 #include "check/belated.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 #include "base/real.h"
@@ -37,8 +38,8 @@ static cs_severity severity_of(const cs_call *call, cs_code code)
 static cs_outcome report_from_sums(const cs_call *call, cs_code code, int seconds)
 {
     cs_draft draft = cs_draft_begin(code, severity_of(call, code));
-    cs_draft_self(&draft, call, 0, NULL, -1, "sends %lld bytes and expects %lld", (long long)call->send.bytes,
-                  (long long)call->receive.bytes);
+    cs_draft_self(&draft, call, 0, NULL, -1, "sends %" PRId64 " bytes and expects %" PRId64, call->send.bytes,
+                  call->receive.bytes);
     if (code == CS_CODE_CALL_MISMATCH)
         cs_draft_detail(&draft, "The ranks differ in the call, its root or its operation.");
     cs_draft_detail(

@@ -110,6 +110,8 @@ static void grade_own_pairs(const cs_inquiry *inquiry, const cs_pairing *pairing
         if (grade > comparison->grade) {
             comparison->grade = grade;
             comparison->pairs = 0;
+        }
+        if (grade == comparison->grade && (!comparison->pairs || comparison->sender == self)) {
             comparison->sender = member;
             comparison->parting = parting;
         }

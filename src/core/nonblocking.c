@@ -27,6 +27,20 @@ static void describe(cs_call *call)
     cs_fingerprint_occasion(call);
 }
 
+/* The library copies a rank's own block as the call starts, and may end the job there if it does not fit. */
+static void check_own_block(cs_call *call)
+{
+    const int self = call->channel->team->member;
+    const cs_block *sent = cs_flow_block(&call->send, self), *expected = cs_flow_block(&call->receive, self);
+    if (call->arguments->file || (call->own.flags & CS_FAULT) || sent->bytes <= expected->bytes)
+        return;
+    cs_call_fault(
+        call, CS_CODE_COUNT_MISMATCH, call->send.shape->count, cs_call_index(call, &call->send, self),
+        "a rank's own block must be expected exactly as it is sent. A count is the number of elements "
+        "for each rank, not the length of the buffer.",
+        "sends %s to itself, but expects %s", cs_name_block(sent).text, cs_name_block(expected).text);
+}
+
 /* The communicator on which the envelopes are summed, or null. On an intercommunicator itself, each group
  * would learn only the other's sum. */
 static MPI_Comm summing_comm(const cs_pending *pending)
@@ -47,18 +61,23 @@ static cs_outcome check(cs_visit *visit, cs_pending *pending)
             cs_end_job(cs_world.self);
         return outcome;
     }
+    check_own_block(call);
     const cs_outcome outcome = {.ruling = cs_report_own_fault(call), .code = call->fault.code};
-    /* A refused call is not made: the program may make it again, and meet the others' then. */
-    if (outcome.ruling == CS_RAISE) {
+    MPI_Comm over = summing_comm(pending);
+    /* Where the others are not told of a refusal, the program may make the call again, and meet theirs then.
+     */
+    if (outcome.ruling == CS_RAISE && (call->arguments->file || over == MPI_COMM_NULL)) {
         call->channel->sequence--;
         return outcome;
     }
     call->fault.severity = CS_SEVERITY_OFF;
     cs_note_call(call->channel, call->arguments->kind, call->site->place, false);
-    if (summing_comm(pending) != MPI_COMM_NULL)
-        cs_pending_start(pending, summing_comm(pending));
-    else
+    if (over == MPI_COMM_NULL)
         call->unchecked = "blocks";
+    else if (outcome.ruling == CS_RAISE)
+        cs_pending_refuse(pending, over);
+    else
+        cs_pending_start(pending, over);
     return outcome;
 }
 
@@ -91,7 +110,7 @@ static int begin(cs_communicator *communicator, cs_file *file, const cs_argument
             record(&visit, outcome.ruling);
         }
     }
-    if (pending && pending->check == MPI_REQUEST_NULL) {
+    if (pending && (pending->check == MPI_REQUEST_NULL || pending->is_refused)) {
         cs_pending_abandon(pending);
         pending = NULL;
     }

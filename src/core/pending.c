@@ -10,9 +10,10 @@
 #include "transport/mail.h"
 #include "transport/note.h"
 
-enum { BYTES, REPRESENTATION, EXACT, CALL, SITES, FLAGS };
-static const uint32_t counted_flags[CS_SUMMED_WORDS - FLAGS] = {
-    CS_IN_PLACE, CS_OUT_OF_PLACE, CS_USES_BYTE, CS_USES_PACKED, CS_FAULT, CS_NO_MEMORY | CS_UNDECODED};
+enum { BYTES, REPRESENTATION, EXACT, CALL, SITES, REFUSALS, FLAGS };
+static const uint32_t counted_flags[] = {CS_IN_PLACE,    CS_OUT_OF_PLACE, CS_USES_BYTE,
+                                         CS_USES_PACKED, CS_FAULT,        CS_NO_MEMORY | CS_UNDECODED};
+_Static_assert(FLAGS + CS_LENGTH(counted_flags) == CS_SUMMED_WORDS, "every word is summed");
 
 /* How long the library gets to finish a call that is known to be wrong. */
 static const double grace_seconds = 1;
@@ -31,7 +32,8 @@ cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *ar
     *pending = (cs_pending){.communicator = communicator,
                             .arguments = *arguments,
                             .comm = arguments->comm,
-                            .check = MPI_REQUEST_NULL};
+                            .check = MPI_REQUEST_NULL,
+                            .anchor = MPI_REQUEST_NULL};
     if (arguments->file) {
         pending->file_arguments = *arguments->file;
         pending->arguments.file = &pending->file_arguments;
@@ -65,10 +67,14 @@ static void keep_type(const cs_type *type)
 void cs_pending_start(cs_pending *pending, MPI_Comm over)
 {
     const cs_envelope *own = &pending->call.own;
-    const uint64_t sums[FLAGS] = {own->bytes, own->representation, own->exact, own->call, own->sites};
+    const uint64_t sums[FLAGS] = {own->bytes, own->representation, own->exact,
+                                  own->call,  own->sites,          pending->is_refused};
     memcpy(pending->own, sums, sizeof sums);
     for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
         pending->own[FLAGS + flag] = (own->flags & counted_flags[flag]) != 0;
+    /* The program may free the communicator at once, and between its rounds Open MPI's reduction holds no
+     * reference to it. A request does. */
+    PMPI_Recv_init(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, over, &pending->anchor);
     cs_real.Iallreduce(pending->own, pending->summed, CS_SUMMED_WORDS, MPI_UINT64_T, MPI_SUM, over,
                        &pending->check);
     for_each_type(&pending->call, keep_type);
@@ -76,8 +82,26 @@ void cs_pending_start(cs_pending *pending, MPI_Comm over)
     cs_vigil_begin(&pending->vigil, &pending->call);
 }
 
+/* An operation that may never end needs its communicator for good. */
+static void leave_anchored(cs_pending *pending)
+{
+    pending->anchor = MPI_REQUEST_NULL;
+}
+
+void cs_pending_refuse(cs_pending *pending, MPI_Comm over)
+{
+    pending->is_refused = true;
+    cs_pending_start(pending, over);
+    /* The library matches nonblocking calls by counting them, so one must stand in for the refused one. */
+    MPI_Request stand_in;
+    cs_real.Ibarrier(pending->comm, &stand_in);
+    leave_anchored(pending);
+}
+
 static void destroy(cs_pending *pending)
 {
+    if (pending->anchor != MPI_REQUEST_NULL)
+        cs_real.Request_free(&pending->anchor);
     if (pending->arguments.is_past)
         for_each_type(&pending->call, cs_type_release);
     cs_registry_release(pending->communicator);
@@ -138,8 +162,10 @@ static cs_outcome judge(cs_pending *pending)
     call->agreed = read_sums(pending->summed);
     /* A rank has reported its own fault already, and one without a description has added nothing to the sums.
      */
-    const bool undescribed = call->agreed.flags & (CS_FAULT | CS_UNDECODED);
-    if ((undescribed && !call->agreed.call) || (call->agreed.flags & CS_FAULT) || !cs_is_suspicious(call))
+    if (pending->summed[REFUSALS])
+        return (cs_outcome){.ruling = CS_RAISE, .code = CS_CODE_CALL_MISMATCH};
+    if ((call->agreed.flags & CS_FAULT) || ((call->agreed.flags & CS_UNDECODED) && !call->agreed.call) ||
+        !cs_is_suspicious(call))
         return (cs_outcome){.ruling = CS_PROCEED};
     cs_mail_poll();
     cs_notes_read();
@@ -156,6 +182,8 @@ static int raise_at_completion(cs_pending *pending, MPI_Request *request, cs_cod
     for (const double deadline = cs_seconds() + grace_seconds; !done && cs_seconds() < deadline;)
         if (cs_real.Request_get_status(*request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS)
             break;
+    if (!done)
+        leave_anchored(pending);
     if (!persists)
         *request = MPI_REQUEST_NULL;
     if (pending->communicator->is_gone) {
@@ -196,18 +224,33 @@ static bool await_check(cs_pending *pending, bool wait, cs_outcome *outcome)
     return ended;
 }
 
+/* Only after the verdict, since an error in the library's request may end the job. */
+static int complete_finished(cs_pending *pending, MPI_Request *request)
+{
+    /* The program must not be left waiting for a reduction that was given up. */
+    if (pending->check != MPI_REQUEST_NULL) {
+        *request = pending->finished;
+        return MPI_SUCCESS;
+    }
+    const int result = cs_real.Wait(&pending->finished, MPI_STATUS_IGNORE);
+    if (result != MPI_SUCCESS)
+        *request = MPI_REQUEST_NULL;
+    return result;
+}
+
 static bool settle(cs_watcher *watcher, MPI_Request *request, bool wait, int *error)
 {
     cs_pending *pending = (cs_pending *)watcher;
     cs_outcome outcome = {.ruling = CS_PROCEED};
-    if (pending->call.channel->broken)
-        return true;
-    if (await_check(pending, wait, &outcome))
+    const cs_channel *channel = pending->call.channel;
+    if (!channel->broken && await_check(pending, wait, &outcome))
         outcome = judge(pending);
-    else if (outcome.ruling == CS_PROCEED)
+    else if (!channel->broken)
         return false;
     if (outcome.ruling == CS_RAISE)
         *error = raise_at_completion(pending, request, outcome.code);
+    else if (pending->is_lent)
+        *error = complete_finished(pending, request);
     return true;
 }
 
@@ -221,13 +264,16 @@ void cs_pending_watch(cs_pending *pending, MPI_Request *request)
     /* Open MPI gives one handle to all calls that are complete at once, sends among them, and a wait for
      * those must not wait for this verdict. The reduction's own request stands in, since a collective's
      * status holds nothing. */
+    const bool persists = pending->call.shape->traits & CS_PERSISTENT;
     int done = false;
-    if (!(pending->call.shape->traits & CS_PERSISTENT) && !pending->arguments.file)
+    if (!persists && !pending->arguments.file)
         cs_real.Request_get_status(*request, &done, MPI_STATUS_IGNORE);
-    if (done && cs_real.Wait(request, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
+    if (done) {
+        pending->finished = *request;
         *request = pending->check;
         pending->is_lent = true;
     }
-    pending->watcher = (cs_watcher){.request = *request, .settle = settle, .forget = forget};
+    pending->watcher =
+        (cs_watcher){.request = *request, .settle = settle, .forget = forget, .is_dormant = persists};
     cs_requests_watch(&pending->watcher);
 }

@@ -8,7 +8,8 @@
 #include "core/registry.h"
 #include "core/requests.h"
 
-/* An envelope in a form that MPI_SUM merges: the sums, then how many ranks raise each flag. */
+/* An envelope in a form that MPI_SUM merges: the sums, then how many ranks refuse the call, and how many
+ * raise each flag. */
 enum { CS_SUMMED_WORDS = 12 };
 
 struct cs_pending {
@@ -20,9 +21,12 @@ struct cs_pending {
     cs_call call;
     cs_buffer room;
     cs_vigil vigil;
-    MPI_Comm comm;     /* the program's */
-    MPI_Request check; /* the reduction */
-    bool is_lent;      /* the program holds `check` as its own request */
+    MPI_Comm comm;        /* the program's */
+    MPI_Request check;    /* the reduction */
+    MPI_Request anchor;   /* never started; it keeps the reduction's communicator alive */
+    MPI_Request finished; /* the library's request, while `check` is lent in its place */
+    bool is_lent;         /* the program holds `check` as its own request */
+    bool is_refused;      /* this rank has raised an error instead of making the call */
     uint64_t own[CS_SUMMED_WORDS], summed[CS_SUMMED_WORDS];
     cs_pending *next_orphan;
 };
@@ -32,6 +36,9 @@ cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *ar
 
 /* For a described call: starts the reduction on `over`. */
 void cs_pending_start(cs_pending *pending, MPI_Comm over);
+
+/* The same for a call that this rank will not make. The others learn of that, and raise an error too. */
+void cs_pending_refuse(cs_pending *pending, MPI_Comm over);
 
 /* Has the verdict given before *request completes; may replace that by an equivalent. */
 void cs_pending_watch(cs_pending *pending, MPI_Request *request);

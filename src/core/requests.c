@@ -37,6 +37,16 @@ void cs_requests_watch(cs_watcher *watcher)
     put_back(watcher);
 }
 
+void cs_requests_wake(int count, const MPI_Request *requests)
+{
+    pthread_mutex_lock(&lock);
+    for (int index = 0; requests && index < count; index++)
+        for (cs_watcher *watcher = *bucket_of(requests[index]); watcher; watcher = watcher->next)
+            if (watcher->request == requests[index])
+                watcher->is_dormant = false;
+    pthread_mutex_unlock(&lock);
+}
+
 void cs_requests_stop(void)
 {
     for (int bucket = 0; bucket < BUCKETS; bucket++) {
@@ -73,12 +83,14 @@ void cs_requests_hold(cs_held_requests *hold, int count, cs_settling settling)
     for (cs_watcher **link = &hold->watchers; *link && settling != CS_SETTLE_NEVER && !hold->error;) {
         cs_watcher *watcher = *link;
         MPI_Request *request = &hold->requests[watcher->index];
-        if (watcher->settle && watcher->settle(watcher, request, settling == CS_SETTLE_NOW, &hold->error)) {
+        const bool is_due = watcher->settle && !watcher->is_dormant;
+        if (is_due && watcher->settle(watcher, request, settling == CS_SETTLE_NOW, &hold->error)) {
+            hold->failed = watcher->index;
             *link = watcher->next;
             forget(watcher);
             continue;
         }
-        if (watcher->settle) {
+        if (is_due) {
             *request = MPI_REQUEST_NULL;
             watcher->is_hidden = true;
             hold->hidden++;
@@ -94,7 +106,7 @@ void cs_requests_release(cs_held_requests *hold)
             hold->requests[watcher->index] = watcher->request;
     for (cs_watcher *watcher; (watcher = hold->watchers);) {
         hold->watchers = watcher->next;
-        if (hold->all_done || hold->requests[watcher->index] == MPI_REQUEST_NULL)
+        if ((hold->all_done && !watcher->is_dormant) || hold->requests[watcher->index] == MPI_REQUEST_NULL)
             forget(watcher);
         else
             put_back(watcher);

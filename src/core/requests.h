@@ -13,6 +13,7 @@ typedef struct cs_watcher {
     bool (*settle)(struct cs_watcher *watcher, MPI_Request *request, bool wait, int *error);
     /* The last call: it has settled, or its request has completed or been freed. */
     void (*forget)(struct cs_watcher *watcher);
+    bool is_dormant; /* persistent and never started: it counts as complete, and is not settled */
 
     struct cs_watcher *next;
     int index; /* in the array of the call that holds it */
@@ -23,6 +24,9 @@ extern atomic_int cs_watched_requests;
 
 void cs_requests_watch(cs_watcher *watcher);
 
+/* For persistent requests that are being started. */
+void cs_requests_wake(int count, const MPI_Request *requests);
+
 /* Forgets them all. */
 void cs_requests_stop(void);
 
@@ -32,6 +36,7 @@ typedef struct {
     cs_watcher *watchers;
     int hidden; /* requests that have not settled, and read MPI_REQUEST_NULL until the release */
     int error;
+    int failed;    /* with an error, the index of its request */
     bool all_done; /* set by the holder: the requests are complete, although they are not freed */
 } cs_held_requests;
 

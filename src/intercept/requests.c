@@ -1,4 +1,4 @@
-/* The calls that complete requests. While collshim watches none, they cost a load and a jump. */
+/* The calls that start and complete requests. While collshim watches none, they cost a load and a jump. */
 #include "core/requests.h"
 #include "intercept/export.h"
 #include "transport/pause.h"
@@ -6,6 +6,20 @@
 #define PASS_UNWATCHED(call)                                               \
     if (!atomic_load_explicit(&cs_watched_requests, memory_order_relaxed)) \
     return cs_real.call
+
+CS_ENTRY(Start)(MPI_Request *request)
+{
+    PASS_UNWATCHED(Start(request));
+    cs_requests_wake(1, request);
+    return cs_real.Start(request);
+}
+
+CS_ENTRY(Startall)(int count, MPI_Request requests[])
+{
+    PASS_UNWATCHED(Startall(count, requests));
+    cs_requests_wake(count, requests);
+    return cs_real.Startall(count, requests);
+}
 
 CS_ENTRY(Wait)(MPI_Request *request, MPI_Status *status)
 {
@@ -45,7 +59,7 @@ CS_ENTRY(Request_get_status)(MPI_Request request, int *flag, MPI_Status *status)
 {
     PASS_UNWATCHED(Request_get_status(request, flag, status));
     CS_HOLD_REQUESTS(hold, 1, &request, CS_SETTLE_IF_READY);
-    *flag = false;
+    *flag = hold.error != 0;
     if (hold.error || hold.hidden)
         return hold.error;
     const int result = cs_real.Request_get_status(request, flag, status);
@@ -65,8 +79,11 @@ static int test_any(int count, MPI_Request requests[], int *index, int *flag, MP
                     bool may_wait)
 {
     CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_IF_READY);
-    if (hold.error)
+    if (hold.error) {
+        *index = hold.failed;
+        *flag = true;
         return hold.error;
+    }
     if (may_wait && !hold.hidden) {
         *flag = true;
         return cs_real.Waitany(count, requests, index, status);
@@ -81,8 +98,11 @@ static int test_some(int count, MPI_Request requests[], int *done, int indices[]
                      bool may_wait)
 {
     CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_IF_READY);
-    if (hold.error)
+    if (hold.error) {
+        indices[0] = hold.failed;
+        *done = 1;
         return hold.error;
+    }
     const int result = (may_wait && !hold.hidden ? cs_real.Waitsome : cs_real.Testsome)(count, requests, done,
                                                                                         indices, statuses);
     if (result == MPI_SUCCESS && hold.hidden && *done == MPI_UNDEFINED)

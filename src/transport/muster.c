@@ -62,9 +62,11 @@ static bool all_are_here(const muster *about, double deadline)
         tell(about, 0, REPLY, asked);
         return asked && hear(about, OUTCOME, 1, INFINITY);
     }
-    if (!hear(about, COME, team->size - 1, deadline))
+    /* A no spares those who come later their wait. */
+    const bool came = hear(about, COME, team->size - 1, deadline);
+    tell_the_others(about, QUESTION, came);
+    if (!came)
         return false;
-    tell_the_others(about, QUESTION, true);
     const bool all = hear(about, REPLY, team->size - 1, INFINITY);
     tell_the_others(about, OUTCOME, all);
     return all;

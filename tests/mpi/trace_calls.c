@@ -36,6 +36,24 @@ static void many(void)
     exchange_often(MPI_COMM_WORLD, 2000);
 }
 
+static void paused(void)
+{
+    few();
+    MPI_Pcontrol(0);
+    exchange_often(MPI_COMM_WORLD, 4);
+    MPI_Pcontrol(1);
+    few();
+}
+
+static void only_checked(void)
+{
+    MPI_Request request;
+    MPI_Bcast(in, 3, MPI_INT, 0, MPI_COMM_WORLD);                              /* site: broadcast */
+    MPI_Igather(out, 2, MPI_INT, in, 2, MPI_INT, 0, MPI_COMM_WORLD, &request); /* site: gather */
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* Rank i sends i + 2 j ints to rank j. */
 static void uneven(void)
 {
@@ -187,6 +205,8 @@ int main(int argc, char **argv)
     static const test_case cases[] = {
         {"few", few},
         {"many", many},
+        {"paused", paused},
+        {"only_checked", only_checked},
         {"uneven", uneven},
         {"late", late},
         {"plans", plans},

@@ -18,10 +18,16 @@ enum { RANKS = 4 };
     X(threads) X(threads_make_communicators) \
     X(callback_at_free) X(callback_at_dup) X(callback_at_finalize) \
     X(duplicates) X(subgroups) X(topologies) X(two_groups) X(one_rank) X(early_free) X(file_access)
+
+/* Those that leave the data to the library, in any form. */
+#define FORM_CASES(Y) \
+    Y(every_form) Y(repeats_with_changes) Y(every_completion) Y(peers_are_in_recv) Y(unstarted_requests) \
+    Y(freed_before_completion) Y(around_idup) Y(polled_barrier) Y(requests_in_threads)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);
 LEGAL_CASES(DECLARE_CASE)
+FORM_CASES(DECLARE_CASE)
 
 /* What the cases send from one rank to another, where one int does. */
 static inline int greeting(int from, int to)

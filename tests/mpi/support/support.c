@@ -86,6 +86,25 @@ void start_mpi(int level)
         sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = print_context}, &earlier_actions[i]);
 }
 
+/* The messages have a communicator to themselves, out of reach of a case's wildcard receives. Unlike a
+ * duplicate, it has no place in the world's order of calls. */
+void meet_unseen(void)
+{
+    static bool made;
+    static MPI_Comm comm;
+    if (!made) {
+        MPI_Group everyone;
+        MPI_Comm_group(MPI_COMM_WORLD, &everyone);
+        MPI_Comm_create_group(MPI_COMM_WORLD, everyone, 32000, &comm);
+        MPI_Group_free(&everyone);
+        made = true;
+    }
+    const int size = size_of(comm);
+    for (int step = 1; step < size; step *= 2)
+        MPI_Sendrecv(NULL, 0, MPI_INT, (world_rank + step) % size, 0, NULL, 0, MPI_INT,
+                     (world_rank + size - step) % size, 0, comm, MPI_STATUS_IGNORE);
+}
+
 static const test_case *find_case(const char *name, const test_case *cases, int count)
 {
     for (int i = 0; i < count; i++)
@@ -98,10 +117,11 @@ int run_cases(int argc, char **argv, const test_case *cases, int count, int thre
 {
     start_mpi(thread_level);
     EXPECT(argc > 1);
+    meet_unseen();
     for (int i = 1; i < argc; i++) {
         set_context("%s", argv[i]);
         find_case(argv[i], cases, count)->run();
-        MPI_Barrier(MPI_COMM_WORLD);
+        meet_unseen();
         if (world_rank == 0) {
             printf("ok %s\n", argv[i]);
             fflush(stdout);

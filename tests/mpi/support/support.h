@@ -30,6 +30,9 @@ long long parse_number(const char *text);
 /* MPI_Init_thread, which must grant `level`. From here on a crash prints the context. */
 void start_mpi(int level);
 
+/* A barrier of the world that collshim neither counts nor shows. After start_mpi. */
+void meet_unseen(void);
+
 typedef struct {
     const char *name;
     void (*run)(void);

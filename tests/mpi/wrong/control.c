@@ -16,11 +16,10 @@ static size_t findings_on_disk(void)
     return count;
 }
 
-/* Where `absent`, stays outside MPI until the next finding is filed. */
-static void linger(bool absent)
+void linger(bool absent)
 {
     const size_t before = findings_on_disk();
-    MPI_Barrier(MPI_COMM_WORLD);
+    meet_unseen();
     while (absent && findings_on_disk() == before)
         usleep(10000);
 }

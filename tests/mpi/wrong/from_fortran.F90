@@ -19,6 +19,8 @@ program wrong
   call real_for_integer()
   call one_rank_in_place()
   call other_operation()
+  call other_root()
+  call found_in_wait()
   call MPI_Finalize(error)
 
 contains
@@ -53,6 +55,23 @@ contains
   subroutine other_operation()
     received = -1
     call MPI_Reduce_scatter_block(sent, received, 2, MPI_INTEGER, merge(MPI_MAX, MPI_SUM, odd), MPI_COMM_WORLD, error)
+    call report()
+  end subroutine
+
+  subroutine other_root()
+    received = -1
+    call MPI_Bcast(received, 2, MPI_INTEGER, merge(1, 0, odd), MPI_COMM_WORLD, error)
+    call report()
+  end subroutine
+
+  subroutine found_in_wait()
+#ifdef BINDING_f08
+    type(MPI_Request) :: request
+#else
+    integer :: request
+#endif
+    call MPI_Iallreduce(MPI_IN_PLACE, sent, 2, merge(MPI_REAL, MPI_INTEGER, odd), MPI_MAX, MPI_COMM_WORLD, request, error)
+    call MPI_Wait(request, MPI_STATUS_IGNORE, error)
     call report()
   end subroutine
 

@@ -32,6 +32,15 @@ def objects_against_buffers(comm, received):
         comm.Scatter(np.zeros(2 * SIZE, dtype="i"), received[:2])
 
 
+def broadcast_of_default_dtype(comm, received):
+    comm.Bcast(np.arange(2, dtype=None if WRONG else "i") if RANK == 0 else received[:2])
+
+
+def found_in_wait(comm, received):
+    values = np.zeros(2, dtype="f" if ODD else "i")
+    comm.Iallreduce(MPI.IN_PLACE, values).Wait()
+
+
 def leaves_on_an_exception(comm, received):
     """Ends the job."""
     if ODD:

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Each list ends with a case that has no name. */
 extern const wrong_case count_cases[], type_cases[], agreement_cases[], buffer_cases[], argument_cases[],
-    order_cases[], control_cases[];
+    order_cases[], control_cases[], checked_cases[], nonblocking_cases[];
 
 /* Before each case, sent[i] is 1000 * rank + i, and received[i] is -1 - i. */
 extern int sent[ROOM], received[ROOM];
@@ -45,6 +45,9 @@ MPI_Datatype vector_of(int count, int length, int stride, MPI_Datatype type);
 MPI_Datatype resized(MPI_Datatype type, MPI_Aint extent);
 MPI_Datatype record_of(MPI_Datatype first, MPI_Datatype second); /* at bytes 0 and 8 */
 void free_kept_types(void);
+
+/* Collective over the world. Where `absent`, stays outside MPI until the next finding is filed. */
+void linger(bool absent);
 
 /* The root argument for a scatter from rank 0 of group A. */
 int root_across(const trial *t);

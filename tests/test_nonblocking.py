@@ -1,0 +1,89 @@
+"""Wrong nonblocking and persistent calls are reported by the time that their requests complete."""
+
+import pytest
+
+from harness import launcher
+from harness.transports import ONE_NODE, TWO_NODES, over
+from test_control import SLOW_HINT, stall_of
+from test_findings import (CLASSES, NONBLOCKING, PROGRAM, RAISE, assert_printed, digest, on, only, outcomes,
+                           source_at)
+
+STUCK = "peers_are_stuck"  # takes 5 s
+
+# Rank 1 sees its mistake alone, or makes no call. The others learn only that the call has failed.
+RANK_1_GETS = {"ialltoall_total_for_count": "COUNT", "iallgatherv_one_rank_overlaps": "BUFFER",
+               "ireduce_root_out_of_range": "ARG", "goes_on_after_a_refusal": "ARG",
+               "ibarrier_one_rank_frees": "SUCCESS"}
+
+
+def standard_digest(finding):
+    return digest(finding).replace("MPIX_", "MPI_")
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    def run(transport, *arguments):
+        return launcher.launch(PROGRAM, *arguments, directory=tmp_path_factory.mktemp("nonblocking"), ranks=4,
+                               config={**RAISE, **transport.config}, timeout=60)
+
+    quick = [case for case in NONBLOCKING if case != STUCK]
+    return run(ONE_NODE, *NONBLOCKING), run(TWO_NODES, "--later", *quick)
+
+
+@pytest.mark.parametrize("case", NONBLOCKING)
+def test_case(runs, case):
+    for run in runs[:1] if case == STUCK else runs:
+        assert run.status == 0, str(run)
+        finding = only(on(run, case))
+        assert standard_digest(finding) == NONBLOCKING[case]
+        assert finding["suppression"] == {"code": finding["code"], "frame": case}
+        assert_printed(run, finding)
+        for rank in finding["ranks"]:
+            assert rank["site"]["function"] == case and "t->comm" in source_at(rank["site"])
+        if case in RANK_1_GETS:
+            assert outcomes(run)[case][:4] == ["OTHER", RANK_1_GETS[case], "OTHER", "OTHER"]
+        else:
+            raised = CLASSES[finding["code"]] if finding["severity"] == "error" else "SUCCESS"
+            assert outcomes(run)[case][:4] == [raised] * 4
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_twins_are_silent(launch, transport):
+    cases = [*NONBLOCKING, "ibarrier_one_rank_is_late", "ibarrier_one_rank_finalizes"]
+    run = launch(PROGRAM, "--twin", *cases, ranks=4, config=transport.config, timeout=60)
+    run.assert_clean()
+    assert {case: outcome[:4] for case, outcome in outcomes(run).items()} == \
+        dict.fromkeys(cases, ["SUCCESS"] * 4)
+
+
+@pytest.mark.parametrize("case", ["iscatter_sends_more_than_fits", "ialltoall_total_for_count"])
+def test_an_error_ends_the_job(launch, case):
+    run = launch(PROGRAM, case, ranks=4, timeout=30)
+    assert (run.status, run.stdout) == (86, ""), str(run)
+    assert digest(only(run.findings)) == NONBLOCKING[case]
+
+
+def test_a_rank_finalizes_instead(launch):
+    run = launch(PROGRAM, "ibarrier_one_rank_finalizes", ranks=4, timeout=30)
+    assert run.status == 86, str(run)
+    assert digest(only(run.findings)) == \
+        NONBLOCKING["ibarrier_one_rank_frees"].replace("MPI_Comm_free", "MPI_Finalize")
+
+
+def test_continue_counts_repeats_and_suppression_silences(launch):
+    cases = "iallreduce_other_op", "ibcast_of_nothing_from_two_roots", "ibcast_type_is_freed"
+    run = launch(PROGRAM, "--thrice", *cases, ranks=4, timeout=30,
+                 config={"check": {"on_error": "continue", "suppress": [{"frame": cases[-1]}]}})
+    assert run.status == 86, str(run)
+    assert [(finding["code"], finding["count"]) for finding in run.findings] == \
+        [("op-mismatch", 3), ("root-mismatch", 3)]
+    assert [outcome[:4] for outcome in outcomes(run).values()] == [["SUCCESS"] * 4] * 3
+
+
+def test_a_stall_in_wait(launch):
+    case = "ibarrier_one_rank_is_late"
+    run = launch(PROGRAM, "--later", case, ranks=4, timeout=30, config={"check": {"stall_seconds": 1}})
+    assert (run.status, outcomes(run)[case][:4]) == (0, ["SUCCESS"] * 4), str(run)
+    (absent,), finding = stall_of(run, case)
+    assert absent["text"] == f"rank 3 is absent, and was last seen leaving MPI_Alltoall on {case}, call 20"
+    assert digest(finding).splitlines()[-2:] == ["1 of 4 ranks is absent.", SLOW_HINT]
