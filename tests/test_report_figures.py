@@ -71,6 +71,32 @@ def test_wrong_usage(tmp_path, arguments, status, message):
     assert message in report(".", *arguments, cwd=write_run(tmp_path / "run"), status=status).stderr
 
 
+@pytest.mark.parametrize("status, exit_status", [("finished", 0), ("running", 1), ("aborted", 1)])
+def test_a_run_without_calls_is_checked_only_if_it_finished(tmp_path, status, exit_status):
+    run = write_run(tmp_path / "run", status=status)
+    (case,) = [case for case in read("junit", run, status=exit_status) if case.get("name") == "run"]
+    assert len(case.findall("skipped")) == exit_status
+
+
+def test_runs_are_found_behind_links_and_in_hidden_directories(tmp_path):
+    top = tmp_path / "build"
+    for line, directory in enumerate(["scratch/run", "build/.tox/run", "build/.git/run"], 1):
+        write_run(tmp_path / directory, findings=[finding(place(line))])
+    for name, target in [("out", "../scratch"), ("again", "out"), ("loop", "."), ("gone", "absent")]:
+        (top / name).symlink_to(target)
+    found = read("json", top, status=86)["findings"]
+    assert sorted((each["ranks"][0]["site"]["line"], each["count"]) for each in found) == [(1, 1), (2, 1)]
+
+
+@pytest.mark.parametrize("command, runs", [(["/usr/bin/collshim", "tune"], 1), (["collshim", "bench"], 1),
+                                           (["./app", "tune"], 2)])
+def test_collshims_own_runs_count_only_where_named(tmp_path, command, runs):
+    write_run(tmp_path / "app")
+    other = write_run(tmp_path / "other", command=command)
+    assert read("json", tmp_path)["checked_runs"] == runs
+    assert read("json", tmp_path, other)["checked_runs"] == 2
+
+
 def test_a_later_format_is_refused(tmp_path):
     assert "version 2 of the format" in report(write_run(tmp_path / "run", version=2), status=1).stderr
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import BUILD, CALLS, COMMAND, SOURCE, launcher, schemas
+from harness.reports import report
 
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
 TINY = ("--memory", "0.0005")  # the first few sizes
@@ -96,6 +97,34 @@ def test_shapes_add_up_and_the_users_words_stay(launch, tmp_path):
         assert from_zero == [(2, 2, 1, 1), (1, 1, 1, 1)]
     assert config == written
     assert {path.name for path in tmp_path.glob("*.json*")} == {"site.json", real.name, link.name}
+
+
+def test_an_adopted_rule_stays_ahead_and_overtaken_ones_are_named(launch, tmp_path):
+    older = {"tuned": True, "min_ranks": 9, "use": "library"}
+    adopted = {"min_block_bytes": 10, "max_block_bytes": 12, "use": "linear"}
+    output = tmp_path / "mine.json"
+    output.write_text(json.dumps({"algorithms": {
+        "scatter": [older, adopted], "reduce_scatter_block": "ordered",
+        "default": [{"max_block_bytes": 4, "use": "library"}]}}))
+    run = tune(launch, output, "--calls", "scatter,reduce_scatter_block", *TINY)
+    run.assert_clean()
+    first, *fresh, last = read(output)["algorithms"]["scatter"]
+    assert (first, last) == (adopted, older) and {shape_of(rule) for rule in fresh} == {(2, 2, 1, 1)}
+    assert re.findall(r"Your rule (\S+) stays ahead", run.stdout) == ["algorithms.scatter[0]"]
+    overtaken = re.findall(r"now take calls from your rule algorithms\.(\w+)", run.stdout)
+    assert sorted(overtaken) == ["default", "reduce_scatter_block"]
+
+
+def test_a_link_to_a_new_file_stays_and_the_tuners_run_is_not_reported(launch, tmp_path):
+    link = tmp_path / "link.json"
+    link.symlink_to("next.json")
+    (tmp_path / "next.json").symlink_to("new.json")
+    run = tune(launch, link, "--calls", "scatter", *TINY)
+    run.assert_clean()
+    assert link.is_symlink() and list(read(tmp_path / "new.json")["algorithms"]) == ["scatter"]
+    assert "your rule" not in run.stdout.lower()
+    assert "no checked run" in report(run.output, status=1).stderr
+    report(run.directory)
 
 
 def test_file_access_is_tuned_and_leaves_no_file(launch, tmp_path):

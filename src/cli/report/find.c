@@ -39,9 +39,10 @@ static int is_rank_file(const struct dirent *entry)
     return fnmatch("rank-[0-9]*.json", entry->d_name, 0) == 0;
 }
 
-static int is_visible(const struct dirent *entry)
+static int may_hold_runs(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.';
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+           strcmp(entry->d_name, ".git") != 0;
 }
 
 json_t *cs_find_rank_files(const char *run, const char *folder)
@@ -60,40 +61,61 @@ static bool has_rank_files(const char *directory, const char *folder)
     return has_any;
 }
 
-/* Other tools write files of that name too. */
-static bool has_summary(const char *directory)
+static bool is_among(const char *word, const char *one, const char *other)
+{
+    return word && (strcmp(word, one) == 0 || strcmp(word, other) == 0);
+}
+
+/* libtool gives the command its second name in a build tree. */
+static bool is_of_tune_or_bench(const json_t *summary)
+{
+    const json_t *command = json_object_get(summary, "command");
+    const char *program = json_string_value(json_array_get(command, 0));
+    return program && is_among(basename(program), "collshim", "lt-collshim") &&
+           is_among(json_string_value(json_array_get(command, 1)), "tune", "bench");
+}
+
+typedef enum { NO_RUN, PROGRAMS_RUN, COLLSHIMS_RUN } directory_kind;
+
+/* Other tools write a summary.json too. */
+static directory_kind kind_of(const char *directory)
 {
     char *path = join(directory, "summary.json");
     json_t *summary = json_load_file(path, 0, NULL);
-    const bool is_ours = cs_text_is(summary, "format", "collshim-summary");
+    const bool is_run = cs_text_is(summary, "format", "collshim-summary") ||
+                        has_rank_files(directory, "trace") || has_rank_files(directory, "findings");
+    const directory_kind kind = !is_run                        ? NO_RUN
+                                : is_of_tune_or_bench(summary) ? COLLSHIMS_RUN
+                                                               : PROGRAMS_RUN;
     json_decref(summary);
     free(path);
-    return is_ours;
+    return kind;
 }
 
-static bool is_run(const char *directory)
+/* `paths` maps each directory's device and inode to its path. False where it had the directory already. */
+static bool add_once(json_t *paths, const struct stat *status, const char *path)
 {
-    return has_rank_files(directory, "trace") || has_rank_files(directory, "findings") ||
-           has_summary(directory);
+    char *key = cs_formatted("%ju %ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    const bool is_new = !json_object_get(paths, key);
+    if (is_new && json_object_set_new(paths, key, json_string_nocheck(path)) != 0)
+        cs_required(NULL);
+    free(key);
+    return is_new;
 }
 
-/* `runs` maps each directory's device and inode to its path. */
-static bool search(json_t *runs, const char *path, bool was_named)
+static bool search(json_t *runs, json_t *visited, const char *path, bool was_named)
 {
-    struct stat target, entry;
-    if (stat(path, &target) != 0 || lstat(path, &entry) != 0 || !S_ISDIR(target.st_mode)) {
-        if (!was_named)
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        const directory_kind kind = kind_of(path);
+        if (kind == PROGRAMS_RUN || (kind == COLLSHIMS_RUN && was_named))
+            add_once(runs, &status, path);
+        if (kind != NO_RUN || !add_once(visited, &status, path))
             return true;
-    } else if (is_run(path)) {
-        char *key = cs_formatted("%ju %ju", (uintmax_t)target.st_dev, (uintmax_t)target.st_ino);
-        if (!json_object_get(runs, key))
-            json_object_set_new(runs, key, json_string_nocheck(path));
-        free(key);
-        return true;
-    } else if (S_ISLNK(entry.st_mode) && !was_named) {
+    } else if (!was_named) {
         return true;
     }
-    json_t *children = list(path, is_visible);
+    json_t *children = list(path, may_hold_runs);
     if (!children) {
         const int error = errno;
         cs_command_fail("%s %s: %s", error == ENOENT ? "no checked run in" : "cannot read the directory",
@@ -104,7 +126,7 @@ static bool search(json_t *runs, const char *path, bool was_named)
     }
     bool is_read = true;
     for (size_t index = 0; is_read && index < json_array_size(children); index++)
-        is_read = search(runs, json_string_value(json_array_get(children, index)), false);
+        is_read = search(runs, visited, json_string_value(json_array_get(children, index)), false);
     json_decref(children);
     return is_read;
 }
@@ -117,11 +139,12 @@ static double alike(const json_t *path)
 
 json_t *cs_find_runs(const char *const *paths, int count)
 {
-    json_t *runs = json_object();
+    json_t *runs = json_object(), *visited = json_object();
     bool is_read = true;
     for (int index = 0; is_read && index < count; index++)
-        is_read = search(runs, paths[index], true);
+        is_read = search(runs, visited, paths[index], true);
     json_t *found = is_read ? cs_heaviest_first(runs, alike) : NULL;
     json_decref(runs);
+    json_decref(visited);
     return found;
 }

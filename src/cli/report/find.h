@@ -5,8 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* A new array of the run directories at or below `paths`, each once. Below a path, hidden directories are
- * left out and links are followed only to a run. NULL, after a message, where a directory cannot be read. */
+/* A new array of the run directories at or below `paths`, each once. Below a path, links are followed, and
+ * .git and the runs of tune and bench are left out. NULL, after a message, where a directory cannot be read.
+ */
 json_t *cs_find_runs(const char *const *paths, int count);
 
 /* A new array of the files `run`/`folder`/rank-*.json, by rank. */

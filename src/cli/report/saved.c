@@ -179,12 +179,14 @@ static void read_traces(cs_saved_run *run, const char *directory)
     json_decref(traces);
 }
 
-/* A program without collectives has nothing to check, but its run proves that collshim was there. */
+/* A program without collectives has nothing to check, but its run proves that collshim was there.
+ * Only a finished run shows that: the summary that MPI_Init writes counts no calls either. */
 static bool was_checked(const cs_saved_run *run)
 {
     const json_t *check = json_object_get(json_object_get(run->summary, "config"), "check");
     return cs_count_at(run->summary, "checked") > 0 || json_array_size(run->findings) > 0 ||
-           (check && !cs_text_is(check, "calls", "none") && cs_count_at(run->summary, "calls") == 0);
+           (cs_text_is(run->summary, "status", "finished") && check && !cs_text_is(check, "calls", "none") &&
+            cs_count_at(run->summary, "calls") == 0);
 }
 
 bool cs_saved_run_read(cs_saved_run *run, const char *directory)

@@ -36,6 +36,27 @@ static bool out_of_memory(void)
     return false;
 }
 
+/* Unlike realpath, this reaches a target that is not there yet. False, with errno, on failure. */
+static bool follow_links(config_file *file)
+{
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char target[PATH_MAX];
+        const ssize_t length = readlink(file->path, target, sizeof target);
+        if (length <= 0)
+            return true;
+        const char *slash = strrchr(file->path, '/');
+        const size_t kept = *target != '/' && slash ? (size_t)(slash + 1 - file->path) : 0;
+        errno = ENAMETOOLONG;
+        if (kept + (size_t)length >= PATH_MAX)
+            return false;
+        memcpy(file->path + kept, target, (size_t)length);
+        file->path[kept + (size_t)length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
 static bool locate(config_file *file, const char *path)
 {
     *file = (config_file){0};
@@ -43,9 +64,10 @@ static bool locate(config_file *file, const char *path)
     if (strlen(path) >= PATH_MAX)
         return fail_to_write(path);
     snprintf(file->source, sizeof file->source, "%s%s", strchr("{ \t\r\n", *path) ? "./" : "", path);
-    if (!realpath(path, file->path))
-        memcpy(file->path, file->source, sizeof file->path);
-    return true;
+    if (realpath(path, file->path))
+        return true;
+    memcpy(file->path, file->source, sizeof file->path);
+    return follow_links(file) || fail_to_write(path);
 }
 
 static int open_directory(const config_file *file)
@@ -170,21 +192,57 @@ static bool replace(const config_file *file)
     return false;
 }
 
-/* Says so where a rule of the user's keeps a tuned one from being reached. */
-static void mention_earlier_rules(const config_file *file, const cs_course *course)
+typedef struct {
+    cs_names ahead, overtaken;
+} mentions;
+
+static void mention_users_rule(mentions *made, const cs_rule *rule, const cs_point *point,
+                               int64_t block_bytes, bool in_place)
+{
+    bool is_overtaken = false;
+    for (;; rule++) {
+        if (!cs_rule_fits(rule, block_bytes, point->ranks, point->nodes, in_place))
+            continue;
+        if (!rule->tuned)
+            break;
+        is_overtaken = true;
+    }
+    cs_names *mentioned = is_overtaken ? &made->overtaken : &made->ahead;
+    if (strcmp(rule->origin, "defaults") == 0 || cs_names_has(mentioned, rule->origin))
+        return;
+    cs_names_add(mentioned, rule->origin);
+    if (is_overtaken)
+        printf("The tuned rules now take calls from your rule %s.\n", rule->origin);
+    else
+        printf("Your rule %s stays ahead of the tuned ones, and takes some of these calls.\n", rule->origin);
+}
+
+/* Among the sizes that a point stands for, the rule in force changes only at some rule's bound. */
+static void mention_at_point(mentions *made, const cs_rules *rules, const cs_point *point, bool in_place)
+{
+    mention_users_rule(made, rules->rules, point, point->covers.least, in_place);
+    for (int i = 0; i < rules->count; i++) {
+        const cs_range sizes = rules->rules[i].block_bytes;
+        if (cs_range_holds(point->covers, sizes.least))
+            mention_users_rule(made, rules->rules, point, sizes.least, in_place);
+        if (sizes.most < INT64_MAX && cs_range_holds(point->covers, sizes.most + 1))
+            mention_users_rule(made, rules->rules, point, sizes.most + 1, in_place);
+    }
+}
+
+/* Says so where a rule of the user's and a tuned one fit the same calls, whichever comes first. */
+static void mention_users_rules(const config_file *file, const cs_course *course)
 {
     char *error = NULL;
     char *resolved = cs_config_resolve(file->source, cs_algorithm_offer, &error);
     cs_config *config = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
-    cs_names mentioned = {0};
+    mentions made = {0};
     for (const cs_point *point = course->points; config && point < course->points + course->count; point++) {
-        const cs_rule *rule = config->algorithms[point->call].rules;
-        while (!cs_rule_fits(rule, point->block_bytes, point->ranks, point->nodes, point->in_place))
-            rule++;
-        if (point->result.outcome != CS_POINT_TUNED || rule->tuned || cs_names_has(&mentioned, rule->origin))
+        if (point->result.outcome != CS_POINT_TUNED)
             continue;
-        cs_names_add(&mentioned, rule->origin);
-        printf("Your rule %s stays ahead of the tuned ones, and takes some of these calls.\n", rule->origin);
+        mention_at_point(&made, &config->algorithms[point->call], point, point->in_place);
+        if (!cs_point_tells_in_place(point))
+            mention_at_point(&made, &config->algorithms[point->call], point, !point->in_place);
     }
     cs_config_free(config);
     free(resolved);
@@ -206,7 +264,7 @@ bool cs_tune_output_write(const char *path, const cs_course *course)
         written = add_rules(&file, course, call);
     written = written && replace(&file);
     if (written)
-        mention_earlier_rules(&file, course);
+        mention_users_rules(&file, course);
     if (directory >= 0)
         close(directory);
     unload(&file);

@@ -131,16 +131,19 @@ json_t *cs_rules_merge(json_t *entry, json_t *fresh)
                   : entry               ? json_incref(entry)
                                         : json_array();
     json_t *merged = old ? json_array() : NULL;
-    size_t at = 0;
-    for (; at < json_array_size(old) && !is_tuned(json_array_get(old, at)) &&
-           has_conditions(json_array_get(old, at));
-         at++)
-        merged = cs_command_append(merged, json_incref(json_array_get(old, at)));
+    size_t open_ended = 0;
+    while (open_ended < json_array_size(old) && has_conditions(json_array_get(old, open_ended)))
+        open_ended++;
+    for (size_t i = 0; i < open_ended; i++)
+        if (!is_tuned(json_array_get(old, i)))
+            merged = cs_command_append(merged, json_incref(json_array_get(old, i)));
     for (size_t i = 0; i < json_array_size(fresh); i++)
         merged = cs_command_append(merged, json_incref(json_array_get(fresh, i)));
-    for (; at < json_array_size(old); at++)
-        if (!is_superseded(json_array_get(old, at), fresh))
-            merged = cs_command_append(merged, json_incref(json_array_get(old, at)));
+    for (size_t i = 0; i < json_array_size(old); i++) {
+        json_t *rule = json_array_get(old, i);
+        if ((i >= open_ended || is_tuned(rule)) && !is_superseded(rule, fresh))
+            merged = cs_command_append(merged, json_incref(rule));
+    }
     json_decref(old);
     return merged;
 }

@@ -8,9 +8,9 @@
  * memory. */
 json_t *cs_tuned_rules(const cs_course *course, cs_tunable call);
 
-/* A new list of `fresh` and of `entry`, a call's valid entry in `algorithms` or NULL. Fresh rules go ahead of
- * earlier tuned ones and of any without conditions. Nothing is dropped but tuned rules that can no longer
- * fit. NULL without memory. */
+/* A new list of `fresh` and of `entry`, a call's valid entry in `algorithms` or NULL. The user's rules up to
+ * the first without conditions lead, then come the fresh ones, then the rest. Nothing is dropped but tuned
+ * rules that can no longer fit. NULL without memory. */
 json_t *cs_rules_merge(json_t *entry, json_t *fresh);
 
 #endif
