@@ -103,7 +103,7 @@ static void fresh_rules_replace_only_tuned_ones_that_they_cover(void **state)
     static const char *const cases[][2] = {
         {"`c`", "[" FRESH ", {`use`: `c`}]"},
         {"[" MINE ", {`use`: `c`}]", "[" MINE "," FRESH ", {`use`: `c`}]"},
-        {"[" OTHER_SHAPE "," MINE "]", "[" FRESH "," OTHER_SHAPE "," MINE "]"},
+        {"[" OTHER_SHAPE "," MINE "]", "[" MINE "," FRESH "," OTHER_SHAPE "]"},
         {"[" TUNED(4) "`in_place`: false, `use`: `c`}]", "[" FRESH "]"},
         {"[" PARTLY_COVERED "]", "[" FRESH "," PARTLY_COVERED "]"},
     };
