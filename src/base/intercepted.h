@@ -90,7 +90,7 @@
     X(File_read_all_begin) X(File_read_at_all_begin) X(File_write_all_begin) X(File_write_at_all_begin) \
     X(File_read_all_end) X(File_read_at_all_end) X(File_write_all_end) X(File_write_at_all_end) \
     X(File_iread_all) X(File_iread_at_all) X(File_iwrite_all) X(File_iwrite_at_all) \
-    X(File_iread) X(File_iread_at) X(File_iwrite) X(File_iwrite_at) \
+    X(File_read) X(File_write) X(File_seek) X(File_iread) X(File_iread_at) X(File_iwrite) X(File_iwrite_at) \
     X(File_read_shared) X(File_write_shared) X(File_iread_shared) X(File_iwrite_shared) X(File_seek_shared) \
     X(File_read_ordered) X(File_read_ordered_begin) X(File_read_ordered_end) \
     X(File_write_ordered) X(File_write_ordered_begin) X(File_write_ordered_end) \

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     int64_t low, high; /* bounds in the file; equal where it has no bytes */
     int64_t bytes, pieces;
-    int64_t ring; /* a cs_spot */
+    int64_t is_irregular; /* its pieces travel one by one */
+    int64_t ring;         /* a cs_spot */
     cs_hints hints;
 } cs_reach;
 
@@ -28,6 +29,9 @@ typedef struct {
     bool written; /* through the descriptor, since the last sync */
     cs_hints hints;
     cs_view view;
+    /* The individual pointer in etypes, or -1 once the library has moved it. ROMIO takes a step for each tile
+     * to tell. */
+    _Atomic int64_t position;
     cs_reach *reaches;        /* by member, for the running call */
     cs_kind open_split;       /* the call that began it, or CS_KIND_COUNT */
     atomic_int open_requests; /* nonblocking accesses that the program has not completed */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/real.h"
 #include "call/describe.h"
 #include "check/alone.h"
 #include "check/ending.h"
@@ -36,7 +37,8 @@ void cs_file_describe_access(cs_call *call)
     MPI_Offset position = call->shape->traits & CS_AT_OFFSET ? given->offset : 0;
     if (!(call->shape->traits & CS_AT_OFFSET) && call->send.bytes + call->receive.bytes && file->view.etype &&
         file->view.native && file->view.filetype->size && !(file->mode & MPI_MODE_SEQUENTIAL))
-        PMPI_File_get_position(given->handle, &position);
+        if ((position = file->position) < 0)
+            PMPI_File_get_position(given->handle, &position);
     access->position = position;
     cs_check_access(call);
     cs_reach_measure(call);
@@ -144,9 +146,10 @@ static void finish_own_access(const cs_call *call, cs_open_file *open)
 {
     const cs_access *access = call->access;
     const cs_view *view = &open->file.view;
-    if (!(call->shape->traits & CS_AT_OFFSET) && access->memory->bytes && view->filetype->size)
-        PMPI_File_seek(open->handle, access->position + access->memory->bytes / view->etype->size,
-                       MPI_SEEK_SET);
+    if (!(call->shape->traits & CS_AT_OFFSET) && access->memory->bytes && view->filetype->size) {
+        open->file.position = access->position + access->memory->bytes / view->etype->size;
+        cs_real.File_seek(open->handle, open->file.position, MPI_SEEK_SET);
+    }
     if (!(call->shape->traits & CS_SPLIT)) {
         set_status(call->arguments->file->status, access->moved);
         return;
@@ -167,8 +170,10 @@ static cs_outcome access_steps(cs_visit *visit, cs_open_file *open, int *result)
         outcome = select_and_move(visit, &choice);
     if (outcome.ruling == CS_PROCEED)
         finish_own_access(call, open);
-    if (outcome.ruling == CS_TO_LIBRARY)
+    if (outcome.ruling == CS_TO_LIBRARY) {
+        open->file.position = -1;
         *result = cs_arguments_to_library(call->arguments);
+    }
     if ((call->shape->traits & CS_SPLIT) && outcome.ruling <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
         open->file.open_split = call->arguments->kind;
 
@@ -192,6 +197,7 @@ static cs_outcome view_steps(cs_visit *visit, cs_open_file *open, int *result)
         cs_view_retain(view);
         cs_view_release(&open->file.view);
         open->file.view = *view;
+        open->file.position = 0;
         cs_hints_read(&open->file.hints, call->arguments->file->info);
     }
     /* A view that broke a rule is the library's to interpret. So is whatever a refused one has left. */

@@ -33,6 +33,7 @@ static void start_file(cs_open_file *open, const char *path, int mode, MPI_Info 
     cs_file *file = &open->file;
     file->mode = mode;
     file->descriptor = -1;
+    file->position = -1;
     file->open_split = CS_KIND_COUNT;
     file->obstacles = mode & MPI_MODE_SEQUENTIAL ? CS_SEQUENTIAL_MODE : 0;
     if (cs_select_may_move(CS_TUNE_FILE_READ) || cs_select_may_move(CS_TUNE_FILE_WRITE))
@@ -88,6 +89,14 @@ cs_open_file *cs_files_find(MPI_File handle)
     pthread_mutex_lock(&lock);
     cs_open_file *open = *link_to(handle);
     pthread_mutex_unlock(&lock);
+    return open;
+}
+
+cs_open_file *cs_files_forget_position(MPI_File handle)
+{
+    cs_open_file *open = cs_files_find(handle);
+    if (open)
+        open->file.position = -1;
     return open;
 }
 

@@ -28,6 +28,9 @@ cs_open_file *cs_files_find(MPI_File handle);
 /* Before the library closes it, and may give its handle to another. */
 void cs_files_remove(cs_open_file *open);
 
+/* For a call in which the library moves a file's individual pointer. Returns cs_files_find. */
+cs_open_file *cs_files_forget_position(MPI_File handle);
+
 /* Counts a nonblocking access as open until the program completes its request. */
 void cs_files_watch_request(cs_open_file *open, MPI_Request request);
 

@@ -147,6 +147,7 @@ int cs_nonblocking_file_access(cs_arguments *arguments)
     int result = begin(open->communicator, &open->file, arguments, &pending);
     if (result != MPI_SUCCESS)
         return result;
+    open->file.position = -1;
     result = cs_nonblocking_end(pending, cs_arguments_to_library(arguments), arguments->file->request);
     if (result == MPI_SUCCESS)
         cs_files_watch_request(open, *arguments->file->request);

@@ -16,7 +16,8 @@
 #define COLLECTIVE(blocking, nonblocking, parameters, arguments, ...) \
     CS_ENTRY(blocking) parameters \
     { \
-        return cs_collective(ARGUMENTS(blocking, __VA_ARGS__)); \
+        return (cs_inside_library ? cs_arguments_to_library : cs_collective)( \
+            ARGUMENTS(blocking, __VA_ARGS__)); \
     } \
     CS_ENTRY(nonblocking)(LIST parameters, MPI_Request *request) \
     { \

@@ -1,5 +1,5 @@
-/* Accesses that the library makes, and that the rules must know of: independent ones that stay open, and
- * those at the shared pointer.
+/* Accesses that the library makes, and that the rules must know of: independent ones that stay open or move
+ * the individual pointer, and those at the shared pointer.
  */
 #include "core/file_steps.h"
 #include "intercept/export.h"
@@ -20,7 +20,8 @@ static int begun(int result, cs_open_file *open, cs_kind kind)
 
 CS_ENTRY(File_iread)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
 {
-    return started(cs_real.File_iread(fh, buf, count, datatype, request), cs_files_find(fh), request);
+    return started(cs_real.File_iread(fh, buf, count, datatype, request), cs_files_forget_position(fh),
+                   request);
 }
 
 CS_ENTRY(File_iread_at)
@@ -57,7 +58,8 @@ CS_ENTRY(File_read_ordered_begin)(MPI_File fh, void *buf, int count, MPI_Datatyp
 
 CS_ENTRY(File_iwrite)(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
 {
-    return started(cs_real.File_iwrite(fh, buf, count, datatype, request), cs_files_find(fh), request);
+    return started(cs_real.File_iwrite(fh, buf, count, datatype, request), cs_files_forget_position(fh),
+                   request);
 }
 
 CS_ENTRY(File_iwrite_at)
@@ -99,4 +101,25 @@ CS_ENTRY(File_seek_shared)(MPI_File fh, MPI_Offset offset, int whence)
 {
     CS_CHECK_FILE(cs_file_join, File_seek_shared);
     return cs_real.File_seek_shared(fh, offset, whence);
+}
+
+CS_ENTRY(File_read)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+{
+    cs_files_forget_position(fh);
+    return cs_real.File_read(fh, buf, count, datatype, status);
+}
+
+CS_ENTRY(File_write)(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+{
+    cs_files_forget_position(fh);
+    return cs_real.File_write(fh, buf, count, datatype, status);
+}
+
+CS_ENTRY(File_seek)(MPI_File fh, MPI_Offset offset, int whence)
+{
+    cs_open_file *open = cs_files_forget_position(fh);
+    const int result = cs_real.File_seek(fh, offset, whence);
+    if (open && result == MPI_SUCCESS && whence == MPI_SEEK_SET)
+        open->file.position = offset;
+    return result;
 }

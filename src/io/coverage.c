@@ -28,13 +28,13 @@ static inline void mark_run(cs_coverage *coverage, uint64_t first, uint64_t last
     mark_word(coverage, last / WORD, mask & UINT64_MAX >> (WORD - 1 - last % WORD));
 }
 
-void cs_coverage_mark(cs_coverage *coverage, cs_strip strip)
+void cs_coverage_mark(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride)
 {
-    coverage->low = cs_min(coverage->low, strip.offset);
-    coverage->high = cs_max(coverage->high, strip.offset + (strip.count - 1) * strip.stride + strip.width);
-    coverage->marked += strip.count * strip.width;
-    for (int64_t run = 0, at = strip.offset; run < strip.count; run++, at += strip.stride)
-        mark_run(coverage, (uint64_t)at, (uint64_t)(at + strip.width - 1));
+    coverage->low = cs_min(coverage->low, offset);
+    coverage->high = cs_max(coverage->high, offset + (count - 1) * stride + width);
+    coverage->marked += count * width;
+    for (int64_t run = 0, at = offset; run < count; run++, at += stride)
+        mark_run(coverage, (uint64_t)at, (uint64_t)(at + width - 1));
 }
 
 /* The first byte from `at` on whose bit differs from those of `skipped`, or `high`. */

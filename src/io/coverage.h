@@ -5,7 +5,6 @@
 #define CS_IO_COVERAGE_H
 
 #include "base/number.h"
-#include "datatype/layout.h"
 
 typedef struct {
     uint64_t *bits;
@@ -22,7 +21,8 @@ static inline int64_t cs_coverage_room(int64_t window_bytes)
 /* Empties it for marks within bytes [from, to). Its `bits` have cs_coverage_room bytes, in any state. */
 void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to);
 
-void cs_coverage_mark(cs_coverage *coverage, cs_strip strip);
+/* `count` runs of `width` bytes, `stride` apart. */
+void cs_coverage_mark(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride);
 
 /* The first run of marked bytes from *start on: moves *start to it and returns its length, or 0 where there
  * is none. */

@@ -5,7 +5,7 @@
  * MiB of scratch memory. Best at: accesses that do not interleave, and long pieces.
  */
 #include "coll/algorithm.h"
-#include "datatype/runs.h"
+
 #include "io/descriptor.h"
 
 /* Reading through a hole of this size costs about as much as a system call. */
@@ -17,7 +17,6 @@ typedef struct {
     char *data;
     int64_t moved;
     int64_t offset, bytes;
-    const char *sieve; /* where the stream's bytes were read with their holes, counted like `offset` */
 } batch;
 
 static bool flush(batch *work)
@@ -45,15 +44,6 @@ static bool transfer_strip(void *context, cs_strip strip)
     return true;
 }
 
-static bool sift_strip(void *context, cs_strip strip)
-{
-    batch *work = context;
-    cs_copy_strided(work->data + work->moved, work->sieve + (strip.offset - work->offset), strip.width,
-                    &(cs_axis){strip.count, strip.width, strip.stride});
-    work->moved += strip.count * strip.width;
-    return true;
-}
-
 /* Both return whether all that they set out to move has moved. */
 static bool transfer_pieces(batch *work, int64_t bytes)
 {
@@ -70,11 +60,13 @@ static bool read_through_holes(batch *work, char *sieve)
     const int64_t low = cs_view_locate(view, access->start + access->moved);
     const int64_t wanted = cs_min(BATCH_BYTES, access->reach.high - low);
     const int64_t got = cs_descriptor_transfer(access, sieve, wanted, low, &access->error);
-    work->sieve = sieve;
-    work->offset = low - view->displacement;
-    if (got)
-        cs_layout_walk(view->filetype->layout, access->start + access->moved,
-                       cs_access_bytes_before(access, low + got) - access->moved, sift_strip, work);
+    /* What was read stands in for the file, and the filetype packs the stream out of it. */
+    const int64_t tiles = cs_divide_up(access->start + access->bytes, view->filetype->size);
+    const cs_block file = {cs_address(sieve, view->displacement - low), view->filetype, tiles,
+                           tiles * view->filetype->size};
+    work->moved = cs_access_bytes_before(access, low + got) - access->moved;
+    if (work->moved)
+        cs_pack(&file, access->start + access->moved, work->moved, work->data);
     return got == wanted;
 }
 

@@ -3,8 +3,6 @@
 #include "datatype/bulk.h"
 #include "datatype/runs.h"
 
-enum { LARGEST_LAYOUT = CS_LEAST_PARCEL / 2 };
-
 /* A window is smaller than 4 GiB. */
 typedef struct {
     uint32_t offset, width, count, stride;
@@ -51,7 +49,7 @@ void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_parcel_errand errand,
     if (start < end) {
         const cs_layout *layout = view->filetype->layout;
         parcel->origin = view->displacement - window_start;
-        parcel->has_layout = layout->bytes <= LARGEST_LAYOUT;
+        parcel->has_layout = layout->bytes <= CS_LARGEST_LAYOUT;
         if (parcel->has_layout) {
             memcpy(parcel + 1, layout, (size_t)layout->bytes);
             parcel->described = layout->bytes;
@@ -102,14 +100,13 @@ typedef struct {
     bool gathers;
 } mover;
 
-static bool move_strip(void *context, cs_strip strip)
+static inline __attribute__((always_inline)) void move_runs(mover *move, cs_strip strip)
 {
-    mover *move = context;
     strip.offset += move->origin;
     if (move->coverage)
-        cs_coverage_mark(move->coverage, strip);
+        cs_coverage_mark(move->coverage, strip.offset, strip.width, strip.count, strip.stride);
     if (!move->window)
-        return true;
+        return;
     char *place = move->window + strip.offset;
     if (strip.count == 1)
         cs_copy(move->gathers ? move->data : place, move->gathers ? place : move->data, strip.width);
@@ -118,6 +115,11 @@ static bool move_strip(void *context, cs_strip strip)
     else
         cs_copy_strided(place, move->data, strip.width, &(cs_axis){strip.count, strip.stride, strip.width});
     move->data += strip.count * strip.width;
+}
+
+static bool move_strip(void *context, cs_strip strip)
+{
+    move_runs(context, strip);
     return true;
 }
 
@@ -130,8 +132,8 @@ static void move_all(const cs_parcel *parcel, mover move)
     }
     const short_strip *strips = (const short_strip *)(parcel + 1);
     for (size_t index = 0; index < (size_t)parcel->described / sizeof *strips; index++)
-        move_strip(&move, (cs_strip){strips[index].offset, strips[index].width, strips[index].count,
-                                     strips[index].stride});
+        move_runs(&move, (cs_strip){strips[index].offset, strips[index].width, strips[index].count,
+                                    strips[index].stride});
 }
 
 void cs_parcel_scatter(const cs_parcel *parcel, const char *data, char *window, cs_coverage *coverage)

@@ -11,7 +11,7 @@
 #include "call/view.h"
 #include "io/coverage.h"
 
-enum { CS_LEAST_PARCEL = 8 * CS_KIB };
+enum { CS_LEAST_PARCEL = 8 * CS_KIB, CS_LARGEST_LAYOUT = CS_LEAST_PARCEL / 2 };
 
 typedef enum {
     CS_TO_WRITE,

@@ -5,10 +5,11 @@
 
 #include "base/real.h"
 #include "call/describe.h"
+#include "io/parcel.h"
 
 /* Pieces of this size repay a system call each. Writing costs more, since it takes locks and allocates
  * blocks. */
-enum { LONG_READ = 16 * CS_KIB, LONG_WRITE = 512 * CS_KIB, USUAL_BLOCK = 4 * CS_KIB };
+enum { LONG_READ = 16 * CS_KIB, LONG_WRITE = 512 * CS_KIB, USUAL_BLOCK = 4 * CS_KIB, REREADS = 4 };
 
 void cs_reach_measure(cs_call *call)
 {
@@ -23,6 +24,7 @@ void cs_reach_measure(cs_call *call)
     if (start == end || !view->native)
         return;
     reach->pieces = cs_view_pieces(view, start, end);
+    reach->is_irregular = view->filetype->layout->bytes > cs_max(CS_LARGEST_LAYOUT, view->filetype->size / 8);
     reach->low = cs_max(0, cs_view_locate(view, start));
     reach->high = cs_max(reach->low, cs_view_locate(view, end - 1)) + 1;
 }
@@ -73,7 +75,7 @@ static bool bounds_overlap(const cs_call *call)
 static bool merging_pays(const cs_call *call)
 {
     const cs_file *file = call->access->file;
-    int64_t low = INT64_MAX, high = 0, bytes = 0, pieces = 0;
+    int64_t low = INT64_MAX, high = 0, bytes = 0, pieces = 0, irregular_bytes = 0, spans = 0;
     for (const cs_reach *reach = file->reaches; reach < file->reaches + call->channel->team->size; reach++) {
         if (!reach->bytes)
             continue;
@@ -81,9 +83,15 @@ static bool merging_pays(const cs_call *call)
         high = cs_max(high, reach->high);
         bytes += reach->bytes;
         pieces += reach->pieces;
+        irregular_bytes += reach->is_irregular ? reach->bytes : 0;
+        spans += cs_min(reach->high - reach->low, INT64_MAX - spans);
     }
-    /* An aggregator reads the holes too, so for a read they count towards the pieces. */
+    /* Ranks of one node share its page cache. Where describing their pieces would cost more than reading a
+     * few times the bytes, each picks its own out of the file. */
     const bool writes = call->access->writes;
+    if (!writes && call->channel->team->nodes == 1 && spans / REREADS <= irregular_bytes)
+        return false;
+    /* An aggregator reads the holes too, so for a read they count towards the pieces. */
     const int64_t piece = (writes ? bytes : cs_max(bytes, high - low)) / cs_max(1, pieces);
     return piece < cs_max(writes ? LONG_WRITE : LONG_READ, cs_reach_stripe(file));
 }
