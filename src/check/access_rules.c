@@ -88,9 +88,11 @@ static bool check_tiles(cs_call *call)
 {
     const cs_access *access = call->access;
     const cs_view *view = &access->file->view;
-    const int64_t next_tile = cs_round_up(access->start + 1, view->filetype->size);
-    if (!access->writes || !view->native || !view->ascends || !(call->own.flags & CS_VIEW_TURNS_BACK))
+
+    if (!access->writes || !view->native || !view->ascends || !view->filetype->size ||
+        !(call->own.flags & CS_VIEW_TURNS_BACK))
         return true;
+    const int64_t next_tile = cs_round_up(access->start + 1, view->filetype->size);
     return cs_call_fault(
         call, CS_CODE_VIEW_INVALID, "count", -1,
         "the filetype's extent is shorter than its data, so its tiles overlap. Give it the extent at which "
@@ -135,5 +137,5 @@ void cs_check_access(cs_call *call)
     if (view->filetype->size && !place_in_view(call) && !(file->mode & MPI_MODE_SEQUENTIAL))
         call->own.flags |= CS_UNDECODED;
     cs_check_buffers(call);
-    (void)(!call->fault.severity && (!access->bytes || check_tiles(call)) && check_etypes(call));
+    (void)(!call->fault.severity && check_tiles(call) && check_etypes(call));
 }

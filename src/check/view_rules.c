@@ -167,7 +167,7 @@ void cs_check_view(cs_call *call)
 {
     cs_view *view = &call->access->view;
     *view = (cs_view){0};
-    call->described = describe_view(call, view);
+    call->described = describe_view(call, view) && view->etype;
     if (!call->described)
         return;
     add_sums(call, view);

@@ -60,7 +60,9 @@ static inline const char *cs_refuse_two_groups(const cs_case *given)
 static inline bool cs_outgrows_cache(const cs_call *call)
 {
     const int64_t share = cs_max(cs_cache_bytes / cs_world.node_size, 4 * (int64_t)CS_MIB);
-    return call->receive.bytes >= 2 * (int64_t)CS_MIB && call->send.bytes + call->receive.bytes > share &&
+    /* What is read from a file passes through the cache as well. */
+    const int64_t source = call->arguments->file ? call->receive.bytes : call->send.bytes;
+    return call->receive.bytes >= 2 * (int64_t)CS_MIB && source + call->receive.bytes > share &&
            !call->in_place;
 }
 

@@ -54,10 +54,16 @@ void cs_combine_in_library(const cs_call *call, char *out, const char *left, con
 static inline void cs_combine(const cs_call *call, char *out, const char *left, const char *right,
                               int64_t bytes)
 {
-    if (call->kernel)
-        call->kernel(out, left, right, bytes / call->vector.type->size);
-    else
+    if (!call->kernel) {
         cs_combine_in_library(call, out, left, right, bytes);
+        return;
+    }
+    /* A long run first goes up to a cache line of `out`, so that no vector that it stores straddles two. */
+    const int64_t size = call->vector.type->size;
+    const int64_t head = bytes < CS_BULK_BYTES ? 0 : (int64_t)(-(uintptr_t)out % CS_CACHE_LINE) / size;
+    if (head)
+        call->kernel(out, left, right, head);
+    call->kernel(out + head * size, left + head * size, right + head * size, bytes / size - head);
 }
 
 /* Starts on bytes [offset, offset + bytes) of the result. In place, the result overwrites the start of the

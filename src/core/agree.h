@@ -14,7 +14,7 @@ void cs_agree_on_order(cs_call *call);
 static inline void cs_agree_begin(cs_call *call)
 {
     cs_channel *channel = call->channel;
-    if (!channel->contacts && channel->team->size > 1)
+    if (!channel->has_desks && !channel->contacts && channel->team->size > 1)
         call->own.flags |= CS_NO_MEMORY;
     if (call->shape->family == CS_REDUCE_SCATTER && !call->op)
         cs_agree_on_order(call);

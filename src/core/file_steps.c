@@ -146,8 +146,9 @@ static void finish_own_access(const cs_call *call, cs_open_file *open)
 {
     const cs_access *access = call->access;
     const cs_view *view = &open->file.view;
-    if (!(call->shape->traits & CS_AT_OFFSET) && access->memory->bytes && view->filetype->size) {
-        open->file.position = access->position + access->memory->bytes / view->etype->size;
+    const int64_t asked = call->send.bytes + call->receive.bytes;
+    if (!(call->shape->traits & CS_AT_OFFSET) && asked && view->filetype->size) {
+        open->file.position = access->position + asked / view->etype->size;
         cs_real.File_seek(open->handle, open->file.position, MPI_SEEK_SET);
     }
     if (!(call->shape->traits & CS_SPLIT)) {

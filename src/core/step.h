@@ -44,9 +44,6 @@ static inline __attribute__((always_inline)) cs_outcome cs_step_agree(cs_visit *
     if (attached)
         cs_agree_begin(call);
     cs_visit_show(visit);
-    /* A repeated call does not look before it packs: its buffers were host memory last time. */
-    if (call->shape->traits & CS_TUNED)
-        cs_device_look_for_runtimes();
     return attached && cs_agree_end(call, &vigil) ? (cs_outcome){.ruling = CS_PROCEED}
                                                   : cs_vigil_conclude(&vigil);
 }

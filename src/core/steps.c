@@ -22,6 +22,8 @@ static void describe_afresh(cs_memo *memo)
     cs_memo_keep(memo);
 }
 
+/* A repeated call does not look for a newly loaded GPU runtime: its very buffers were host memory without
+ * one. */
 static inline void fill_envelope(cs_visit *visit)
 {
     cs_call *call = visit->call;

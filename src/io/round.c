@@ -1,5 +1,6 @@
 #include "io/round.h"
 
+#include "coll/algorithm.h"
 #include "io/stage.h"
 
 enum { LARGEST_SLOT = 64 * CS_KIB };
@@ -119,10 +120,11 @@ static void pack_own(const cs_access *access, cs_parcel *parcel)
         cs_pack(access->memory, parcel->stream - access->start, parcel->bytes, cs_parcel_data(parcel));
 }
 
-static void unpack_own(const cs_access *access, cs_parcel *parcel)
+static void unpack_own(const cs_call *call, cs_parcel *parcel)
 {
     if (parcel->errand == CS_TO_READ && parcel->bytes)
-        cs_unpack(access->memory, parcel->stream - access->start, parcel->bytes, cs_parcel_data(parcel));
+        cs_deliver(call, call->access->memory, parcel->stream - call->access->start, parcel->bytes,
+                   cs_parcel_data(parcel));
 }
 
 static void advance(round_state *round, int64_t bytes, bool was_last)
@@ -148,12 +150,12 @@ static bool contribute_to_self(round_state *round)
         return false;
     cs_parcel *parcel = rounds->own_parcel;
     describe_next(round, parcel, LARGEST_SLOT);
-    if (parcel->bytes && cs_block_is_dense(access->memory)) {
+    if (parcel->bytes && cs_block_is_dense(access->memory) && !cs_outgrows_cache(rounds->call)) {
         cs_stage_serve(rounds, stage, parcel, cs_block_at(access->memory, parcel->stream - access->start));
     } else {
         pack_own(access, parcel);
         cs_stage_serve(rounds, stage, parcel, cs_parcel_data(parcel));
-        unpack_own(access, parcel);
+        unpack_own(rounds->call, parcel);
     }
     inlet->is_due = !parcel->is_last;
     stage->near -= parcel->is_last;
@@ -207,7 +209,7 @@ static bool take_answers(round_state *round)
     const int before = round->contributor.unanswered;
     for (int slot = 0; round->contributor.unanswered && slot < rounds->cut.slots; slot++) {
         if (cs_ring_shows(rounds->ring, slot, CS_ANSWERED)) {
-            unpack_own(rounds->call->access, (cs_parcel *)cs_ring_slot(rounds->ring, rounds->cut, slot));
+            unpack_own(rounds->call, (cs_parcel *)cs_ring_slot(rounds->ring, rounds->cut, slot));
             cs_ring_set(rounds->ring, slot, 0);
             round->contributor.unanswered--;
         }
@@ -215,7 +217,7 @@ static bool take_answers(round_state *round)
     /* A rank with mates sends messages only as a merger. */
     cs_parcel *parcel = cs_carrier_returned(&rounds->carrier);
     if (parcel && rounds->domains.mate_count == 1)
-        unpack_own(rounds->call->access, parcel);
+        unpack_own(rounds->call, parcel);
     else if (parcel && parcel->errand == CS_TO_READ)
         cs_parcel_scatter(parcel, cs_parcel_data(parcel), rounds->merged.bytes, NULL);
     return parcel || round->contributor.unanswered != before;
