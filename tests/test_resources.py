@@ -87,7 +87,7 @@ def test_a_cap_of_zero_takes_no_shared_memory(launch):
 def test_freed_communicators_give_their_memory_back(launch, transport):
     run = launch(PROGRAM, "made_and_freed", config={**transport.config, "trace": {"level": "summary"}})
     transport.assert_served(run)
-    assert run.summary["checked"] == 20000
+    assert sum(site["checked"] for site in run.summary["sites"] if site["call"] in CALLS) == 20000
     assert run.figure("growth") < 2 * MIB
 
 
