@@ -46,6 +46,8 @@ void cs_ride_load(cs_call *call)
     if (!is_small(size, stride)) {
         seats = cs_channel_tray(channel, self, channel->tray_number + 1)->payload;
         call->line.ridden = (int)((size - 1) * stride);
+        /* A root is the last to post, and would have to fetch its lines back. */
+        call->line.stride = (int)(call->shape->family == CS_SCATTER ? 0 : stride);
     }
     for (int index = 0; index < send->count; index++) {
         const int member = send->peers.first + index;

@@ -1,6 +1,5 @@
 #include "datatype/bulk.h"
 
-#include <stdbool.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -8,10 +7,12 @@
 
 int64_t cs_cache_bytes = 32 * (int64_t)CS_MIB;
 
-#ifdef __x86_64__
-#include <immintrin.h>
+enum { PAGE = 4096, SLOW_DISTANCES = 32 };
 
 static bool avoids_memcpy;
+
+#ifdef __x86_64__
+#include <immintrin.h>
 
 /* Whole lines of `to` in the loop, and the ragged ends by copies that overlap them. */
 CS_FOR_AVX2 static inline __attribute__((always_inline)) void copy_lines(char *to, const char *from,
@@ -55,6 +56,12 @@ void cs_bulk_start(void)
     const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
     if (cache > 0)
         cs_cache_bytes = cache;
+}
+
+bool cs_kernel_copy_is_slow(const char *to, int64_t offset)
+{
+    const uintptr_t distance = ((uintptr_t)to - (uintptr_t)offset) % PAGE;
+    return avoids_memcpy && distance > 0 && distance < SLOW_DISTANCES;
 }
 
 void cs_copy_bulk(char *to, const char *from, int64_t bytes)

@@ -2,6 +2,7 @@
 #ifndef CS_DATATYPE_BULK_H
 #define CS_DATATYPE_BULK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -23,7 +24,10 @@ static inline void cs_copy(void *to, const void *from, int64_t bytes)
         cs_copy_bulk(to, from, bytes);
 }
 
-/* The same around the cache, for data that would leave it before it is read: no line is fetched to be
+/* Whether the kernel would meet that pitfall in reading from `offset` of a file into `to`. */
+bool cs_kernel_copy_is_slow(const char *to, int64_t offset);
+
+/* cs_copy around the cache, for data that would leave it before it is read: no line is fetched to be
  * overwritten. */
 void cs_copy_past_cache(char *to, const char *from, int64_t bytes);
 

@@ -70,6 +70,13 @@ static bool read_through_holes(batch *work, char *sieve)
     return got == wanted;
 }
 
+/* For a read into dense memory. Two quick copies beat a slow one. */
+static bool is_better_bounced(const cs_access *access)
+{
+    return access->bytes >= BATCH_BYTES / 16 &&
+           cs_kernel_copy_is_slow(cs_block_at(access->memory, 0), access->reach.low);
+}
+
 static void prepare(cs_call *call)
 {
     if (!cs_buffer_reserve(&call->workspace->staging, 2 * (int64_t)BATCH_BYTES))
@@ -88,14 +95,15 @@ static void run(const cs_call *call, const int64_t *parameters)
     const int64_t guarded = access->writes ? reach->high : reach->low;
     cs_descriptor_guard(access->file, reach->low, guarded, true);
     for (bool whole = true; whole && access->moved < access->bytes;) {
-        const bool dense = cs_block_is_dense(access->memory);
+        const bool dense =
+            cs_block_is_dense(access->memory) && (access->writes || sifts || !is_better_bounced(access));
         const int64_t bytes = cs_min(access->bytes - access->moved, dense ? INT64_MAX : BATCH_BYTES);
         batch work = {.access = access, .data = dense ? cs_block_at(access->memory, access->moved) : bounce};
         if (!dense && access->writes)
             cs_pack(access->memory, access->moved, bytes, bounce);
         whole = sifts ? read_through_holes(&work, bounce + BATCH_BYTES) : transfer_pieces(&work, bytes);
         if (!dense && !access->writes && work.moved)
-            cs_unpack(access->memory, access->moved, work.moved, bounce);
+            cs_deliver(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;
     }
     cs_descriptor_guard(access->file, reach->low, guarded, false);

@@ -22,6 +22,7 @@ typedef struct {
     alignas(max_align_t) char payload[16];
     cs_spot ring;  /* the ring that the rank holds for this call */
     int ridden;    /* bytes of the tray's own payload that are in use */
+    int stride;    /* at which the others' blocks are likely to lie, or 0 */
     cs_hold *hold; /* a leader's, where payloads ride between cells; else NULL */
 } cs_tray_line;
 

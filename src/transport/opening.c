@@ -3,7 +3,7 @@
 #include "transport/pause.h"
 #include "transport/relay.h"
 
-enum { CLAIMED_BYTES = 1024 };
+enum { CLAIMED_BYTES = 1024, FORESEEN_BYTES = 512 };
 
 /* The next call is likely to resemble this one, and its tray is free now: fetch the lines that it will write.
  */
@@ -25,6 +25,10 @@ static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own
         if (member == self)
             continue;
         cs_tray *tray = cs_channel_tray(channel, member, number);
+        /* Ranks mostly post together, and a short block can then travel beside its envelope, not after it. */
+        const char *block = tray->payload + (self - (self > member)) * line->stride;
+        for (int at = 0; at < line->stride && at < FORESEEN_BYTES; at += CS_CACHE_LINE)
+            __builtin_prefetch(block + at);
         while (atomic_load_explicit(&tray->number, memory_order_acquire) != number)
             if (cs_pause(&pauses) && !watch->keep_waiting(watch))
                 return false;
