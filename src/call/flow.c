@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/run.h"
+
 /* Linux maps nothing below this, so data there comes from a null pointer, not from MPI_BOTTOM. */
 enum { LOWEST_ADDRESS = 65536 };
 
@@ -10,6 +12,8 @@ bool cs_refuse_type(cs_call *call, cs_type_status status, MPI_Datatype handle, c
 {
     if (status == CS_TYPE_UNDECODED) {
         call->own.flags |= CS_UNDECODED;
+        call->unchecked = "blocks";
+        cs_run_undecoded_type();
         return false;
     }
     if (status == CS_TYPE_NULL)

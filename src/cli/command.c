@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/variables.h"
+
 static CS_PRINTF(1, 0) void begin_message(const char *format, va_list arguments)
 {
     char text[8192];
@@ -65,6 +67,16 @@ int cs_command_read_call(const cs_command *command, const char *text, cs_tunable
         cs_names_add(&valid, cs_tunable_name(*call));
     }
     return cs_command_unknown(command, "call", text, &valid);
+}
+
+static void warn(const char *message)
+{
+    cs_command_fail("warning: %s", message);
+}
+
+void cs_command_check_variables(void)
+{
+    cs_variables_check(warn);
 }
 
 bool cs_command_asks_help(const char *argument)

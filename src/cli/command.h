@@ -36,6 +36,9 @@ int cs_command_read_number(const cs_command *command, const char *option, const 
                            double *number);
 int cs_command_read_call(const cs_command *command, const char *text, cs_tunable *call);
 
+/* Warns of COLLSHIM_ variables that have no effect. Under MPI the library does so, on one rank. */
+void cs_command_check_variables(void);
+
 bool cs_command_asks_help(const char *argument);
 
 /* Prints the command's help on stdout and returns EXIT_SUCCESS. */

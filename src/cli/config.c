@@ -121,6 +121,7 @@ static int run(int argc, char **argv)
             return cs_command_help(&cs_command_config);
     if (argc < 2)
         return cs_command_misused(&cs_command_config, "config needs an action");
+    cs_command_check_variables();
     if (strcmp(argv[1], "which") == 0)
         return cs_config_which(argc - 1, argv + 1);
     if (argc > 3)

@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "cli/command.h"
+#include "config/variables.h"
 
 static const cs_command *const commands[] = {&cs_command_exec,   &cs_command_report, &cs_command_explain,
                                              &cs_command_config, &cs_command_bench,  &cs_command_tune};
@@ -18,12 +19,10 @@ static void print_help(FILE *stream)
           stream);
     for (size_t i = 0; i < CS_LENGTH(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nEnvironment:\n"
-          "  COLLSHIM_CONFIG  a JSON file's path, or JSON text that starts with {\n"
-          "  COLLSHIM_OUTPUT  the directory that gets a subdirectory per run (default collshim-out)\n"
-          "  COLLSHIM_LABEL   the run's name (default: the program's)\n\n"
-          "'collshim COMMAND --help' describes a command.\n",
-          stream);
+    fputs("\nEnvironment:\n", stream);
+    for (int i = 0; cs_variable_at(i); i++)
+        fprintf(stream, "  %-24s  %s\n", cs_variable_at(i)->name, cs_variable_at(i)->help);
+    fputs("\n'collshim COMMAND --help' describes a command.\n", stream);
 }
 
 static int dispatch(int argc, char **argv)

@@ -178,6 +178,7 @@ static int run(int argc, char **argv)
     }
     if (chosen.baseline && !chosen.format->compares)
         return cs_command_misused(&cs_command_report, "--compare needs the format text, html or json");
+    cs_command_check_variables();
     cs_require_memory();
     if (optind < argc)
         return report_on((const char *const *)argv + optind, argc - optind, &chosen);

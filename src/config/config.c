@@ -27,7 +27,7 @@ cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue)
         return NULL;
     config->in_force = json_loads(resolved, 0, NULL);
     cs_reader reader = {.file = "", .catalogue = catalogue};
-    cs_value root = {&reader, config->in_force, ""};
+    cs_value root = {.reader = &reader, .json = config->in_force};
     if (config->in_force && cs_options_read(&root, config))
         return config;
     free(reader.error);

@@ -29,7 +29,7 @@ static const char *name_of(const layer *config)
 
 static bool validate(cs_reader *reader, json_t *json)
 {
-    cs_value root = {reader, json, ""};
+    cs_value root = {.reader = reader, .json = json};
     cs_config *scratch = calloc(1, sizeof *scratch);
     bool valid = scratch && cs_options_read(&root, scratch);
     cs_config_free(scratch);
@@ -42,10 +42,10 @@ static bool parse(cs_reader *reader, layer *config, const char *text, size_t len
     if (length > CS_CONFIG_MAX_BYTES)
         return cs_reader_fail(reader, "a config may hold at most %d bytes", CS_CONFIG_MAX_BYTES);
     config->json = cs_syntax_parse(reader, text, length);
-    if (!config->json)
-        return false;
     json_object_del(config->json, "$schema"); /* for editors */
-    return validate(reader, config->json);
+    bool valid = config->json && validate(reader, config->json);
+    reader->text = NULL;
+    return valid;
 }
 
 /* Reads up to one byte more than a config may hold. Returns an errno value. */
@@ -108,7 +108,8 @@ static char *path_from(const char *origin, const char *name)
 
 static bool load(cs_reader *reader, const char *source, chain *configs)
 {
-    bool is_text = source[strspn(source, " \t\r\n")] == '{';
+    const char *start = source + cs_syntax_mark_length(source, strlen(source));
+    bool is_text = start[strspn(start, " \t\r\n")] == '{';
     if (is_text ? !parse(reader, &configs->layers[configs->count++], source, strlen(source))
                 : !add_file(reader, configs, strdup(source)))
         return false;

@@ -17,8 +17,10 @@ static bool read_one_severity(const cs_value *map, const char *name, cs_config *
     cs_code code = 0;
     while (code < CS_CODE_COUNT && strcmp(name, cs_code_name(code)) != 0)
         code++;
-    if (code == CS_CODE_COUNT)
-        return fail_code(map, name);
+    if (code == CS_CODE_COUNT) {
+        cs_value place = cs_value_key(map, name);
+        return fail_code(&place, name);
+    }
     const char *const choices[] = {cs_severity_name(CS_SEVERITY_OFF), cs_severity_name(CS_SEVERITY_WARNING),
                                    cs_severity_name(CS_SEVERITY_ERROR), NULL};
     cs_value value = cs_value_member(map, name);

@@ -63,18 +63,19 @@ static const char *key_within(const char *section, const cs_option *option)
 static bool fail_key(const cs_value *object, const char *section, const char *key)
 {
     const char *last = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
+    const cs_value place = cs_value_key(object, key);
     cs_names valid = {0};
     for (int i = 0; cs_option_at(i); i++) {
         const cs_option *option = cs_option_at(i);
         if (strcmp(last, option->key) == 0 && *option->section)
-            return cs_value_fail(object, "\"%.80s\" is misplaced. Write {\"%s\": {\"%s\": ...}}.", key,
+            return cs_value_fail(&place, "\"%.80s\" is misplaced. Write {\"%s\": {\"%s\": ...}}.", key,
                                  option->section, option->key);
         if (strcmp(key, option->key) == 0)
-            return cs_value_fail(object, "\"%s\" is misplaced. It belongs at the top level.", key);
+            return cs_value_fail(&place, "\"%s\" is misplaced. It belongs at the top level.", key);
         if (key_within(section, option))
             cs_names_add(&valid, key_within(section, option));
     }
-    return cs_value_fail_name(object, "key", key, &valid);
+    return cs_value_fail_name(&place, "key", key, &valid);
 }
 
 static bool is_key(const char *section, const char *key)

@@ -2,7 +2,13 @@
 
 #include <string.h>
 
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#include "config/line.h"
+
+size_t cs_syntax_mark_length(const char *text, size_t length)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
 
 static bool is_one_of(char byte, const char *bytes)
 {
@@ -17,14 +23,6 @@ static size_t trim(const char *text, size_t end)
     return end;
 }
 
-static int line_at(const char *text, size_t offset)
-{
-    int line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += text[i] == '\n';
-    return line;
-}
-
 /* Our words for a habit that JSON forbids, or NULL. `last` is the last byte that jansson took. */
 static const char *cause_of(const json_error_t *error, char last)
 {
@@ -37,7 +35,21 @@ static const char *cause_of(const json_error_t *error, char last)
         return NULL; /* the fault is in a string, where any byte may stand */
     if (is_one_of(last, "/#"))
         return "JSON allows no comments";
+    if (last == '`')
+        return "JSON allows no backticks, such as those of a Markdown fence";
+    if (code == json_error_invalid_syntax && (unsigned char)last >= 0x80)
+        return "outside strings JSON allows only ASCII; is there a curly quote or a no-break space?";
     return last == '\'' ? "JSON strings take double quotes" : NULL;
+}
+
+/* For True, NaN, or a text whose quotes a shell has removed. */
+static const char *hint_on_word(const json_error_t *error, char last)
+{
+    const bool is_letter = (last >= 'a' && last <= 'z') || (last >= 'A' && last <= 'Z');
+    return is_letter && json_error_code(error) == json_error_invalid_syntax &&
+                   !strstr(error->text, "near '\"")
+               ? ". Keys and text take double quotes; the only bare words are true, false and null."
+               : "";
 }
 
 static void explain(cs_reader *reader, const char *text, const json_error_t *error)
@@ -52,10 +64,11 @@ static void explain(cs_reader *reader, const char *text, const json_error_t *err
         cs_reader_fail(reader, "line %d: %s", error->line, cause);
     else if (json_error_code(error) == json_error_invalid_syntax && is_one_of(last, "]}") && before > 0 &&
              text[before - 1] == ',')
-        cs_reader_fail(reader, "line %d: JSON allows no trailing comma before '%c'", line_at(text, before),
+        cs_reader_fail(reader, "line %d: JSON allows no trailing comma before '%c'", cs_line_at(text, before),
                        last);
     else
-        cs_reader_fail(reader, "line %d, column %d: %s", error->line, error->column, error->text);
+        cs_reader_fail(reader, "line %d, column %d: %s%s", error->line, error->column, error->text,
+                       hint_on_word(error, last));
 }
 
 static bool is_whole_real(const json_t *json)
@@ -89,17 +102,18 @@ static bool make_integers(json_t *json, int depth)
 json_t *cs_syntax_parse(cs_reader *reader, const char *text, size_t length)
 {
     enum { DEEPEST_NUMBER = 8 };
-    size_t mark = strlen(byte_order_mark);
-    if (length >= mark && memcmp(text, byte_order_mark, mark) == 0) {
-        text += mark;
-        length -= mark;
-    }
+    const size_t mark = cs_syntax_mark_length(text, length);
+    text += mark;
+    length -= mark;
+    reader->text = text;
+    reader->length = length;
     if (trim(text, length) == 0) {
         cs_reader_fail(reader, "the file is empty; {} is the config with every default");
         return NULL;
     }
     json_error_t error;
-    cs_value root = {reader, json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error), ""};
+    cs_value root = {.reader = reader,
+                     .json = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error)};
     if (!root.json)
         explain(reader, text, &error);
     else if (!json_is_object(root.json))

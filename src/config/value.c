@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static CS_PRINTF(3, 0) void record(cs_reader *reader, const char *path, const char *format, va_list arguments)
+#include "config/line.h"
+
+static CS_PRINTF(4, 0) void record(cs_reader *reader, int line, const char *path, const char *format,
+                                   va_list arguments)
 {
     char *cause = NULL;
     if (reader->error || vasprintf(&cause, format, arguments) < 0)
@@ -14,6 +17,8 @@ static CS_PRINTF(3, 0) void record(cs_reader *reader, const char *path, const ch
     FILE *stream = open_memstream(&reader->error, &length);
     if (stream) {
         cs_text_print(stream, reader->file);
+        if (line)
+            fprintf(stream, ": line %d", line);
         fputs(*path ? ": " : "", stream);
         cs_text_print(stream, path);
         fputs(": ", stream);
@@ -27,7 +32,7 @@ bool cs_reader_fail(cs_reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    record(reader, "", format, arguments);
+    record(reader, 0, "", format, arguments);
     va_end(arguments);
     return false;
 }
@@ -36,14 +41,22 @@ bool cs_value_fail(const cs_value *value, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    record(value->reader, value->path, format, arguments);
+    record(value->reader, cs_line_of(value), value->path, format, arguments);
     va_end(arguments);
     return false;
 }
 
+cs_value cs_value_key(const cs_value *object, const char *key)
+{
+    cs_value place = *object;
+    place.parent = object;
+    place.key = key;
+    return place;
+}
+
 cs_value cs_value_member(const cs_value *object, const char *key)
 {
-    cs_value member = *object;
+    cs_value member = cs_value_key(object, key);
     size_t used = strlen(member.path);
     snprintf(member.path + used, sizeof member.path - used, "%s%s", used ? "." : "", key);
     member.json = json_object_get(object->json, key);
@@ -52,7 +65,8 @@ cs_value cs_value_member(const cs_value *object, const char *key)
 
 cs_value cs_value_item(const cs_value *array, size_t index)
 {
-    cs_value item = *array;
+    cs_value item = cs_value_key(array, NULL);
+    item.index = index;
     size_t used = strlen(item.path);
     snprintf(item.path + used, sizeof item.path - used, "[%zu]", index);
     item.json = json_array_get(array->json, index);
@@ -89,8 +103,10 @@ bool cs_value_fail_name(const cs_value *value, const char *noun, const char *typ
 bool cs_value_keys(const cs_value *value, const char *noun, const cs_names *valid)
 {
     for (void *at = json_object_iter(value->json); at; at = json_object_iter_next(value->json, at))
-        if (!cs_names_has(valid, json_object_iter_key(at)))
-            return cs_value_fail_name(value, noun, json_object_iter_key(at), valid);
+        if (!cs_names_has(valid, json_object_iter_key(at))) {
+            cs_value place = cs_value_key(value, json_object_iter_key(at));
+            return cs_value_fail_name(&place, noun, place.key, valid);
+        }
     return true;
 }
 

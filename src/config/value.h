@@ -11,14 +11,19 @@
 
 typedef struct {
     const char *file; /* what messages call the text being read */
+    const char *text; /* that text, or NULL where messages need no line */
+    size_t length;
     cs_catalogue *catalogue;
     char *error; /* the first fault, safe for a terminal; stays NULL where memory ran out */
 } cs_reader;
 
-typedef struct {
+typedef struct cs_value {
     cs_reader *reader;
-    json_t *json;   /* NULL for a member that is absent */
-    char path[128]; /* such as "algorithms.scatter[1].use" */
+    json_t *json;                  /* NULL for a member that is absent */
+    char path[128];                /* such as "algorithms.scatter[1].use" */
+    const struct cs_value *parent; /* NULL for the root; outlives this value */
+    const char *key;               /* in the parent, or NULL for an item */
+    size_t index;
 } cs_value;
 
 /* Records "FILE: MESSAGE". */
@@ -27,7 +32,10 @@ bool cs_reader_fail(cs_reader *reader, const char *format, ...) CS_PRINTF(2, 3);
 cs_value cs_value_member(const cs_value *object, const char *key);
 cs_value cs_value_item(const cs_value *array, size_t index);
 
-/* Records "FILE: PATH: MESSAGE". */
+/* For a fault of the key itself: the object's path, on the key's line. */
+cs_value cs_value_key(const cs_value *object, const char *key);
+
+/* Records "FILE: line N: PATH: MESSAGE". */
 bool cs_value_fail(const cs_value *value, const char *format, ...) CS_PRINTF(2, 3);
 
 /* Records that the value must be `wanted`, such as "a list", and what it is instead. */

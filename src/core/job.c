@@ -9,14 +9,13 @@
 #include "check/ending.h"
 #include "check/stall.h"
 #include "coll/table.h"
+#include "config/variables.h"
 #include "core/controls.h"
 #include "core/pending.h"
 #include "core/select.h"
+#include "trace/output.h"
 #include "transport/mail.h"
 #include "transport/note.h"
-
-/* Ranks leave the library's MPI_Init together, so only one that runs without collshim takes this long. */
-static const double contact_seconds = 30;
 
 static cs_place finalize_place;
 
@@ -35,9 +34,7 @@ static void require_memory(bool had)
 
 static void make_contact(void)
 {
-    const char *given = getenv("COLLSHIM_CONTACT_SECONDS");
-    const long seconds = given ? strtol(given, NULL, 10) : 0;
-    if (cs_world_contact(seconds > 0 ? (double)seconds : contact_seconds))
+    if (cs_world_contact((double)cs_contact_seconds()))
         return;
     give_up("some ranks of this job run without collshim. mpiexec does not pass LD_PRELOAD to other nodes: "
             "start the "
@@ -65,6 +62,11 @@ static void share_config(void)
     cs_settings = cs_config_parse(text, cs_algorithm_offer);
     require_memory(cs_settings);
     free(text);
+}
+
+static void warn(const char *message)
+{
+    cs_output_line(CS_LOG_FINDINGS, "warning: %s", message);
 }
 
 static void start_shared_memory(void)
@@ -129,6 +131,8 @@ void cs_job_start(void)
                                    cs_settings->transport.pretend_placement == CS_PLACE_ROUND_ROBIN));
     require_memory(cs_types_start(cs_world.self));
     cs_run_start(cs_world.comm, cs_settings, cs_world.node, cs_world.nodes, cs_world.threaded);
+    if (cs_world.rank == 0)
+        cs_variables_check(warn);
     start_shared_memory();
     cs_select_start();
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "datatype/contents.h"
 #include "trace/filed.h"
 #include "trace/output.h"
 #include "trace/summary.h"
@@ -26,7 +27,7 @@ static struct {
 static struct {
     const cs_config *config; /* NULL before the start */
     int size, nodes;
-    atomic_bool is_finished;
+    atomic_bool is_finished, met_undecoded_type;
 } run;
 
 /* Over the ranks that are present. Each member of these two is an int64_t. */
@@ -36,7 +37,7 @@ typedef struct {
 } sums;
 
 typedef struct {
-    int64_t calls, checked, output_error;
+    int64_t calls, checked, output_error, met_undecoded_type;
 } maxima;
 
 static const char *variable(const char *name, const char *otherwise)
@@ -163,6 +164,11 @@ void cs_run_note(const char *format, ...)
     free(text);
 }
 
+void cs_run_undecoded_type(void)
+{
+    run.met_undecoded_type = true;
+}
+
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
@@ -191,7 +197,7 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
     cs_filed_counts filed = cs_filed_finish();
     sums sum = {trace.calls.led, trace.checked.led,    filed.errors,  filed.warnings,
                 trace.events,    trace.dropped_events, filed.dropped, trace.unlisted_calls};
-    maxima most = {trace.calls.made, trace.checked.made, cs_output_error()};
+    maxima most = {trace.calls.made, trace.checked.made, cs_output_error(), run.met_undecoded_type};
     PMPI_Allreduce(MPI_IN_PLACE, &sum, sizeof sum / sizeof(int64_t), MPI_INT64_T, MPI_SUM, present);
     PMPI_Allreduce(MPI_IN_PLACE, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX, present);
     cs_totals_merge(trace.totals, present);
@@ -202,6 +208,11 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
         bool has_summary = write_summary(aborted ? "aborted" : "finished", &sum, &most, trace.totals);
         if (most.output_error || cs_output_error())
             cs_output_warn(most.output_error ? (int)most.output_error : cs_output_error());
+        if (most.met_undecoded_type)
+            cs_run_note(
+                "some calls went to the MPI library unchecked: a datatype is nested over %d deep, has an "
+                "unknown constructor, or found no memory",
+                CS_NESTING_LIMIT);
         say_closing_line(&sum, &most, aborted, has_summary);
     }
     json_decref(trace.totals);

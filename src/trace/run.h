@@ -18,6 +18,9 @@ void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, 
 /* "collshim: note: ..." in the run's log and, with `log: all`, on stderr. Control characters are escaped. */
 void cs_run_note(const char *format, ...) CS_PRINTF(1, 2);
 
+/* Has the run end with one note, for all ranks, that a datatype could not be decoded. */
+void cs_run_undecoded_type(void);
+
 /* A finding that this rank has reported. It lives as long as the process. */
 typedef struct cs_filed cs_filed;
 

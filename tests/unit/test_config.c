@@ -214,8 +214,27 @@ static void files_read_the_same_as_windows_saves_them(void **state)
     cs_config_free(config);
     write_file("c.json", "\xef\xbb\xbf{\r\n\t`log`: `none`,\r\n}\r\n");
     assert_refused("c.json", "c.json: line 2: JSON allows no trailing comma");
+    assert_refused("\xef\xbb\xbf{\r\n\t`log`: 0\r\n}", "COLLSHIM_CONFIG: line 2: log: must be one of");
     write_file("c.json", "{\r\n`extends`: `caf\xe9.json`}");
     assert_refused("c.json", "c.json: line 2: the text is not UTF-8");
+}
+
+static void the_order_of_keys_means_nothing(void **state)
+{
+    (void)state;
+    cs_config *one = load(
+        "{`log`: `none`, `algorithms`: {`scatter`: [{`use`: `tree`, `radix`: 3}], `default`: `library`}}");
+    cs_config *other = load(
+        "{`algorithms`: {`default`: `library`, `scatter`: [{`radix`: 3, `use`: `tree`}]}, `log`: `none`}");
+    assert_true(json_equal(one->in_force, other->in_force));
+    const cs_rules *scatter = &other->algorithms[CS_TUNE_SCATTER];
+    assert_rule(scatter, 0, TREE_OF_SCATTERS, "algorithms.scatter[0]");
+    assert_int_equal(scatter->rules[0].parameters[0], 3);
+    assert_rule(scatter, 1, CS_USE_LIBRARY, "algorithms.default");
+    cs_config_free(one);
+    cs_config_free(other);
+    assert_refused("{`novel`: 1, `log`: 1, `version`: 2}",
+                   "COLLSHIM_CONFIG: line 1: version: version 2 needs");
 }
 
 static void unusable_sources(void **state)
@@ -225,6 +244,8 @@ static void unusable_sources(void **state)
     assert_refused(".", ".: cannot read this config: Is a directory");
     assert_refused("\x1b[2J\xff", "\\x1b[2J\\xff: cannot read");
     assert_refused("{`log`: 1", "COLLSHIM_CONFIG: line 1, column 9: '}' expected near end of file");
+    write_file("c.json", "\xff\xfe{");
+    assert_refused("c.json", "c.json: line 1: the text is not UTF-8");
     write_file("c.json", " \n");
     assert_refused("c.json", "c.json: the file is empty");
 }
@@ -240,6 +261,7 @@ static void size_is_limited(void **state)
     fputc('\n', file);
     fclose(file);
     assert_refused("c.json", "c.json: a config may hold at most 1048576 bytes");
+    assert_refused("/dev/zero", "/dev/zero: a config may hold at most");
 }
 
 static void extends_merges_objects_and_replaces_the_rest(void **state)
@@ -262,7 +284,8 @@ static void extends_merges_objects_and_replaces_the_rest(void **state)
     cs_config_free(config);
 
     write_file("site/base.json", "{`log`: `some`}");
-    assert_refused("{`extends`: `site/team.json`, `log`: `all`}", "site/base.json: log: unknown value");
+    assert_refused("{`extends`: `site/team.json`, `log`: `all`}",
+                   "site/base.json: line 1: log: unknown value");
     write_file("site/base.json", "{`extends`: `../site/team.json`}");
     assert_refused("site/team.json", "site/base.json: extends: a cycle: site/../site/team.json");
     assert_int_equal(unlink("site/base.json"), 0);
@@ -309,7 +332,8 @@ static void fractions_ignore_the_locale(void **state)
     cs_config *config = load("{`check`: {`stall_seconds`: 2.5}}");
     assert_true(config->check.stall_seconds == 2.5);
     cs_config_free(config);
-    assert_refused("{`log`: 2.5}", "COLLSHIM_CONFIG: log: must be one of `none`, `findings`, `all`, not 2.5");
+    assert_refused("{`log`: 2.5}",
+                   "COLLSHIM_CONFIG: line 1: log: must be one of `none`, `findings`, `all`, not 2.5");
     setlocale(LC_NUMERIC, "C");
 }
 
@@ -353,6 +377,7 @@ int main(void)
         cmocka_unit_test(default_rules_follow_own_ones_where_they_serve),
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(files_read_the_same_as_windows_saves_them),
+        cmocka_unit_test(the_order_of_keys_means_nothing),
         cmocka_unit_test(unusable_sources),
         cmocka_unit_test(size_is_limited),
         cmocka_unit_test(extends_merges_objects_and_replaces_the_rest),
