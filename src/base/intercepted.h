@@ -9,28 +9,8 @@
 #endif
 
 /* clang-format off */
-/* FORMS(X, blocking name, nonblocking name) */
-#define CS_COLLECTIVES(FORMS, X) \
-    FORMS(X, Alltoall, Ialltoall) \
-    FORMS(X, Alltoallv, Ialltoallv) \
-    FORMS(X, Alltoallw, Ialltoallw) \
-    FORMS(X, Scatter, Iscatter) \
-    FORMS(X, Scatterv, Iscatterv) \
-    FORMS(X, Reduce_scatter, Ireduce_scatter) \
-    FORMS(X, Reduce_scatter_block, Ireduce_scatter_block) \
-    FORMS(X, Bcast, Ibcast) \
-    FORMS(X, Gather, Igather) \
-    FORMS(X, Gatherv, Igatherv) \
-    FORMS(X, Allgather, Iallgather) \
-    FORMS(X, Allgatherv, Iallgatherv) \
-    FORMS(X, Reduce, Ireduce) \
-    FORMS(X, Allreduce, Iallreduce) \
-    FORMS(X, Scan, Iscan) \
-    FORMS(X, Exscan, Iexscan) \
-    FORMS(X, Barrier, Ibarrier)
-
 /* Persistent collectives came with MPI 4. Open MPI had them before, as MPIX_. */
-#if MPI_VERSION >= 4
+#ifdef HAVE_PMPI_BCAST_INIT
 #define CS_IF_PERSISTENT(...) __VA_ARGS__
 #elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
 #define CS_IF_PERSISTENT(...) __VA_ARGS__
@@ -76,27 +56,64 @@
 #define CS_SYMBOL(name) CS_QUOTED(name)
 #define CS_QUOTED(name) #name
 
-#define CS_EACH_FORM(X, blocking, nonblocking) X(blocking) X(nonblocking) CS_IF_PERSISTENT(X(blocking##_init))
+#ifdef HAVE_PMPI_BCAST_C
+#define CS_IF_LARGE_COUNTS(...) __VA_ARGS__
+#else
+#define CS_IF_LARGE_COUNTS(...)
+#endif
 
+#define CS_PLAIN_FORM(X, name) X(name)
+#define CS_LARGE_FORM(X, name) X(name##_c)
+#define CS_COLLECTIVE(FORM, X, blocking, nonblocking) \
+    FORM(X, blocking) FORM(X, nonblocking) CS_IF_PERSISTENT(FORM(X, blocking##_init))
+
+/* The calls that take a count. MPI 4 gives each a second form, X_c, whose counts are MPI_Count. */
+#define CS_COUNTED(FORM, X) \
+    CS_COLLECTIVE(FORM, X, Alltoall, Ialltoall) \
+    CS_COLLECTIVE(FORM, X, Alltoallv, Ialltoallv) \
+    CS_COLLECTIVE(FORM, X, Alltoallw, Ialltoallw) \
+    CS_COLLECTIVE(FORM, X, Scatter, Iscatter) \
+    CS_COLLECTIVE(FORM, X, Scatterv, Iscatterv) \
+    CS_COLLECTIVE(FORM, X, Reduce_scatter, Ireduce_scatter) \
+    CS_COLLECTIVE(FORM, X, Reduce_scatter_block, Ireduce_scatter_block) \
+    CS_COLLECTIVE(FORM, X, Bcast, Ibcast) \
+    CS_COLLECTIVE(FORM, X, Gather, Igather) \
+    CS_COLLECTIVE(FORM, X, Gatherv, Igatherv) \
+    CS_COLLECTIVE(FORM, X, Allgather, Iallgather) \
+    CS_COLLECTIVE(FORM, X, Allgatherv, Iallgatherv) \
+    CS_COLLECTIVE(FORM, X, Reduce, Ireduce) \
+    CS_COLLECTIVE(FORM, X, Allreduce, Iallreduce) \
+    CS_COLLECTIVE(FORM, X, Scan, Iscan) \
+    CS_COLLECTIVE(FORM, X, Exscan, Iexscan) \
+    FORM(X, File_read_all) FORM(X, File_read_at_all) FORM(X, File_write_all) FORM(X, File_write_at_all) \
+    FORM(X, File_read_all_begin) FORM(X, File_read_at_all_begin) \
+    FORM(X, File_write_all_begin) FORM(X, File_write_at_all_begin) \
+    FORM(X, File_iread_all) FORM(X, File_iread_at_all) FORM(X, File_iwrite_all) FORM(X, File_iwrite_at_all) \
+    FORM(X, File_read) FORM(X, File_write) \
+    FORM(X, File_iread) FORM(X, File_iread_at) FORM(X, File_iwrite) FORM(X, File_iwrite_at) \
+    FORM(X, File_read_shared) FORM(X, File_write_shared) \
+    FORM(X, File_iread_shared) FORM(X, File_iwrite_shared) \
+    FORM(X, File_read_ordered) FORM(X, File_read_ordered_begin) \
+    FORM(X, File_write_ordered) FORM(X, File_write_ordered_begin)
+
+/* One name for each kind of call. */
 #define CS_INTERCEPTED(X) \
-    CS_COLLECTIVES(CS_EACH_FORM, X) \
+    CS_COUNTED(CS_PLAIN_FORM, X) \
+    CS_COLLECTIVE(CS_PLAIN_FORM, X, Barrier, Ibarrier) \
     X(Comm_dup) X(Comm_dup_with_info) X(Comm_idup) X(Comm_create) X(Comm_create_group) X(Comm_split) \
     X(Comm_split_type) X(Cart_create) X(Cart_sub) X(Graph_create) X(Dist_graph_create) \
     X(Dist_graph_create_adjacent) X(Intercomm_create) X(Intercomm_merge) \
     X(Comm_free) X(Comm_disconnect) X(Comm_set_name) \
     X(File_open) X(File_close) X(File_set_view) X(File_sync) X(File_set_atomicity) X(File_set_info) \
-    X(File_set_size) X(File_preallocate) \
-    X(File_read_all) X(File_read_at_all) X(File_write_all) X(File_write_at_all) \
-    X(File_read_all_begin) X(File_read_at_all_begin) X(File_write_all_begin) X(File_write_at_all_begin) \
+    X(File_set_size) X(File_preallocate) X(File_seek) X(File_seek_shared) \
     X(File_read_all_end) X(File_read_at_all_end) X(File_write_all_end) X(File_write_at_all_end) \
-    X(File_iread_all) X(File_iread_at_all) X(File_iwrite_all) X(File_iwrite_at_all) \
-    X(File_read) X(File_write) X(File_seek) X(File_iread) X(File_iread_at) X(File_iwrite) X(File_iwrite_at) \
-    X(File_read_shared) X(File_write_shared) X(File_iread_shared) X(File_iwrite_shared) X(File_seek_shared) \
-    X(File_read_ordered) X(File_read_ordered_begin) X(File_read_ordered_end) \
-    X(File_write_ordered) X(File_write_ordered_begin) X(File_write_ordered_end) \
+    X(File_read_ordered_end) X(File_write_ordered_end) \
     X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) X(Testany) X(Testsome) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     X(Init) X(Init_thread) X(Finalize) X(Pcontrol)
+
+/* Every exported name. */
+#define CS_ENTRY_POINTS(X) CS_INTERCEPTED(X) CS_IF_LARGE_COUNTS(CS_COUNTED(CS_LARGE_FORM, X))
 /* clang-format on */
 
 #endif

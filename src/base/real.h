@@ -1,6 +1,6 @@
 /* The MPI library's own entry points for the calls that collshim intercepts.
  *
- * collshim exports both MPI_X and PMPI_X, so its own code calls cs_real.X for every X in CS_INTERCEPTED,
+ * collshim exports both MPI_X and PMPI_X, so its own code calls cs_real.X for every X in CS_ENTRY_POINTS,
  * and PMPI_X for the rest.
  */
 #ifndef CS_BASE_REAL_H
@@ -12,7 +12,7 @@
 
 #define CS_REAL_MEMBER(name) __typeof__(PMPI_##name) *(name);
 typedef struct {
-    CS_INTERCEPTED(CS_REAL_MEMBER)
+    CS_ENTRY_POINTS(CS_REAL_MEMBER)
 } cs_real_calls;
 
 extern cs_real_calls cs_real;

@@ -2,6 +2,17 @@
 
 #include "base/real.h"
 
+#define RETURN_IN_FORM(count_type, name, ...)               \
+    {                                                       \
+        typedef count_type counted __attribute__((unused)); \
+        return cs_real.name(__VA_ARGS__);                   \
+    }
+
+/* Calls the form of `name` that `arguments` came from. `counted` is that form's type for a count. */
+#define RETURN_CALL(name, ...)                                                                    \
+    CS_IF_LARGE_COUNTS(if (arguments->is_large) RETURN_IN_FORM(MPI_Count, name##_c, __VA_ARGS__)) \
+    RETURN_IN_FORM(int, name, __VA_ARGS__)
+
 static int file_call_to_library(const cs_arguments *arguments)
 {
     const cs_side *s = &arguments->send, *r = &arguments->receive;
@@ -12,29 +23,31 @@ static int file_call_to_library(const cs_arguments *arguments)
     case CS_KIND_File_set_view:
         return cs_real.File_set_view(handle, file->offset, s->type, r->type, file->datarep, file->info);
     case CS_KIND_File_read_all:
-        return cs_real.File_read_all(handle, to, r->count, r->type, file->status);
+        RETURN_CALL(File_read_all, handle, to, (counted)r->count, r->type, file->status);
     case CS_KIND_File_read_all_begin:
-        return cs_real.File_read_all_begin(handle, to, r->count, r->type);
+        RETURN_CALL(File_read_all_begin, handle, to, (counted)r->count, r->type);
     case CS_KIND_File_iread_all:
-        return cs_real.File_iread_all(handle, to, r->count, r->type, file->request);
+        RETURN_CALL(File_iread_all, handle, to, (counted)r->count, r->type, file->request);
     case CS_KIND_File_read_at_all:
-        return cs_real.File_read_at_all(handle, file->offset, to, r->count, r->type, file->status);
+        RETURN_CALL(File_read_at_all, handle, file->offset, to, (counted)r->count, r->type, file->status);
     case CS_KIND_File_read_at_all_begin:
-        return cs_real.File_read_at_all_begin(handle, file->offset, to, r->count, r->type);
+        RETURN_CALL(File_read_at_all_begin, handle, file->offset, to, (counted)r->count, r->type);
     case CS_KIND_File_iread_at_all:
-        return cs_real.File_iread_at_all(handle, file->offset, to, r->count, r->type, file->request);
+        RETURN_CALL(File_iread_at_all, handle, file->offset, to, (counted)r->count, r->type, file->request);
     case CS_KIND_File_write_all:
-        return cs_real.File_write_all(handle, s->buffer, s->count, s->type, file->status);
+        RETURN_CALL(File_write_all, handle, s->buffer, (counted)s->count, s->type, file->status);
     case CS_KIND_File_write_all_begin:
-        return cs_real.File_write_all_begin(handle, s->buffer, s->count, s->type);
+        RETURN_CALL(File_write_all_begin, handle, s->buffer, (counted)s->count, s->type);
     case CS_KIND_File_iwrite_all:
-        return cs_real.File_iwrite_all(handle, s->buffer, s->count, s->type, file->request);
+        RETURN_CALL(File_iwrite_all, handle, s->buffer, (counted)s->count, s->type, file->request);
     case CS_KIND_File_write_at_all:
-        return cs_real.File_write_at_all(handle, file->offset, s->buffer, s->count, s->type, file->status);
+        RETURN_CALL(File_write_at_all, handle, file->offset, s->buffer, (counted)s->count, s->type,
+                    file->status);
     case CS_KIND_File_write_at_all_begin:
-        return cs_real.File_write_at_all_begin(handle, file->offset, s->buffer, s->count, s->type);
+        RETURN_CALL(File_write_at_all_begin, handle, file->offset, s->buffer, (counted)s->count, s->type);
     case CS_KIND_File_iwrite_at_all:
-        return cs_real.File_iwrite_at_all(handle, file->offset, s->buffer, s->count, s->type, file->request);
+        RETURN_CALL(File_iwrite_at_all, handle, file->offset, s->buffer, (counted)s->count, s->type,
+                    file->request);
     default:
         return MPI_ERR_INTERN;
     }
@@ -50,40 +63,42 @@ int cs_arguments_to_library(const cs_arguments *arguments)
     MPI_Op op = arguments->op;
     switch (arguments->kind) {
     case CS_KIND_Alltoall:
-        return cs_real.Alltoall(from, s->count, s->type, to, r->count, r->type, comm);
+        RETURN_CALL(Alltoall, from, (counted)s->count, s->type, to, (counted)r->count, r->type, comm);
     case CS_KIND_Alltoallv:
-        return cs_real.Alltoallv(from, s->counts, s->displacements, s->type, to, r->counts, r->displacements,
-                                 r->type, comm);
+        RETURN_CALL(Alltoallv, from, s->counts, s->displacements, s->type, to, r->counts, r->displacements,
+                    r->type, comm);
     case CS_KIND_Alltoallw:
-        return cs_real.Alltoallw(from, s->counts, s->displacements, s->types, to, r->counts, r->displacements,
-                                 r->types, comm);
+        RETURN_CALL(Alltoallw, from, s->counts, s->displacements, s->types, to, r->counts, r->displacements,
+                    r->types, comm);
     case CS_KIND_Scatter:
-        return cs_real.Scatter(from, s->count, s->type, to, r->count, r->type, root, comm);
+        RETURN_CALL(Scatter, from, (counted)s->count, s->type, to, (counted)r->count, r->type, root, comm);
     case CS_KIND_Scatterv:
-        return cs_real.Scatterv(from, s->counts, s->displacements, s->type, to, r->count, r->type, root,
-                                comm);
+        RETURN_CALL(Scatterv, from, s->counts, s->displacements, s->type, to, (counted)r->count, r->type,
+                    root, comm);
     case CS_KIND_Reduce_scatter:
-        return cs_real.Reduce_scatter(from, to, r->counts, r->type, op, comm);
+        RETURN_CALL(Reduce_scatter, from, to, r->counts, r->type, op, comm);
     case CS_KIND_Reduce_scatter_block:
-        return cs_real.Reduce_scatter_block(from, to, r->count, r->type, op, comm);
+        RETURN_CALL(Reduce_scatter_block, from, to, (counted)r->count, r->type, op, comm);
     case CS_KIND_Bcast:
-        return cs_real.Bcast(to, r->count, r->type, root, comm);
+        RETURN_CALL(Bcast, to, (counted)r->count, r->type, root, comm);
     case CS_KIND_Gather:
-        return cs_real.Gather(from, s->count, s->type, to, r->count, r->type, root, comm);
+        RETURN_CALL(Gather, from, (counted)s->count, s->type, to, (counted)r->count, r->type, root, comm);
     case CS_KIND_Gatherv:
-        return cs_real.Gatherv(from, s->count, s->type, to, r->counts, r->displacements, r->type, root, comm);
+        RETURN_CALL(Gatherv, from, (counted)s->count, s->type, to, r->counts, r->displacements, r->type, root,
+                    comm);
     case CS_KIND_Allgather:
-        return cs_real.Allgather(from, s->count, s->type, to, r->count, r->type, comm);
+        RETURN_CALL(Allgather, from, (counted)s->count, s->type, to, (counted)r->count, r->type, comm);
     case CS_KIND_Allgatherv:
-        return cs_real.Allgatherv(from, s->count, s->type, to, r->counts, r->displacements, r->type, comm);
+        RETURN_CALL(Allgatherv, from, (counted)s->count, s->type, to, r->counts, r->displacements, r->type,
+                    comm);
     case CS_KIND_Reduce:
-        return cs_real.Reduce(from, to, r->count, r->type, op, root, comm);
+        RETURN_CALL(Reduce, from, to, (counted)r->count, r->type, op, root, comm);
     case CS_KIND_Allreduce:
-        return cs_real.Allreduce(from, to, r->count, r->type, op, comm);
+        RETURN_CALL(Allreduce, from, to, (counted)r->count, r->type, op, comm);
     case CS_KIND_Scan:
-        return cs_real.Scan(from, to, r->count, r->type, op, comm);
+        RETURN_CALL(Scan, from, to, (counted)r->count, r->type, op, comm);
     case CS_KIND_Exscan:
-        return cs_real.Exscan(from, to, r->count, r->type, op, comm);
+        RETURN_CALL(Exscan, from, to, (counted)r->count, r->type, op, comm);
     case CS_KIND_Barrier:
         return cs_real.Barrier(comm);
     default:

@@ -4,8 +4,9 @@
 
 #include "call/call.h"
 
-/* A call's room holds two blocks for each member, and as much again as one of them takes to spare. */
-enum { CS_ROOM_PER_MEMBER = 3 * sizeof(cs_block) };
+/* A call's room holds two blocks for each member, and has to spare at least a third's worth, or enough for a
+ * copy of all the call's arrays. */
+enum { CS_ROOM_PER_MEMBER = 3 * sizeof(cs_block) CS_IF_LARGE_COUNTS(+2 * sizeof(MPI_Count)) };
 
 static inline void *cs_describe_spare_room(const cs_call *call)
 {

@@ -43,6 +43,26 @@ static bool refuse_count(cs_call *call, const cs_flow *flow, int64_t count, int 
                          "passes the negative count %" PRId64, count);
 }
 
+/* Whether count x unit + before bytes could be addressed. Sums of a few such sizes do not overflow. */
+static bool fits_in_memory(int64_t count, int64_t unit, int64_t before)
+{
+    const int64_t limit = INT64_C(1) << 60;
+    int64_t bytes;
+    return !__builtin_mul_overflow(count, unit, &bytes) && bytes > -limit && bytes < limit - before;
+}
+
+static bool refuse_size(cs_call *call, const cs_flow *flow, const char *argument, const char *noun,
+                        int64_t value, int member)
+{
+    const bool is_wide_array = cs_is_large(call->arguments) && flow->shape->spread != CS_EVEN;
+    return cs_call_fault(
+        call, CS_CODE_INVALID_ARGUMENT, argument, cs_call_index(call, flow, member),
+        is_wide_array
+            ? "the _c form takes arrays of MPI_Count and MPI_Aint. Is this one of int, or was it never set?"
+            : "was the value never set?",
+        "passes the %s %" PRId64 ", which reaches beyond any memory", noun, value);
+}
+
 static bool refuse_buffer(cs_call *call, const cs_flow *flow)
 {
     return cs_call_fault(
@@ -79,7 +99,7 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
     int64_t elements_before = 0;
     for (int index = 0; index < peers.size; index++) {
         cs_block *block = &flow->blocks[index];
-        const int64_t count = spread == CS_EVEN ? side->count : side->counts[index];
+        const int64_t count = spread == CS_EVEN ? side->count : cs_count_at(call->arguments, side, index);
         *block = (cs_block){0};
         if (count < 0)
             return refuse_count(call, flow, count, peers.first + index);
@@ -98,8 +118,14 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
             continue;
         if (spread >= CS_PLACED && !side->displacements)
             return refuse_null(call, flow->shape->displacement);
-        int64_t displacement = spread >= CS_PLACED ? side->displacements[index] : elements_before;
-        displacement *= spread == CS_TYPED ? 1 : type->extent;
+        if (!fits_in_memory(count, type->size, flow->bytes) || !fits_in_memory(count, type->extent, 0))
+            return refuse_size(call, flow, flow->shape->count, "count", count, peers.first + index);
+        int64_t displacement =
+            spread >= CS_PLACED ? cs_displacement_at(call->arguments, side, index) : elements_before;
+        if (spread == CS_PLACED && !fits_in_memory(displacement, type->extent, 0))
+            return refuse_size(call, flow, flow->shape->displacement, "displacement", displacement,
+                               peers.first + index);
+        displacement = (int64_t)((uint64_t)displacement * (uint64_t)(spread == CS_TYPED ? 1 : type->extent));
         *block = (cs_block){cs_address(side->buffer, displacement), type, count, count * type->size};
         account(call, flow, block);
         elements_before += count;

@@ -81,6 +81,7 @@ bool cs_describe_reduce_scatter(cs_call *call)
     }
     cs_side side = *given;
     if (side.counts)
-        side.counts += team->member - team->local.first;
+        side.counts = cs_address(side.counts, (team->member - team->local.first) *
+                                                  (int64_t)cs_count_width(call->arguments));
     return cs_describe_receive(call, &side, (cs_group){team->member, 1}) && read_op(call);
 }

@@ -44,26 +44,30 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
     if (flow->ordered || flow->shape->spread < CS_PLACED)
         return true;
 
+    const cs_arguments *arguments = call->arguments;
     int previous = -1;
     int64_t sum = 0;
     for (int index = 0; index < flow->count; index++) {
         const cs_block *block = &flow->blocks[index];
         /* In place, the root's own block is blank, but the running sum counts it. */
         if (!block->bytes && previous >= 0 && call->in_place && flow->peers.first + index == call->root)
-            sum += side->counts[index];
+            sum += cs_count_at(arguments, side, index);
         if (!block->bytes)
             continue;
-        const int given = side->displacements[index];
+        const int64_t given = cs_displacement_at(arguments, side, index);
         if (previous < 0)
             sum = given;
-        if ((uint32_t)sum != (uint32_t)given || (sum > INT_MAX && given == side->displacements[previous]))
+        const bool has_wrapped = sum > INT_MAX && given == (int32_t)(uint32_t)sum;
+        if (has_wrapped ? given == cs_displacement_at(arguments, side, previous) : given != sum)
             return true;
-        if (sum > INT_MAX)
+        if (has_wrapped)
             return cs_call_fault(
                 call, CS_CODE_DISPLACEMENT_OVERFLOW, flow->shape->displacement, index,
-                "displacements are ints, and the running sum has wrapped. Count in larger elements "
-                "with MPI_Type_contiguous, or split the call.",
-                "passes the displacement %d where the blocks before it end at %" PRId64, given, sum);
+                cs_is_large(arguments)
+                    ? "the running sum has wrapped as an int does. Compute it as MPI_Aint."
+                    : "displacements are ints, and the running sum has wrapped. Count in larger elements "
+                      "with MPI_Type_contiguous, or split the call.",
+                "passes the displacement %" PRId64 " where the blocks before it end at %" PRId64, given, sum);
         sum += flow->shape->spread == CS_TYPED ? block->count * block->type->extent : block->count;
         previous = index;
     }

@@ -19,12 +19,14 @@ cs_memo *cs_memo_for(cs_workspace *workspace, const cs_channel *channel, const c
     return memo;
 }
 
-static inline bool same_ints(const int *kept, const int *given, int length)
+typedef int __attribute__((may_alias)) word;
+
+static inline bool same_words(const word *kept, const word *given, size_t bytes)
 {
     if (!kept || !given)
         return !kept;
     int differences = 0;
-    for (int index = 0; index < length; index++)
+    for (size_t index = 0; index < bytes / sizeof(word); index++)
         differences |= kept[index] ^ given[index];
     return !differences;
 }
@@ -35,19 +37,20 @@ static inline bool same_scalars(const cs_side *kept, const cs_side *given)
 }
 
 /* Equal counts show that the other arrays hold something, and may be read. */
-static inline bool same_arrays(const cs_side *kept, const cs_side *given, int length)
+static inline bool same_arrays(const cs_arguments *form, const cs_side *kept, const cs_side *given,
+                               size_t length)
 {
     return !kept->counts ||
-           (same_ints(kept->counts, given->counts, length) &&
-            same_ints(kept->displacements, given->displacements, length) &&
-            (!kept->types || (given->types && memcmp(kept->types, given->types,
-                                                     (size_t)length * sizeof(MPI_Datatype)) == 0)));
+           (same_words(kept->counts, given->counts, length * cs_count_width(form)) &&
+            same_words(kept->displacements, given->displacements, length * cs_displacement_width(form)) &&
+            (!kept->types ||
+             (given->types && memcmp(kept->types, given->types, length * sizeof(MPI_Datatype)) == 0)));
 }
 
-static int array_length(const cs_call *call)
+static size_t array_length(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    return call->shape->family == CS_REDUCE_SCATTER ? team->local.size : team->remote.size;
+    return (size_t)(call->shape->family == CS_REDUCE_SCATTER ? team->local.size : team->remote.size);
 }
 
 bool cs_memo_recall(cs_memo *memo)
@@ -56,11 +59,12 @@ bool cs_memo_recall(cs_memo *memo)
     const cs_arguments *kept = &memo->arguments, *given = call->arguments;
     /* The scalars come first: they decide which arrays are significant. */
     if (memo->channel == call->channel->id && memo->contacts == call->channel->contacts &&
-        kept->kind == given->kind && kept->root == given->root && kept->op == given->op &&
-        same_scalars(&kept->send, &given->send) && same_scalars(&kept->receive, &given->receive) &&
+        kept->kind == given->kind && cs_is_large(kept) == cs_is_large(given) && kept->root == given->root &&
+        kept->op == given->op && same_scalars(&kept->send, &given->send) &&
+        same_scalars(&kept->receive, &given->receive) &&
         memo->types_freed == atomic_load_explicit(&cs_types_freed, memory_order_acquire) &&
-        same_arrays(&kept->send, &given->send, array_length(call)) &&
-        same_arrays(&kept->receive, &given->receive, array_length(call))) {
+        same_arrays(given, &kept->send, &given->send, array_length(call)) &&
+        same_arrays(given, &kept->receive, &given->receive, array_length(call))) {
         call->unchecked = memo->unchecked;
         return true;
     }
@@ -76,14 +80,15 @@ static const void *copy_array(char **room, const void *array, size_t bytes)
 }
 
 /* False where the description hangs on more than can be kept. */
-static bool keep_side(cs_side *kept, const cs_flow *flow, bool was_read, size_t length, char **room)
+static bool keep_side(const cs_arguments *form, cs_side *kept, const cs_flow *flow, bool was_read,
+                      size_t length, char **room)
 {
     const cs_side given = *kept;
     kept->types =
         copy_array(room, was_read && flow->bytes ? given.types : NULL, length * sizeof(MPI_Datatype));
-    kept->counts = copy_array(room, was_read ? given.counts : NULL, length * sizeof(int));
-    kept->displacements =
-        copy_array(room, was_read && flow->bytes ? given.displacements : NULL, length * sizeof(int));
+    kept->counts = copy_array(room, was_read ? given.counts : NULL, length * cs_count_width(form));
+    kept->displacements = copy_array(room, was_read && flow->bytes ? given.displacements : NULL,
+                                     length * cs_displacement_width(form));
     return !was_read || flow->bytes || flow->shape->spread != CS_TYPED;
 }
 
@@ -98,10 +103,11 @@ void cs_memo_keep(cs_memo *memo)
         return;
     memo->arguments = *call->arguments;
     char *room = cs_describe_spare_room(call);
-    const size_t length = (size_t)array_length(call);
+    const size_t length = array_length(call);
     const bool sends_apart = call->send.count && call->send.blocks != call->receive.blocks;
-    if (!keep_side(&memo->arguments.send, &call->send, sends_apart, length, &room) ||
-        !keep_side(&memo->arguments.receive, &call->receive, call->receive.count, length, &room))
+    if (!keep_side(call->arguments, &memo->arguments.send, &call->send, sends_apart, length, &room) ||
+        !keep_side(call->arguments, &memo->arguments.receive, &call->receive, call->receive.count, length,
+                   &room))
         return;
     memo->channel = call->channel->id;
     memo->contacts = call->channel->contacts;

@@ -14,7 +14,7 @@ typedef struct {
 } arguments;
 
 /* The plain calls refuse a type that a large-count constructor made. */
-#if MPI_VERSION >= 4
+#ifdef HAVE_PMPI_BCAST_C
 static bool get_envelope(MPI_Datatype handle, envelope *sizes)
 {
     return PMPI_Type_get_envelope_c(handle, &sizes->integers, &sizes->addresses, &sizes->counts,

@@ -1,29 +1,29 @@
 /* The collectives, each in its blocking, nonblocking and persistent form. */
 #include "core/nonblocking.h"
 #include "core/steps.h"
-#include "intercept/export.h"
+#include "intercept/form.h"
 
 /* clang-format off */
 #define LIST(...) __VA_ARGS__
-#define ARGUMENTS(name, ...) &(cs_arguments){.kind = CS_KIND_##name, .caller = CS_CALLER, __VA_ARGS__}
 
 #define START(name, arguments, ...) \
     cs_pending *pending; \
-    const int refusal = cs_nonblocking_begin(ARGUMENTS(name, __VA_ARGS__), &pending); \
-    return refusal ? refusal : cs_nonblocking_end(pending, cs_real.name arguments, request)
+    const int refusal = cs_nonblocking_begin(CS_ARGUMENTS(name, __VA_ARGS__), &pending); \
+    return refusal ? refusal : cs_nonblocking_end(pending, cs_real.CS_FORM(name) arguments, request)
 
 /* The rest of the arguments describe the call. */
 #define COLLECTIVE(blocking, nonblocking, parameters, arguments, ...) \
-    CS_ENTRY(blocking) parameters \
+    CS_ENTRY(CS_FORM(blocking)) parameters \
     { \
         return (cs_inside_library ? cs_arguments_to_library : cs_collective)( \
-            ARGUMENTS(blocking, __VA_ARGS__)); \
+            CS_ARGUMENTS(blocking, __VA_ARGS__)); \
     } \
-    CS_ENTRY(nonblocking)(LIST parameters, MPI_Request *request) \
+    CS_ENTRY(CS_FORM(nonblocking))(LIST parameters, MPI_Request *request) \
     { \
         START(nonblocking, (LIST arguments, request), __VA_ARGS__); \
     } \
-    CS_IF_PERSISTENT(CS_ENTRY(blocking##_init)(LIST parameters, MPI_Info info, MPI_Request *request) \
+    CS_IF_PERSISTENT(CS_ENTRY(CS_FORM(blocking##_init)) \
+    (LIST parameters, MPI_Info info, MPI_Request *request) \
     { \
         START(blocking##_init, (LIST arguments, info, request), __VA_ARGS__); \
     })
@@ -31,105 +31,110 @@
 #define SEND_EVEN .send = {sendbuf, .count = sendcount, .type = sendtype}
 #define RECEIVE_EVEN .receive = {recvbuf, .count = recvcount, .type = recvtype}
 #define RECEIVE_PLACED .receive = {recvbuf, recvcounts, displs, .type = recvtype}
-#define REDUCTION .op = op, .send = {.buffer = sendbuf}, .receive = {recvbuf, .count = count, .type = datatype}
+#define REDUCTION \
+    .op = op, .send = {.buffer = sendbuf}, .receive = {recvbuf, .count = count, .type = datatype}
 
 COLLECTIVE(Alltoall, Ialltoall,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf, cs_amount recvcount,
      MPI_Datatype recvtype, MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm),
     .comm = comm, SEND_EVEN, RECEIVE_EVEN)
 
 COLLECTIVE(Alltoallv, Ialltoallv,
-    (const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype,
-     void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm),
+    (const void *sendbuf, const cs_amount sendcounts[], const cs_displacement sdispls[],
+     MPI_Datatype sendtype, void *recvbuf, const cs_amount recvcounts[], const cs_displacement rdispls[],
+     MPI_Datatype recvtype, MPI_Comm comm),
     (sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm),
     .comm = comm, .send = {sendbuf, sendcounts, sdispls, .type = sendtype},
     .receive = {recvbuf, recvcounts, rdispls, .type = recvtype})
 
 COLLECTIVE(Alltoallw, Ialltoallw,
-    (const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[],
-     void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[],
-     MPI_Comm comm),
+    (const void *sendbuf, const cs_amount sendcounts[], const cs_displacement sdispls[],
+     const MPI_Datatype sendtypes[], void *recvbuf, const cs_amount recvcounts[],
+     const cs_displacement rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm),
     (sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm),
     .comm = comm, .send = {sendbuf, sendcounts, sdispls, .types = sendtypes},
     .receive = {recvbuf, recvcounts, rdispls, .types = recvtypes})
 
 COLLECTIVE(Scatter, Iscatter,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf, cs_amount recvcount,
      MPI_Datatype recvtype, int root, MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm),
     .comm = comm, .root = root, SEND_EVEN, RECEIVE_EVEN)
 
 COLLECTIVE(Scatterv, Iscatterv,
-    (const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype,
-     void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (const void *sendbuf, const cs_amount sendcounts[], const cs_displacement displs[], MPI_Datatype sendtype,
+     void *recvbuf, cs_amount recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm),
     (sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm),
     .comm = comm, .root = root, .send = {sendbuf, sendcounts, displs, .type = sendtype}, RECEIVE_EVEN)
 
 COLLECTIVE(Reduce_scatter, Ireduce_scatter,
-    (const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op,
+    (const void *sendbuf, void *recvbuf, const cs_amount recvcounts[], MPI_Datatype datatype, MPI_Op op,
      MPI_Comm comm),
     (sendbuf, recvbuf, recvcounts, datatype, op, comm),
     .comm = comm, .op = op, .send = {.buffer = sendbuf},
     .receive = {recvbuf, recvcounts, .type = datatype})
 
 COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (const void *sendbuf, void *recvbuf, cs_amount count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
     (sendbuf, recvbuf, count, datatype, op, comm),
     .comm = comm, REDUCTION)
 
 COLLECTIVE(Bcast, Ibcast,
-    (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm),
+    (void *buffer, cs_amount count, MPI_Datatype datatype, int root, MPI_Comm comm),
     (buffer, count, datatype, root, comm),
     .comm = comm, .root = root, .receive = {buffer, .count = count, .type = datatype})
 
 COLLECTIVE(Gather, Igather,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf, cs_amount recvcount,
      MPI_Datatype recvtype, int root, MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm),
     .comm = comm, .root = root, SEND_EVEN, RECEIVE_EVEN)
 
 COLLECTIVE(Gatherv, Igatherv,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
-     const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm),
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf,
+     const cs_amount recvcounts[], const cs_displacement displs[], MPI_Datatype recvtype, int root,
+     MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm),
     .comm = comm, .root = root, SEND_EVEN, RECEIVE_PLACED)
 
 COLLECTIVE(Allgather, Iallgather,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf, cs_amount recvcount,
      MPI_Datatype recvtype, MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm),
     .comm = comm, SEND_EVEN, RECEIVE_EVEN)
 
 COLLECTIVE(Allgatherv, Iallgatherv,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
-     const int displs[], MPI_Datatype recvtype, MPI_Comm comm),
+    (const void *sendbuf, cs_amount sendcount, MPI_Datatype sendtype, void *recvbuf,
+     const cs_amount recvcounts[], const cs_displacement displs[], MPI_Datatype recvtype, MPI_Comm comm),
     (sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm),
     .comm = comm, SEND_EVEN, RECEIVE_PLACED)
 
 COLLECTIVE(Reduce, Ireduce,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+    (const void *sendbuf, void *recvbuf, cs_amount count, MPI_Datatype datatype, MPI_Op op, int root,
      MPI_Comm comm),
     (sendbuf, recvbuf, count, datatype, op, root, comm),
     .comm = comm, .root = root, REDUCTION)
 
 COLLECTIVE(Allreduce, Iallreduce,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (const void *sendbuf, void *recvbuf, cs_amount count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
     (sendbuf, recvbuf, count, datatype, op, comm),
     .comm = comm, REDUCTION)
 
 COLLECTIVE(Scan, Iscan,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (const void *sendbuf, void *recvbuf, cs_amount count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
     (sendbuf, recvbuf, count, datatype, op, comm),
     .comm = comm, REDUCTION)
 
 COLLECTIVE(Exscan, Iexscan,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
+    (const void *sendbuf, void *recvbuf, cs_amount count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm),
     (sendbuf, recvbuf, count, datatype, op, comm),
     .comm = comm, REDUCTION)
 
+#ifndef CS_LARGE_ENTRIES
 COLLECTIVE(Barrier, Ibarrier,
     (MPI_Comm comm),
     (comm),
     .comm = comm)
+#endif
 /* clang-format on */

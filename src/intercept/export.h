@@ -6,7 +6,8 @@
 
 /* Begins the definition of MPI_X. Fortran bindings call PMPI_X directly, so that is exported too, as an
  * alias. */
-#define CS_ENTRY(name)                                                                 \
+#define CS_ENTRY(name) CS_EXPANDED_ENTRY(name)
+#define CS_EXPANDED_ENTRY(name)                                                        \
     __attribute__((visibility("default"),                                              \
                    alias(CS_SYMBOL(MPI_##name)))) __typeof__(PMPI_##name) PMPI_##name; \
     __attribute__((visibility("default"))) int MPI_##name

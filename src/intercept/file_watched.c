@@ -2,7 +2,7 @@
  * the individual pointer, and those at the shared pointer.
  */
 #include "core/file_steps.h"
-#include "intercept/export.h"
+#include "intercept/form.h"
 
 static int started(int result, cs_open_file *open, const MPI_Request *request)
 {
@@ -18,108 +18,102 @@ static int begun(int result, cs_open_file *open, cs_kind kind)
     return result;
 }
 
-CS_ENTRY(File_iread)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iread))
+(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Request *request)
 {
-    return started(cs_real.File_iread(fh, buf, count, datatype, request), cs_files_forget_position(fh),
-                   request);
+    return started(cs_real.CS_FORM(File_iread)(fh, buf, count, datatype, request),
+                   cs_files_forget_position(fh), request);
 }
 
-CS_ENTRY(File_iread_at)
-(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iread_at))
+(MPI_File fh, MPI_Offset offset, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Request *request)
 {
-    return started(cs_real.File_iread_at(fh, offset, buf, count, datatype, request), cs_files_find(fh),
-                   request);
+    return started(cs_real.CS_FORM(File_iread_at)(fh, offset, buf, count, datatype, request),
+                   cs_files_find(fh), request);
 }
 
-CS_ENTRY(File_read_shared)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_read_shared))
+(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     CS_CHECK_FILE(cs_file_use_shared_pointer, File_read_shared);
-    return cs_real.File_read_shared(fh, buf, count, datatype, status);
+    return cs_real.CS_FORM(File_read_shared)(fh, buf, count, datatype, status);
 }
 
-CS_ENTRY(File_iread_shared)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iread_shared))
+(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Request *request)
 {
     CS_CHECK_FILE(cs_file_use_shared_pointer, File_iread_shared);
-    return started(cs_real.File_iread_shared(fh, buf, count, datatype, request), open, request);
+    return started(cs_real.CS_FORM(File_iread_shared)(fh, buf, count, datatype, request), open, request);
 }
 
-CS_ENTRY(File_read_ordered)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_read_ordered))
+(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     CS_CHECK_FILE(cs_file_join, File_read_ordered);
-    return cs_real.File_read_ordered(fh, buf, count, datatype, status);
+    return cs_real.CS_FORM(File_read_ordered)(fh, buf, count, datatype, status);
 }
 
-CS_ENTRY(File_read_ordered_begin)(MPI_File fh, void *buf, int count, MPI_Datatype datatype)
+CS_ENTRY(CS_FORM(File_read_ordered_begin))(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype)
 {
     CS_CHECK_FILE(cs_file_join, File_read_ordered_begin);
-    return begun(cs_real.File_read_ordered_begin(fh, buf, count, datatype), open,
+    return begun(cs_real.CS_FORM(File_read_ordered_begin)(fh, buf, count, datatype), open,
                  CS_KIND_File_read_ordered_begin);
 }
 
-CS_ENTRY(File_iwrite)(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iwrite))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype, MPI_Request *request)
 {
-    return started(cs_real.File_iwrite(fh, buf, count, datatype, request), cs_files_forget_position(fh),
-                   request);
+    return started(cs_real.CS_FORM(File_iwrite)(fh, buf, count, datatype, request),
+                   cs_files_forget_position(fh), request);
 }
 
-CS_ENTRY(File_iwrite_at)
-(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iwrite_at))
+(MPI_File fh, MPI_Offset offset, const void *buf, cs_amount count, MPI_Datatype datatype,
+ MPI_Request *request)
 {
-    return started(cs_real.File_iwrite_at(fh, offset, buf, count, datatype, request), cs_files_find(fh),
-                   request);
+    return started(cs_real.CS_FORM(File_iwrite_at)(fh, offset, buf, count, datatype, request),
+                   cs_files_find(fh), request);
 }
 
-CS_ENTRY(File_write_shared)
-(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_write_shared))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     CS_CHECK_FILE(cs_file_use_shared_pointer, File_write_shared);
-    return cs_real.File_write_shared(fh, buf, count, datatype, status);
+    return cs_real.CS_FORM(File_write_shared)(fh, buf, count, datatype, status);
 }
 
-CS_ENTRY(File_iwrite_shared)
-(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request)
+CS_ENTRY(CS_FORM(File_iwrite_shared))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype, MPI_Request *request)
 {
     CS_CHECK_FILE(cs_file_use_shared_pointer, File_iwrite_shared);
-    return started(cs_real.File_iwrite_shared(fh, buf, count, datatype, request), open, request);
+    return started(cs_real.CS_FORM(File_iwrite_shared)(fh, buf, count, datatype, request), open, request);
 }
 
-CS_ENTRY(File_write_ordered)
-(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_write_ordered))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     CS_CHECK_FILE(cs_file_join, File_write_ordered);
-    return cs_real.File_write_ordered(fh, buf, count, datatype, status);
+    return cs_real.CS_FORM(File_write_ordered)(fh, buf, count, datatype, status);
 }
 
-CS_ENTRY(File_write_ordered_begin)(MPI_File fh, const void *buf, int count, MPI_Datatype datatype)
+CS_ENTRY(CS_FORM(File_write_ordered_begin))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype)
 {
     CS_CHECK_FILE(cs_file_join, File_write_ordered_begin);
-    return begun(cs_real.File_write_ordered_begin(fh, buf, count, datatype), open,
+    return begun(cs_real.CS_FORM(File_write_ordered_begin)(fh, buf, count, datatype), open,
                  CS_KIND_File_write_ordered_begin);
 }
 
-CS_ENTRY(File_seek_shared)(MPI_File fh, MPI_Offset offset, int whence)
-{
-    CS_CHECK_FILE(cs_file_join, File_seek_shared);
-    return cs_real.File_seek_shared(fh, offset, whence);
-}
-
-CS_ENTRY(File_read)(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_read))
+(MPI_File fh, void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     cs_files_forget_position(fh);
-    return cs_real.File_read(fh, buf, count, datatype, status);
+    return cs_real.CS_FORM(File_read)(fh, buf, count, datatype, status);
 }
 
-CS_ENTRY(File_write)(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status)
+CS_ENTRY(CS_FORM(File_write))
+(MPI_File fh, const void *buf, cs_amount count, MPI_Datatype datatype, MPI_Status *status)
 {
     cs_files_forget_position(fh);
-    return cs_real.File_write(fh, buf, count, datatype, status);
-}
-
-CS_ENTRY(File_seek)(MPI_File fh, MPI_Offset offset, int whence)
-{
-    cs_open_file *open = cs_files_forget_position(fh);
-    const int result = cs_real.File_seek(fh, offset, whence);
-    if (open && result == MPI_SUCCESS && whence == MPI_SEEK_SET)
-        open->file.position = offset;
-    return result;
+    return cs_real.CS_FORM(File_write)(fh, buf, count, datatype, status);
 }

@@ -1,4 +1,4 @@
-/* The collective calls that open and close a file, and change its state. */
+/* The calls on files that take no count: those that open and close one, and change its state. */
 #include "core/file_steps.h"
 #include "core/steps.h"
 #include "intercept/export.h"
@@ -96,3 +96,37 @@ CS_ENTRY(File_preallocate)(MPI_File fh, MPI_Offset size)
     CS_CHECK_FILE(cs_file_join, File_preallocate);
     return cs_real.File_preallocate(fh, size);
 }
+
+CS_ENTRY(File_seek_shared)(MPI_File fh, MPI_Offset offset, int whence)
+{
+    CS_CHECK_FILE(cs_file_join, File_seek_shared);
+    return cs_real.File_seek_shared(fh, offset, whence);
+}
+
+CS_ENTRY(File_seek)(MPI_File fh, MPI_Offset offset, int whence)
+{
+    cs_open_file *open = cs_files_forget_position(fh);
+    const int result = cs_real.File_seek(fh, offset, whence);
+    if (open && result == MPI_SUCCESS && whence == MPI_SEEK_SET)
+        open->file.position = offset;
+    return result;
+}
+
+#define END(name, buffer_type)                                                  \
+    static int library_##name(MPI_File fh, const void *buf, MPI_Status *status) \
+    {                                                                           \
+        return cs_real.name(fh, (void *)buf, status);                           \
+    }                                                                           \
+    CS_ENTRY(name)(MPI_File fh, buffer_type buf, MPI_Status * status)           \
+    {                                                                           \
+        return cs_file_access_end(fh, buf, status, library_##name);             \
+    }
+
+/* clang-format off */
+END(File_read_all_end, void *)
+END(File_read_at_all_end, void *)
+END(File_read_ordered_end, void *)
+END(File_write_all_end, const void *)
+END(File_write_at_all_end, const void *)
+END(File_write_ordered_end, const void *)
+/* clang-format on */

@@ -22,7 +22,7 @@ bool cs_sides_find(cs_sides *sides, bool self)
     *(void **)&sides->table[CS_CHALLENGER].name = dlsym(self ? library : RTLD_DEFAULT, "MPI_" #name);
 #define FIND(name) FIND_IN(calls, name)
 #define FIND_FOR_FILES(name) FIND_IN(file_calls, name)
-    CS_INTERCEPTED(FIND)
+    CS_ENTRY_POINTS(FIND)
     CS_FILE_CALLS(FIND_FOR_FILES)
     *(void **)&sides->barrier = dlsym(library, "PMPI_Barrier");
     *(void **)&sides->allreduce = dlsym(library, "PMPI_Allreduce");
