@@ -2,6 +2,7 @@
 
 #include "coll/algorithm.h"
 #include "coll/cursor.h"
+#include "coll/fill.h"
 #include "coll/fold.h"
 
 /* A slot is long enough to hide its handshake, and a few of them stay in a core's own cache. */
@@ -24,13 +25,14 @@ static int slot_of(const cs_cursor *cursor, cs_cut cut)
     return (int)((cursor->round + cursor->piece) % cut.slots);
 }
 
-static bool try_send(const cs_channel *channel, cs_ring *ring, cs_cut cut, cs_cursor *cursor)
+static bool try_send(const cs_call *call, cs_ring *ring, cs_cut cut, cs_cursor *cursor)
 {
     const int slot = slot_of(cursor, cut);
     if (!cs_ring_shows(ring, slot, 0))
         return false;
-    cs_pack(cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor), cs_ring_slot(ring, cut, slot));
-    cs_ring_set(ring, slot, cs_ring_stamp(channel, cursor->peer));
+    cs_fill(call->workspace, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor),
+            cs_ring_slot(ring, cut, slot));
+    cs_ring_set(ring, slot, cs_ring_stamp(call->channel, cursor->peer));
     cs_cursor_advance(cursor);
     return true;
 }
@@ -59,7 +61,7 @@ void cs_pipeline_blocks(const cs_call *call)
     int64_t copied = 0;
     unsigned pauses = 0;
     while (sending.block || receiving.block) {
-        bool moved = sending.block && try_send(channel, ring, cut, &sending);
+        bool moved = sending.block && try_send(call, ring, cut, &sending);
         moved |= cs_cursor_may_receive(call, &receiving, &sending) && try_receive(call, cut, &receiving);
         if (moved) {
             pauses = 0;
@@ -105,7 +107,7 @@ static void send_step(const cs_call *call, cs_ring *ring, cs_cut cut, int64_t st
             continue;
         const int slot = slot_in_step(cut, step, team->member, peer);
         cs_ring_await(ring, slot, 0);
-        cs_pack(block, step * stretch, bytes, cs_ring_slot(ring, cut, slot));
+        cs_fill(call->workspace, block, step * stretch, bytes, cs_ring_slot(ring, cut, slot));
         cs_ring_set(ring, slot, cs_ring_stamp(call->channel, peer));
     }
 }

@@ -1,6 +1,7 @@
 #include "coll/ride.h"
 
 #include "coll/algorithm.h"
+#include "coll/fill.h"
 #include "coll/fold.h"
 #include "coll/relay.h"
 
@@ -52,7 +53,7 @@ void cs_ride_load(cs_call *call)
     for (int index = 0; index < send->count; index++) {
         const int member = send->peers.first + index;
         if (member != self && send->blocks[index].bytes)
-            cs_pack(&send->blocks[index], 0, send->blocks[index].bytes,
+            cs_fill(call->workspace, &send->blocks[index], 0, send->blocks[index].bytes,
                     seats + seat_of(self, member) * stride);
     }
 }

@@ -18,7 +18,8 @@ static bool avoids_memcpy;
 CS_FOR_AVX2 static inline __attribute__((always_inline)) void copy_lines(char *to, const char *from,
                                                                          int64_t bytes, bool past_cache)
 {
-    memcpy(to, from, CS_CACHE_LINE);
+    if ((uintptr_t)to % CS_CACHE_LINE)
+        memcpy(to, from, CS_CACHE_LINE);
 #pragma GCC unroll 2
     for (int64_t at = (int64_t)(-(uintptr_t)to % CS_CACHE_LINE); at + CS_CACHE_LINE <= bytes;
          at += CS_CACHE_LINE) {
@@ -33,7 +34,8 @@ CS_FOR_AVX2 static inline __attribute__((always_inline)) void copy_lines(char *t
             _mm256_store_si256(target + 1, high);
         }
     }
-    memcpy(to + bytes - CS_CACHE_LINE, from + bytes - CS_CACHE_LINE, CS_CACHE_LINE);
+    if ((uintptr_t)(to + bytes) % CS_CACHE_LINE)
+        memcpy(to + bytes - CS_CACHE_LINE, from + bytes - CS_CACHE_LINE, CS_CACHE_LINE);
 }
 
 CS_FOR_AVX2 static void copy_cached(char *to, const char *from, int64_t bytes)

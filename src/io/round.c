@@ -1,6 +1,7 @@
 #include "io/round.h"
 
 #include "coll/algorithm.h"
+#include "coll/fill.h"
 #include "io/stage.h"
 
 enum { LARGEST_SLOT = 64 * CS_KIB };
@@ -172,7 +173,10 @@ static bool contribute_to_mate(round_state *round)
         return false;
     cs_parcel *parcel = (cs_parcel *)cs_ring_slot(rounds->ring, rounds->cut, slot);
     describe_next(round, parcel, rounds->cut.bytes);
-    pack_own(rounds->call->access, parcel);
+    const cs_access *access = rounds->call->access;
+    if (parcel->errand == CS_TO_WRITE && parcel->bytes)
+        cs_fill(rounds->call->workspace, access->memory, parcel->stream - access->start, parcel->bytes,
+                cs_parcel_data(parcel));
     round->contributor.unanswered += parcel->errand == CS_TO_READ;
     advance(round, parcel->bytes, parcel->is_last);
     cs_ring_set(rounds->ring, slot, cs_stage_stamp(rounds, window));

@@ -2,10 +2,22 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cs_workspace *idle;
+
+static cs_workspace *create(void)
+{
+    cs_workspace *workspace = aligned_alloc(alignof(cs_workspace), sizeof *workspace);
+    if (!workspace)
+        return NULL;
+    memset(workspace, 0, offsetof(cs_workspace, bounce));
+    if (cs_world.node_size > 1)
+        workspace->ring = cs_segment_take(sizeof(cs_ring));
+    return workspace;
+}
 
 cs_workspace *cs_workspace_lease(void)
 {
@@ -16,9 +28,7 @@ cs_workspace *cs_workspace_lease(void)
         idle = workspace->next;
     if (cs_world.threaded)
         pthread_mutex_unlock(&lock);
-    if (!workspace && (workspace = calloc(1, sizeof *workspace)) && cs_world.node_size > 1)
-        workspace->ring = cs_segment_take(sizeof(cs_ring));
-    return workspace;
+    return workspace ? workspace : create();
 }
 
 void cs_workspace_return(cs_workspace *workspace)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "transport/habit.h"
 #include "transport/ring.h"
 
 /* Private memory that only grows, aligned to a page. Pages that no call touches cost nothing. */
@@ -14,7 +15,7 @@ typedef struct {
     int64_t bytes;
 } cs_buffer;
 
-enum { CS_WORKSPACE_ROOMS = 16 };
+enum { CS_WORKSPACE_ROOMS = 16, CS_BOUNCE_BYTES = 64 * CS_KIB };
 
 typedef struct cs_workspace {
     cs_buffer memos;                     /* descriptions of recent calls */
@@ -24,7 +25,9 @@ typedef struct cs_workspace {
     cs_buffer lone_ring;                 /* stands in for the ring in a cell of one */
     cs_spot ring;                        /* 0 where the cap allows none */
     cs_cut cut;                          /* how the ring was last used */
+    cs_habit habit;
     struct cs_workspace *next;
+    alignas(CS_CACHE_LINE) char bounce[CS_BOUNCE_BYTES]; /* scattered data on its way around the cache */
 } cs_workspace;
 
 /* NULL without memory. Thread-safe, and may be nested. */
