@@ -1,6 +1,7 @@
 #include "datatype/bulk.h"
 
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "base/number.h"
 #include "datatype/processor.h"
@@ -14,27 +15,44 @@ static bool avoids_memcpy;
 #ifdef __x86_64__
 #include <immintrin.h>
 
-/* Whole lines of `to` in the loop, and the ragged ends by copies that overlap them. */
-CS_FOR_AVX2 static inline __attribute__((always_inline)) void copy_lines(char *to, const char *from,
-                                                                         int64_t bytes, bool past_cache)
+#define INLINE CS_FOR_AVX2 static inline __attribute__((always_inline))
+
+typedef struct {
+    __m256i low, high;
+} line;
+
+INLINE line load_line(const char *from)
 {
-    if ((uintptr_t)to % CS_CACHE_LINE)
-        memcpy(to, from, CS_CACHE_LINE);
-#pragma GCC unroll 2
-    for (int64_t at = (int64_t)(-(uintptr_t)to % CS_CACHE_LINE); at + CS_CACHE_LINE <= bytes;
-         at += CS_CACHE_LINE) {
-        const __m256i *source = (const __m256i *)(from + at);
-        __m256i *target = (__m256i *)(to + at);
-        const __m256i low = _mm256_loadu_si256(source), high = _mm256_loadu_si256(source + 1);
-        if (past_cache) {
-            _mm256_stream_si256(target, low);
-            _mm256_stream_si256(target + 1, high);
-        } else {
-            _mm256_store_si256(target, low);
-            _mm256_store_si256(target + 1, high);
-        }
+    return (line){_mm256_loadu_si256((const void *)from), _mm256_loadu_si256((const void *)(from + 32))};
+}
+
+INLINE void store_line(char *to, line value, bool past_cache)
+{
+    if (past_cache) {
+        _mm256_stream_si256((void *)to, value.low);
+        _mm256_stream_si256((void *)(to + 32), value.high);
+    } else {
+        _mm256_store_si256((void *)to, value.low);
+        _mm256_store_si256((void *)(to + 32), value.high);
     }
-    if ((uintptr_t)(to + bytes) % CS_CACHE_LINE)
+}
+
+/* Whole lines of `to` in the loop, and the ragged ends by copies that overlap them. Loads run a line ahead,
+ * or one would wait for a store that merely has the same place in its page. */
+INLINE void copy_lines(char *to, const char *from, int64_t bytes, bool past_cache)
+{
+    int64_t at = (int64_t)(-(uintptr_t)to % CS_CACHE_LINE);
+    if (at)
+        memcpy(to, from, CS_CACHE_LINE);
+    line held = load_line(from + at);
+#pragma GCC unroll 2
+    for (; at + 2 * (int64_t)CS_CACHE_LINE <= bytes; at += CS_CACHE_LINE) {
+        const line next = load_line(from + at + CS_CACHE_LINE);
+        store_line(to + at, held, past_cache);
+        held = next;
+    }
+    store_line(to + at, held, past_cache);
+    if (at + CS_CACHE_LINE < bytes)
         memcpy(to + bytes - CS_CACHE_LINE, from + bytes - CS_CACHE_LINE, CS_CACHE_LINE);
 }
 
@@ -50,14 +68,24 @@ CS_FOR_AVX2 static void copy_streaming(char *to, const char *from, int64_t bytes
 }
 #endif
 
+/* The kernel gives one core's cache, as "32768K". On EPYC, sysconf adds up those of all chiplets. */
+static void read_cache_size(void)
+{
+    FILE *file = fopen("/sys/devices/system/cpu/cpu0/cache/index3/size", "re");
+    if (!file)
+        return;
+    char text[32];
+    if (fgets(text, sizeof text, file))
+        cs_cache_bytes = strtoll(text, NULL, 10) * CS_KIB;
+    fclose(file);
+}
+
 void cs_bulk_start(void)
 {
 #ifdef __x86_64__
     avoids_memcpy = __builtin_cpu_is("amd");
 #endif
-    const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    if (cache > 0)
-        cs_cache_bytes = cache;
+    read_cache_size();
 }
 
 bool cs_kernel_copy_is_slow(const char *to, int64_t offset)
