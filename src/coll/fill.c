@@ -2,27 +2,45 @@
 
 #include "base/clock.h"
 
-static void stream(cs_workspace *workspace, const cs_block *block, int64_t offset, int64_t bytes, char *to)
+static cs_filling start(cs_workspace *workspace, char *to, int64_t bytes)
 {
-    if (cs_block_is_dense(block)) {
-        cs_copy_past_cache(to, cs_block_at(block, offset), bytes);
+    const cs_habit *habit = &workspace->habit;
+    return (cs_filling){workspace, to, cs_habit_streams(habit) ? workspace->bounce : to, bytes,
+                        cs_habit_is_timed(habit) ? cs_ticks() : 0};
+}
+
+static void learn(const cs_filling *filling)
+{
+    const uint64_t ticks = filling->started ? cs_ticks() - filling->started : 0;
+    cs_habit_learn(&filling->workspace->habit, ((double)ticks + 1) / (double)filling->bytes);
+}
+
+cs_filling cs_filling_begin(cs_workspace *workspace, char *to, int64_t bytes)
+{
+    return bytes < CS_LONG_FILL ? (cs_filling){.room = to} : start(workspace, to, bytes);
+}
+
+void cs_filling_end(const cs_filling *filling)
+{
+    if (!filling->workspace)
         return;
-    }
-    for (int64_t done = 0; done < bytes; done += CS_BOUNCE_BYTES) {
-        const int64_t some = cs_min(CS_BOUNCE_BYTES, bytes - done);
-        cs_pack_scattered(block, offset + done, some, workspace->bounce);
-        cs_copy_past_cache(to + done, workspace->bounce, some);
-    }
+    if (filling->room != filling->to)
+        cs_copy_past_cache(filling->to, filling->room, filling->bytes);
+    learn(filling);
 }
 
 void cs_fill_long(cs_workspace *workspace, const cs_block *block, int64_t offset, int64_t bytes, char *to)
 {
-    cs_habit *habit = &workspace->habit;
-    const bool is_timed = cs_habit_is_timed(habit);
-    const uint64_t start = is_timed ? cs_ticks() : 0;
-    if (cs_habit_streams(habit))
-        stream(workspace, block, offset, bytes, to);
-    else
-        cs_pack(block, offset, bytes, to);
-    cs_habit_learn(habit, is_timed ? (double)(cs_ticks() - start + 1) / (double)bytes : 0);
+    if (cs_block_is_dense(block)) {
+        const cs_filling filling = start(workspace, to, bytes);
+        (filling.room == to ? cs_copy_bulk : cs_copy_past_cache)(to, cs_block_at(block, offset), bytes);
+        learn(&filling);
+        return;
+    }
+    for (int64_t done = 0; done < bytes; done += CS_BOUNCE_BYTES) {
+        const int64_t some = cs_min(CS_BOUNCE_BYTES, bytes - done);
+        const cs_filling filling = cs_filling_begin(workspace, to + done, some);
+        cs_pack_scattered(block, offset + done, some, filling.room);
+        cs_filling_end(&filling);
+    }
 }

@@ -185,12 +185,12 @@ typedef struct {
     int64_t offset;
 } long_runs;
 
-static bool copy_long_runs(void *context, cs_strip strip)
+static bool copy_long_runs(void *context, const cs_strip *strip)
 {
     long_runs *copy = context;
-    for (int64_t i = 0; i < strip.count; i++, copy->offset += strip.width)
-        move_block(copy->other, copy->packing, copy->offset, strip.width,
-                   cs_address(copy->base, strip.offset + i * strip.stride));
+    for (int64_t i = 0; i < strip->count; i++, copy->offset += strip->width)
+        move_block(copy->other, copy->packing, copy->offset, strip->width,
+                   cs_address(copy->base, strip->offset + i * strip->stride));
     return true;
 }
 

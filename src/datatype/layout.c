@@ -43,11 +43,28 @@ typedef struct {
     void *context;
 } walker;
 
+/* The usual long list. */
+static bool walk_listed_runs(const walker *walk, const cs_node *list, int64_t origin, int64_t offset,
+                             int64_t bytes)
+{
+    const int64_t *offsets = cs_node_offsets(list), end = offset + bytes;
+    for (int64_t index = cs_node_seek(list, offset), skipped = offset - cs_node_start(list, index);
+         offset < end; index++, skipped = 0) {
+        const int64_t next = cs_min(cs_node_start(list, index + 1), end);
+        if (!walk->visit(walk->context, &(cs_strip){origin + offsets[index] + skipped, next - offset, 1, 0}))
+            return false;
+        offset = next;
+    }
+    return true;
+}
+
 static bool walk_node(const walker *walk, const cs_node *node, int64_t origin, int64_t offset, int64_t bytes)
 {
+    if (node->kind == CS_NODE_RUNS || (node->kind == CS_NODE_UNIFORM && !node->child))
+        return walk_listed_runs(walk, node, origin, offset, bytes);
     bool of_runs = node->kind == CS_NODE_LOOP && !node->child;
     if (of_runs && node->stride == node->child_size)
-        return walk->visit(walk->context, (cs_strip){origin + offset, bytes, 1, 0});
+        return walk->visit(walk->context, &(cs_strip){origin + offset, bytes, 1, 0});
 
     int64_t index = cs_node_seek(node, offset);
     for (offset -= cs_node_start(node, index); bytes > 0; offset = 0) {
@@ -56,7 +73,7 @@ static bool walk_node(const walker *walk, const cs_node *node, int64_t origin, i
         int64_t width = cs_min(part.size - offset, bytes);
         int64_t count = of_runs && width == part.size ? bytes / width : 1;
         if (part.node ? !walk_node(walk, cs_node_at(walk->layout, part.node), at, offset, width)
-                      : !walk->visit(walk->context, (cs_strip){at + offset, width, count, node->stride}))
+                      : !walk->visit(walk->context, &(cs_strip){at + offset, width, count, node->stride}))
             return false;
         index += count;
         bytes -= count * width;

@@ -106,7 +106,7 @@ typedef struct {
 } cs_strip;
 
 /* Returns whether the walk shall go on. */
-typedef bool cs_strip_visitor(void *context, cs_strip strip);
+typedef bool cs_strip_visitor(void *context, const cs_strip *strip);
 
 /* Visits bytes [offset, offset + bytes) of the stream of elements, in order, for a layout with data and
  * bytes > 0. False if the visitor ended it. */

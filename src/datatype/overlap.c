@@ -49,12 +49,12 @@ typedef struct {
     const char *base;
 } collector;
 
-static bool collect(void *context, cs_strip strip)
+static bool collect(void *context, const cs_strip *strip)
 {
     collector *into = context;
-    for (int64_t i = 0; i < strip.count; i++) {
-        int64_t start = (intptr_t)cs_address(into->base, strip.offset + i * strip.stride);
-        into->runs[into->count++] = (cs_span){start, start + strip.width, into->owner};
+    for (int64_t i = 0; i < strip->count; i++) {
+        int64_t start = (intptr_t)cs_address(into->base, strip->offset + i * strip->stride);
+        into->runs[into->count++] = (cs_span){start, start + strip->width, into->owner};
     }
     return true;
 }

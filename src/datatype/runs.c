@@ -126,36 +126,17 @@ void cs_copy_listed(const cs_listed *list, int64_t width, int64_t stride)
     FOR_WIDTH(width, listed, *list, width, stride);
 }
 
-/* From one to four times `unit`, without a branch. */
-INLINE void move_four(char *to, const char *from, int64_t width, int64_t unit)
+INLINE void ragged(cs_listed runs, const int64_t *starts, int64_t unit)
 {
-    int64_t second = cs_min(unit, width - unit);
-    int64_t third = cs_min(2 * unit, width - unit);
-    move(to, from, width, unit, TWICE);
-    move(to + second, from + second, unit, unit, ONCE);
-    move(to + third, from + third, unit, unit, ONCE);
-}
-
-/* Few branches, and each for a wide range: the widths follow no pattern that could be predicted. */
-INLINE void move_any(char *to, const char *from, int64_t width)
-{
-    if (width > 64)
-        move(to, from, width, 0, CALL);
-    else if (width >= 16)
-        move_four(to, from, width, 16);
-    else if (width >= 4)
-        move_four(to, from, width, 4);
-    else
-        move_four(to, from, width, 1);
+    for (int64_t i = 0; i < runs.count; i++) {
+        int64_t width = starts[i + 1] - starts[i];
+        char *run = runs.memory + runs.offsets[i];
+        cs_copy_run(runs.packing ? runs.stream : run, runs.packing ? run : runs.stream, width, unit);
+        runs.stream += width;
+    }
 }
 
 void cs_copy_ragged(const cs_listed *list, const int64_t *starts)
 {
-    cs_listed runs = *list;
-    for (int64_t i = 0; i < runs.count; i++) {
-        int64_t width = starts[i + 1] - starts[i];
-        char *run = runs.memory + runs.offsets[i];
-        move_any(runs.packing ? runs.stream : run, runs.packing ? run : runs.stream, width);
-        runs.stream += width;
-    }
+    CS_FOR_MEAN_WIDTH(starts[list->count] - starts[0], list->count, ragged, *list, starts);
 }

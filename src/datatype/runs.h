@@ -5,6 +5,32 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/number.h"
+#include "datatype/bulk.h"
+
+/* One of many runs whose widths follow no pattern that could be predicted. From one to four times the
+ * constant `unit`, it takes no branch. */
+static inline __attribute__((always_inline)) void cs_copy_run(char *to, const char *from, int64_t width,
+                                                              int64_t unit)
+{
+    if ((uint64_t)(width - unit) > 3 * (uint64_t)unit) {
+        cs_copy(to, from, width);
+        return;
+    }
+    const int64_t second = cs_min(unit, width - unit), third = cs_min(2 * unit, width - unit);
+    memcpy(to, from, (size_t)unit);
+    memcpy(to + second, from + second, (size_t)unit);
+    memcpy(to + third, from + third, (size_t)unit);
+    memcpy(to + width - unit, from + width - unit, (size_t)unit);
+}
+
+/* Calls loop(arguments, unit) with the unit that suits `runs` runs of `bytes` in all. */
+#define CS_FOR_MEAN_WIDTH(bytes, runs, loop, ...)   \
+    ((bytes) < 4 * (runs)    ? loop(__VA_ARGS__, 1) \
+     : (bytes) < 11 * (runs) ? loop(__VA_ARGS__, 4) \
+     : (bytes) < 26 * (runs) ? loop(__VA_ARGS__, 8) \
+                             : loop(__VA_ARGS__, 16))
+
 /* `count` steps through two places in memory at once. */
 typedef struct {
     int64_t count;

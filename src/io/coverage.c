@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { WORD = 64 };
+enum { WORD = CS_COVERAGE_WORD, LONGEST_PERIOD = 128, WORTH_A_PERIOD = 4 * WORD };
 
 void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to)
 {
@@ -12,20 +12,44 @@ void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to)
     *coverage = (cs_coverage){.bits = coverage->bits, .low = INT64_MAX, .twice = INT64_MAX};
 }
 
-static inline void mark_word(cs_coverage *coverage, uint64_t word, uint64_t mask)
-{
-    const uint64_t before = coverage->bits[word];
-    coverage->bits[word] = before | mask;
-    if (__builtin_expect((before & mask) != 0, 0))
-        coverage->twice = cs_min(coverage->twice, (int64_t)word * WORD + __builtin_ctzll(before & mask));
-}
-
 static inline void mark_run(cs_coverage *coverage, uint64_t first, uint64_t last)
 {
     uint64_t mask = UINT64_MAX << first % WORD;
     for (uint64_t word = first / WORD; word < last / WORD; word++, mask = UINT64_MAX)
-        mark_word(coverage, word, mask);
-    mark_word(coverage, last / WORD, mask & UINT64_MAX >> (WORD - 1 - last % WORD));
+        cs_coverage_mark_word(coverage, word, mask);
+    cs_coverage_mark_word(coverage, last / WORD, mask & UINT64_MAX >> (WORD - 1 - last % WORD));
+}
+
+/* The part of [from, to) that lies within [low, high). */
+static void mark_between(cs_coverage *coverage, int64_t from, int64_t to, int64_t low, int64_t high)
+{
+    if (cs_max(from, low) < cs_min(to, high))
+        mark_run(coverage, (uint64_t)cs_max(from, low), (uint64_t)cs_min(to, high) - 1);
+}
+
+static void mark_runs(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride)
+{
+    for (int64_t run = 0, at = offset; run < count; run++, at += stride)
+        mark_run(coverage, (uint64_t)at, (uint64_t)(at + width - 1));
+}
+
+/* The words that lie within a long strip repeat, so one period is worked out and laid over all. */
+static void mark_periods(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride)
+{
+    const int64_t period = stride / cs_min(WORD, stride & -stride),
+                  end = offset + (count - 1) * stride + width;
+    const int64_t first = cs_divide_up(offset, WORD), last = end / WORD;
+    uint64_t words[LONGEST_PERIOD];
+    memset(words, 0, (size_t)period * sizeof *words);
+    cs_coverage pattern = {.bits = words};
+    for (int64_t at = offset - first * WORD; at < period * WORD; at += stride)
+        mark_between(&pattern, at, at + width, 0, period * WORD);
+    for (int64_t at = offset; at < first * WORD; at += stride)
+        mark_between(coverage, at, at + width, 0, first * WORD);
+    for (int64_t at = end - width; at + width > last * WORD; at -= stride)
+        mark_between(coverage, at, at + width, last * WORD, end);
+    for (int64_t word = first, phase = 0; word < last; word++, phase = phase + 1 < period ? phase + 1 : 0)
+        cs_coverage_mark_word(coverage, (uint64_t)word, words[phase]);
 }
 
 void cs_coverage_mark(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride)
@@ -33,8 +57,10 @@ void cs_coverage_mark(cs_coverage *coverage, int64_t offset, int64_t width, int6
     coverage->low = cs_min(coverage->low, offset);
     coverage->high = cs_max(coverage->high, offset + (count - 1) * stride + width);
     coverage->marked += count * width;
-    for (int64_t run = 0, at = offset; run < count; run++, at += stride)
-        mark_run(coverage, (uint64_t)at, (uint64_t)(at + width - 1));
+    if (count >= WORTH_A_PERIOD && width <= stride && stride <= LONGEST_PERIOD)
+        mark_periods(coverage, offset, width, count, stride);
+    else
+        mark_runs(coverage, offset, width, count, stride);
 }
 
 /* The first byte from `at` on whose bit differs from those of `skipped`, or `high`. */

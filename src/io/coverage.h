@@ -6,6 +6,8 @@
 
 #include "base/number.h"
 
+enum { CS_COVERAGE_WORD = 64 };
+
 typedef struct {
     uint64_t *bits;
     int64_t low, high; /* low >= high while nothing is marked */
@@ -23,6 +25,28 @@ void cs_coverage_start(cs_coverage *coverage, int64_t from, int64_t to);
 
 /* `count` runs of `width` bytes, `stride` apart. */
 void cs_coverage_mark(cs_coverage *coverage, int64_t offset, int64_t width, int64_t count, int64_t stride);
+
+/* Sets bits, and leaves the bounds and the count to the caller. */
+static inline void cs_coverage_mark_word(cs_coverage *coverage, uint64_t word, uint64_t mask)
+{
+    const uint64_t before = coverage->bits[word];
+    coverage->bits[word] = before | mask;
+    if (__builtin_expect((before & mask) != 0, 0))
+        coverage->twice =
+            cs_min(coverage->twice, (int64_t)word * CS_COVERAGE_WORD + __builtin_ctzll(before & mask));
+}
+
+/* One run of at most a word's bytes, with no branch on where it lies. */
+static inline void cs_coverage_mark_short(cs_coverage *coverage, int64_t offset, int64_t width)
+{
+    const uint64_t ones = UINT64_MAX >> (CS_COVERAGE_WORD - width),
+                   word = (uint64_t)offset / CS_COVERAGE_WORD, shift = (uint64_t)offset % CS_COVERAGE_WORD;
+    coverage->low = cs_min(coverage->low, offset);
+    coverage->high = cs_max(coverage->high, offset + width);
+    coverage->marked += width;
+    cs_coverage_mark_word(coverage, word, ones << shift);
+    cs_coverage_mark_word(coverage, word + 1, ones >> 1 >> (CS_COVERAGE_WORD - 1 - shift));
+}
 
 /* The first run of marked bytes from *start on: moves *start to it and returns its length, or 0 where there
  * is none. */

@@ -28,18 +28,18 @@ static bool flush(batch *work)
     return moved == work->bytes;
 }
 
-static bool transfer_strip(void *context, cs_strip strip)
+static bool transfer_strip(void *context, const cs_strip *strip)
 {
     batch *work = context;
-    for (int64_t run = 0; run < strip.count; run++) {
-        const int64_t offset = strip.offset + run * strip.stride;
+    for (int64_t run = 0; run < strip->count; run++) {
+        const int64_t offset = strip->offset + run * strip->stride;
         if (offset != work->offset + work->bytes) {
             if (!flush(work))
                 return false;
             work->offset = offset;
             work->bytes = 0;
         }
-        work->bytes += strip.width;
+        work->bytes += strip->width;
     }
     return true;
 }

@@ -21,24 +21,23 @@ static packer begin(cs_parcel *parcel, int64_t room, cs_parcel_errand errand)
 }
 
 /* Takes as much of the strip as fits. Returns whether that was all. */
-static bool add_strip(void *context, cs_strip strip)
+static bool add_strip(void *context, const cs_strip *strip)
 {
     packer *pack = context;
     cs_parcel *parcel = pack->parcel;
-    const int64_t room = pack->room - (int64_t)sizeof(short_strip), bytes = strip.count * strip.width;
-    const bool has_data = parcel->errand != CS_TO_MARK;
+    const int64_t room = pack->room - (int64_t)sizeof(short_strip);
+    const bool has_data = parcel->errand != CS_TO_MARK,
+               fits = !has_data || strip->count * strip->width <= room;
     if (room <= 0)
         return false;
-    if (has_data && bytes > room) {
-        strip.count = cs_max(1, room / strip.width);
-        strip.width = cs_min(strip.width, room);
-    }
-    *pack->next++ = (short_strip){(uint32_t)(strip.offset + parcel->origin), (uint32_t)strip.width,
-                                  (uint32_t)strip.count, (uint32_t)strip.stride};
+    const int64_t count = fits ? strip->count : cs_max(1, room / strip->width),
+                  width = fits ? strip->width : cs_min(strip->width, room);
+    *pack->next++ = (short_strip){(uint32_t)(strip->offset + parcel->origin), (uint32_t)width,
+                                  (uint32_t)count, (uint32_t)strip->stride};
     parcel->described += (int64_t)sizeof(short_strip);
-    parcel->bytes += strip.count * strip.width;
-    pack->room = room - (has_data ? strip.count * strip.width : 0);
-    return strip.count * strip.width == bytes;
+    parcel->bytes += count * width;
+    pack->room = room - (has_data ? count * width : 0);
+    return fits;
 }
 
 void cs_parcel_of_view(cs_parcel *parcel, int64_t room, cs_parcel_errand errand, const cs_view *view,
@@ -86,7 +85,8 @@ void cs_parcel_of_coverage(cs_parcel *parcel, int64_t room, cs_parcel_errand err
     packer pack = begin(parcel, room, errand);
     for (bool fits = true; fits && *start < coverage->high;) {
         const short_strip *added = pack.next;
-        fits = add_strip(&pack, next_strip(coverage, *start, room));
+        const cs_strip strip = next_strip(coverage, *start, room);
+        fits = add_strip(&pack, &strip);
         if (added != pack.next)
             *start = added->offset + (int64_t)(added->count - 1) * added->stride + added->width;
     }
@@ -100,27 +100,47 @@ typedef struct {
     bool gathers;
 } mover;
 
-static inline __attribute__((always_inline)) void move_runs(mover *move, cs_strip strip)
+static void move_runs(mover *move, const cs_strip *strip)
 {
-    strip.offset += move->origin;
+    const int64_t offset = strip->offset + move->origin;
     if (move->coverage)
-        cs_coverage_mark(move->coverage, strip.offset, strip.width, strip.count, strip.stride);
+        cs_coverage_mark(move->coverage, offset, strip->width, strip->count, strip->stride);
     if (!move->window)
         return;
-    char *place = move->window + strip.offset;
-    if (strip.count == 1)
-        cs_copy(move->gathers ? move->data : place, move->gathers ? place : move->data, strip.width);
+    char *place = move->window + offset;
+    if (strip->count == 1)
+        cs_copy(move->gathers ? move->data : place, move->gathers ? place : move->data, strip->width);
     else if (move->gathers)
-        cs_copy_strided(move->data, place, strip.width, &(cs_axis){strip.count, strip.width, strip.stride});
+        cs_copy_strided(move->data, place, strip->width,
+                        &(cs_axis){strip->count, strip->width, strip->stride});
     else
-        cs_copy_strided(place, move->data, strip.width, &(cs_axis){strip.count, strip.stride, strip.width});
-    move->data += strip.count * strip.width;
+        cs_copy_strided(place, move->data, strip->width,
+                        &(cs_axis){strip->count, strip->stride, strip->width});
+    move->data += strip->count * strip->width;
 }
 
-static bool move_strip(void *context, cs_strip strip)
+static bool move_strip(void *context, const cs_strip *strip)
 {
     move_runs(context, strip);
     return true;
+}
+
+/* Most strips of an irregular view are one short run. */
+static inline __attribute__((always_inline)) void move_listed(const short_strip *strips, int64_t count,
+                                                              mover *move, int64_t unit)
+{
+    for (const short_strip *strip = strips; strip < strips + count; strip++) {
+        if (strip->count > 1 || strip->width > CS_COVERAGE_WORD || !move->window) {
+            move_runs(move, &(cs_strip){strip->offset, strip->width, strip->count, strip->stride});
+            continue;
+        }
+        char *place = move->window + strip->offset;
+        if (move->coverage)
+            cs_coverage_mark_short(move->coverage, strip->offset, strip->width);
+        cs_copy_run(move->gathers ? move->data : place, move->gathers ? place : move->data, strip->width,
+                    unit);
+        move->data += strip->width;
+    }
 }
 
 static void move_all(const cs_parcel *parcel, mover move)
@@ -130,10 +150,8 @@ static void move_all(const cs_parcel *parcel, mover move)
         cs_layout_walk((const cs_layout *)(parcel + 1), parcel->stream, parcel->bytes, move_strip, &move);
         return;
     }
-    const short_strip *strips = (const short_strip *)(parcel + 1);
-    for (size_t index = 0; index < (size_t)parcel->described / sizeof *strips; index++)
-        move_runs(&move, (cs_strip){strips[index].offset, strips[index].width, strips[index].count,
-                                    strips[index].stride});
+    const int64_t count = parcel->described / (int64_t)sizeof(short_strip);
+    CS_FOR_MEAN_WIDTH(parcel->bytes, count, move_listed, (const short_strip *)(parcel + 1), count, &move);
 }
 
 void cs_parcel_scatter(const cs_parcel *parcel, const char *data, char *window, cs_coverage *coverage)

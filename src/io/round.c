@@ -4,7 +4,7 @@
 #include "coll/fill.h"
 #include "io/stage.h"
 
-enum { LARGEST_SLOT = 64 * CS_KIB };
+enum { LARGEST_SLOT = CS_BOUNCE_BYTES };
 
 typedef struct {
     cs_rounds *rounds;

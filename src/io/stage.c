@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "coll/fill.h"
 #include "io/descriptor.h"
 
 void cs_stage_expect_mates(const cs_rounds *rounds, cs_stage *stage)
@@ -36,6 +37,8 @@ void cs_stage_open(const cs_rounds *rounds, cs_stage *stage, int64_t window)
 /* A read takes the holes along: they are only looked at. */
 static void load(cs_rounds *rounds, cs_stage *stage)
 {
+    if (stage->is_loaded)
+        return;
     const cs_domains *domains = &rounds->domains;
     const int64_t start = stage->window * domains->window_bytes;
     const int64_t low = cs_max(start, domains->low),
@@ -55,8 +58,7 @@ void cs_stage_serve(cs_rounds *rounds, cs_stage *stage, const cs_parcel *parcel,
     if (!parcel->bytes)
         return;
     if (parcel->errand == CS_TO_READ) {
-        if (!stage->is_loaded)
-            load(rounds, stage);
+        load(rounds, stage);
         cs_parcel_gather(parcel, data, stage->bytes);
         return;
     }
@@ -64,6 +66,15 @@ void cs_stage_serve(cs_rounds *rounds, cs_stage *stage, const cs_parcel *parcel,
     if (rounds->errand != CS_TO_READ && stage->coverage.twice != INT64_MAX)
         rounds->conflict =
             cs_min(rounds->conflict, stage->window * rounds->domains.window_bytes + stage->coverage.twice);
+}
+
+static void answer_in_slot(cs_rounds *rounds, cs_stage *stage, cs_parcel *parcel)
+{
+    load(rounds, stage);
+    const cs_filling filling =
+        cs_filling_begin(rounds->call->workspace, cs_parcel_data(parcel), parcel->bytes);
+    cs_parcel_gather(parcel, filling.room, stage->bytes);
+    cs_filling_end(&filling);
 }
 
 bool cs_stage_serve_mates(cs_rounds *rounds, cs_stage *stage)
@@ -80,7 +91,10 @@ bool cs_stage_serve_mates(cs_rounds *rounds, cs_stage *stage)
         if (!cs_ring_shows(ring, slot, stamp))
             continue;
         cs_parcel *parcel = (cs_parcel *)cs_ring_slot(ring, rounds->cut, slot);
-        cs_stage_serve(rounds, stage, parcel, cs_parcel_data(parcel));
+        if (parcel->errand == CS_TO_READ && parcel->bytes)
+            answer_in_slot(rounds, stage, parcel);
+        else
+            cs_stage_serve(rounds, stage, parcel, cs_parcel_data(parcel));
         inlet->parcels++;
         inlet->is_due = !parcel->is_last;
         stage->near -= parcel->is_last;

@@ -119,14 +119,14 @@ typedef struct {
     int64_t next;
 } follower;
 
-static bool follow(void *context, cs_strip strip)
+static bool follow(void *context, const cs_strip *strip)
 {
     follower *walk = context;
     int64_t shift = (int64_t)((uintptr_t)walk->made->block.base - (uintptr_t)walk->made->memory);
-    bool right = strip.count > 0 && strip.width > 0;
-    for (int64_t i = 0; i < strip.count; i++)
-        for (int64_t byte = 0; byte < strip.width; byte++)
-            right &= walk->made->offsets[walk->next++] == shift + strip.offset + i * strip.stride + byte;
+    bool right = strip->count > 0 && strip->width > 0;
+    for (int64_t i = 0; i < strip->count; i++)
+        for (int64_t byte = 0; byte < strip->width; byte++)
+            right &= walk->made->offsets[walk->next++] == shift + strip->offset + i * strip->stride + byte;
     return right;
 }
 
