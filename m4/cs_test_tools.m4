@@ -1,9 +1,9 @@
 dnl CS_TEST_TOOLS: what only the tests need. The library builds and installs without any of it.
 AC_DEFUN([CS_TEST_TOOLS], [
   PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
-  PKG_CHECK_MODULES([FFTW], [fftw3], [], [AC_MSG_WARN([make check needs FFTW with MPI])])
-  PKG_CHECK_MODULES([HDF5], [hdf5-openmpi], [], [AC_MSG_WARN([make check needs parallel HDF5])])
-  PKG_CHECK_MODULES([PNETCDF], [pnetcdf], [], [AC_MSG_WARN([make check needs PnetCDF])])
+  CS_MPI_CLIENT([FFTW], [fftw3], [fftw_mpi_init], [-lfftw3_mpi])
+  CS_MPI_CLIENT([HDF5], [hdf5-$MPI_NAME], [H5Pset_fapl_mpio])
+  CS_MPI_CLIENT([PNETCDF], [pnetcdf], [ncmpi_create])
 
   AC_ARG_VAR([PYTHON], [the Python that has pytest, jsonschema and mpi4py (default: the system's)])
   AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
@@ -21,4 +21,20 @@ AC_DEFUN([CS_MPI_TOOL], [
     AS_CASE([$CC],
       [*mpicc*], [$1=`AS_ECHO(["$CC"]) | sed 's/ .*//; s/\(.*\)mpicc/\1$2/'`],
       [$1=$2])])
+])
+
+dnl CS_MPI_CLIENT(NAME, MODULE, FUNCTION, [MORE_LIBS]): a library that uses MPI. Sets WITH_NAME, as a variable and
+dnl a conditional. One that is built for another MPI links, but brings a second MPI library into the program.
+AC_DEFUN([CS_MPI_CLIENT], [
+  WITH_$1=no
+  PKG_CHECK_MODULES([$1], [$2], [
+    $1_LIBS="$4 $$1_LIBS"
+    cs_saved_libs=$LIBS
+    LIBS="$$1_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[char $3(void), MPI_Finalize(void);]], [[return $3() + MPI_Finalize();]])],
+      [AS_IF([test "`ldd conftest$EXEEXT | $EGREP -c 'libmpi(ch)?\.so.* =>'`" = 1], [WITH_$1=yes])])
+    LIBS=$cs_saved_libs], [:])
+  AS_IF([test $WITH_$1 = no], [AC_MSG_NOTICE([make check will skip $1: there is none for this MPI])])
+  AC_SUBST([WITH_$1])
+  AM_CONDITIONAL([WITH_$1], [test $WITH_$1 = yes])
 ])

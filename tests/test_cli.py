@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from harness import BUILD, COMMAND, LIBRARY, SOURCE, launcher, schemas
+from harness.build import configured
 
 GROUPS = {"small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
 MANUAL = (SOURCE / "docs" / "config.md").read_text()
@@ -102,12 +103,6 @@ def test_exec_explains_a_program_that_cannot_run(tmp_path):
                                      ("my-app", 127, "Did you mean ./my-app?")]:
         process = collshim("exec", program, cwd=tmp_path)
         assert process.returncode == status and message in process.stderr
-
-
-def configured(variable):
-    """A directory as the build was configured with it."""
-    values = dict(re.findall(r"^(\w+) = (.*)$", (BUILD / "Makefile").read_text(), re.MULTILINE))
-    return re.sub(r"\$\{(\w+)\}", lambda reference: configured(reference[1]), values[variable])
 
 
 def install_under(root):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import build
 from harness.transports import ONE_NODE, TWO_NODES, over
 
 HERE = Path(__file__).parent
@@ -31,6 +32,10 @@ def assert_traced(run, transport, calls):
     (HERE / "pencils.py", 3, {"MPI_Alltoallw"}),
 ], ids=["fftw", "mpi4py-fft"])
 def test_transforms(launch, program, spectra, calls, transport):
+    if str(program).endswith(".py"):
+        build.require_mpi4py("mpi4py_fft")
+    else:
+        build.require_library("FFTW")
     bare = launch(program, ranks=4, preload=False)
     assert (bare.status, bare.stdout.count("spectrum")) == (0, spectra), str(bare)
     run = launch(program, ranks=4, config=transport.config)

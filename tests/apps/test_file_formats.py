@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import launcher
+from harness import build, launcher
 from harness.files import OMPIO, ROMIO, accesses, served
 from harness.transports import ONE_NODE, TWO_NODES
 
@@ -22,6 +22,10 @@ SETTINGS = [(ONE_NODE, OMPIO), (TWO_NODES, OMPIO), (ONE_NODE, ROMIO)]
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_same_file_as_without_collshim(launch, tmp_path, name):
     program, file, tool = PROGRAMS[name]
+    if name == "h5py":
+        build.require_mpi4py("h5py")
+    else:
+        build.require_library(name.upper())
     assert shutil.which(tool), f"{tool} is missing: scripts/install-packages test"
     bare = launch(program, ranks=4, preload=False, directory=tmp_path / "bare")
     assert (bare.status, bare.stdout) == (0, "read back\n"), str(bare)

@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
-from . import BUILD, LIBRARY
+from . import BUILD, LIBRARY, build
+from .build import MPIEXEC
 from .run import Run
 
-MPIEXEC = os.environ.get("CS_MPIEXEC", "mpiexec")
+# MPICH never gives up a core while it waits, so its jobs get a library that does that for it.
+YIELDING = [BUILD / "tests/mpi/yielding.so"] if build.IS_MPICH else []
 
 # As root, on loopback only, with more ranks than cores, and without probing for network hardware.
 MPI_SETTINGS = {
@@ -27,12 +29,22 @@ MPI_SETTINGS = {
     "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "UCX_TLS": "sm,self",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "HYDRA_IFACE": "lo",
+    "MPIR_CVAR_CH4_NETMOD": "ucx",
+    "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linuxio,-x86",
+    "HWLOC_PLUGINS_PATH": "",
+    "UCX_MEM_EVENTS": "no",
+    "UCX_MODULES": "",
+    "UCX_TLS": "posix,self",
+    "UCX_WARN_UNUSED_ENV_VARS": "no",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
 
 TIMED_OUT = 124
+TIMEOUT_FACTOR = float(os.environ.get("CS_TIMEOUT_FACTOR", 1))
 
 
 def environment(**more):
@@ -48,23 +60,45 @@ def command_for(program):
     return [str(BUILD / program)]
 
 
+def preloading(*libraries):
+    """The start of a command that runs with these libraries preloaded."""
+    return ["env", f"LD_PRELOAD={':'.join(map(str, libraries))}"] if libraries else []
+
+
+def job_command(ranks, words, libraries):
+    """mpiexec gets the preload too, as it does from users, unless that would bring a sanitizer into it."""
+    if not build.sanitizer_runtime():
+        return [*preloading(*YIELDING, *libraries), MPIEXEC, "-n", str(ranks), *words]
+    command = [*preloading(*YIELDING), MPIEXEC]
+    for word in ["-n", str(ranks), *words]:
+        command.append(word)
+        if command[-3:-1] in ([MPIEXEC, "-n"], [":", "-n"]):
+            command += preloading(*build.sanitizer_runtime(), *YIELDING, *libraries)
+    return command
+
+
 def launch(program, *arguments, directory, ranks=2, config=None, preload=True, env=None, timeout=120):
     """Runs `program` under mpiexec in `directory` and returns its Run. A hang fails the test.
 
-    `config` is a dict, or the text of COLLSHIM_CONFIG. `env` adds variables, and may replace COLLSHIM_OUTPUT.
+    `config` is a dict, or the text of COLLSHIM_CONFIG. `env` adds variables, and may replace COLLSHIM_OUTPUT;
+    its LD_PRELOAD goes ahead of collshim. A Python program is skipped where no mpi4py fits the build.
     """
     directory.mkdir(parents=True, exist_ok=True)
     variables = {"COLLSHIM_OUTPUT": directory / "collshim-out", **(env or {})}
     if config is not None:
         variables["COLLSHIM_CONFIG"] = config if isinstance(config, str) else json.dumps(config)
-    command = ["timeout", "-k", "5", str(timeout)]
+    libraries = [variables.pop("LD_PRELOAD")] if "LD_PRELOAD" in variables else []
     if preload:
         assert LIBRARY.exists(), "build the library first, or set CS_BUILD_DIR"
-        command += ["env", f"LD_PRELOAD={LIBRARY}"]
-    command += [MPIEXEC, "-n", str(ranks), *command_for(program), *map(str, arguments)]
+        libraries.append(LIBRARY)
+    words = [*command_for(program), *map(str, arguments)]
+    if words[0] == sys.executable:
+        build.require_mpi4py()
+    timeout *= TIMEOUT_FACTOR
+    command = ["timeout", "-k", "5", str(timeout), *job_command(ranks, words, libraries)]
     process = subprocess.run(command, cwd=directory, env=environment(**variables), stdin=subprocess.DEVNULL,
                              capture_output=True, encoding="utf-8", errors="backslashreplace")
     run = Run(process, directory / variables["COLLSHIM_OUTPUT"])
     if run.status == TIMED_OUT:
-        pytest.fail(f"no end after {timeout} s\n{run}", pytrace=False)
+        pytest.fail(f"no end after {timeout:g} s\n{run}", pytrace=False)
     return run

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#if MPI_VERSION >= 4
+#ifdef HAVE_PMPI_BCAST_INIT
 #define PERSISTENT(name) MPI_##name##_init
 #else
 #include <mpi-ext.h>
