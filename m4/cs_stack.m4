@@ -1,7 +1,8 @@
 dnl CS_STACK_LIBRARIES: libunwind walks stacks and libdw names their frames. Sets STACK_CFLAGS and STACK_LIBS.
 dnl
 dnl libunwind is never linked. It defines _Unwind_RaiseException and backtrace as well, and as a dependency of a
-dnl preloaded library it would serve them to the whole process. collshim opens CS_LIBUNWIND with RTLD_LOCAL.
+dnl preloaded library it would serve them to the whole process. collshim opens CS_LIBUNWIND with RTLD_LOCAL,
+dnl or else a file of that name on the loader's path.
 AC_DEFUN([CS_STACK_LIBRARIES], [
   PKG_CHECK_MODULES([STACK], [libdw libelf])
   PKG_CHECK_MODULES([UNWIND], [libunwind])

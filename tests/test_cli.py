@@ -93,7 +93,8 @@ def test_exec_passes_arguments_and_status():
 ])
 def test_exec_keeps_other_preloads(before, after):
     process = collshim("exec", "printenv", "LD_PRELOAD", LD_PRELOAD=before)
-    assert process.stdout == after.format(LIBRARY.parent.resolve() / "libcollshim.so") + "\n"
+    entries = re.sub(r"^lib[at]san[^:]*:", "", process.stdout)  # for a library that is built with one
+    assert entries == after.format(LIBRARY.parent.resolve() / "libcollshim.so") + "\n"
 
 
 def test_exec_explains_a_program_that_cannot_run(tmp_path):

@@ -21,7 +21,7 @@ static int run(int argc, char **argv)
         return cs_command_misused(&cs_command_exec, "unknown option \"%s\"", *program);
     if (!*program)
         return cs_command_misused(&cs_command_exec, "exec needs a program to run");
-    if (!cs_preload_set())
+    if (!cs_preload_set(*program))
         return EXIT_NO_LIBRARY;
     execvp(*program, program);
     int error = errno;
@@ -39,7 +39,8 @@ const cs_command cs_command_exec = {
     .help =
         "Usage: mpiexec -n N collshim exec [--] PROGRAM [ARGUMENT...]\n\n"
         "Adds libcollshim.so to LD_PRELOAD and becomes PROGRAM. Since each rank does so for itself, this\n"
-        "works under any launcher and on any number of nodes.\n\n"
+        "works under any launcher and on any number of nodes. Other entries of LD_PRELOAD stay, and\n"
+        "a sanitizer's runtime goes first where PROGRAM is linked with one.\n\n"
         "The exit status is the program's; 125 where the library is missing, 126 where the program\n"
         "cannot be run, and 127 where it is not found.\n",
     .run = run,

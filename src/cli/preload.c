@@ -9,6 +9,7 @@
 
 #include "base/number.h"
 #include "cli/command.h"
+#include "cli/sanitizer.h"
 
 #define LIBRARY "libcollshim.so"
 
@@ -98,8 +99,24 @@ static const char *current_entries(void)
     return entries ? entries : "";
 }
 
-/* collshim goes last, behind sanitizers and PMPI tools, which expect to be first. Only an MPI library must
- * come after it. */
+/* The runtime that the user preloads, or else the one that the program or the library is linked with. */
+static void write_sanitizer(FILE *stream, const char *directory, const char *program)
+{
+    bool written = false;
+    const char *entry = current_entries();
+    for (size_t length = 0; (length = next_entry(&entry)) > 0; entry += length)
+        if (cs_sanitizer_is_runtime(entry, length)) {
+            fprintf(stream, ":%.*s", (int)length, entry);
+            written = true;
+        }
+    char library[PATH_MAX + sizeof "/" LIBRARY];
+    char runtime[PATH_MAX];
+    snprintf(library, sizeof library, "%s/" LIBRARY, directory);
+    if (!written && (cs_sanitizer_needed_by(program, runtime) || cs_sanitizer_needed_by(library, runtime)))
+        fprintf(stream, ":%s", runtime);
+}
+
+/* collshim goes last, since PMPI tools must be ahead of it. Only an MPI library must come after it. */
 static void write_entries(FILE *stream, const char *directory)
 {
     bool written = false;
@@ -111,14 +128,14 @@ static void write_entries(FILE *stream, const char *directory)
             fprintf(stream, ":%s/" LIBRARY, directory);
             written = true;
         }
-        if (!file_starts_with(entry, length, LIBRARY))
+        if (!file_starts_with(entry, length, LIBRARY) && !cs_sanitizer_is_runtime(entry, length))
             fprintf(stream, ":%.*s", (int)length, entry);
     }
     if (!written)
         fprintf(stream, ":%s/" LIBRARY, directory);
 }
 
-bool cs_preload_set(void)
+bool cs_preload_set(const char *program)
 {
     char directory[PATH_MAX];
     if (!find_directory(directory) || !make_plain(directory))
@@ -126,8 +143,10 @@ bool cs_preload_set(void)
     char *entries = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&entries, &length);
-    if (stream)
+    if (stream) {
+        write_sanitizer(stream, directory, program);
         write_entries(stream, directory);
+    }
     bool set = stream && fclose(stream) == 0 && entries && setenv("LD_PRELOAD", entries + 1, 1) == 0;
     free(entries);
     if (!set)
@@ -150,7 +169,7 @@ int cs_preload_restart(int argc, char **argv)
         return cs_command_fail(
             "LD_PRELOAD names collshim, but it was not loaded ahead of the MPI library: %s",
             getenv("LD_PRELOAD"));
-    if (!cs_preload_set())
+    if (!cs_preload_set("/proc/self/exe"))
         return EXIT_FAILURE;
     char *program = realpath("/proc/self/exe", NULL);
     char **arguments = calloc((size_t)argc + 2, sizeof *arguments);

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Finds the library and sets LD_PRELOAD for the next exec. Other entries stay, but for another collshim.
- * False after printing why not. */
-bool cs_preload_set(void);
+/* Finds the library and sets LD_PRELOAD for an exec of `program`, with a sanitizer's runtime first where one
+ * is needed. Other entries stay, but for another collshim. False after printing why not. */
+bool cs_preload_set(const char *program);
 
 /* Whether LD_PRELOAD has an entry for a collshim, be it a wrong one. */
 bool cs_preload_is_set(void);

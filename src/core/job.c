@@ -13,6 +13,7 @@
 #include "core/controls.h"
 #include "core/pending.h"
 #include "core/select.h"
+#include "core/tools.h"
 #include "trace/output.h"
 #include "transport/mail.h"
 #include "transport/note.h"
@@ -133,6 +134,7 @@ void cs_job_start(void)
     cs_run_start(cs_world.comm, cs_settings, cs_world.node, cs_world.nodes, cs_world.threaded);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
+    cs_tools_survey();
     start_shared_memory();
     cs_select_start();
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.

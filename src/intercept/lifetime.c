@@ -1,6 +1,7 @@
 /* MPI_Init, MPI_Finalize and MPI_Pcontrol. Before the first, collshim only looks up the library's entry
  * points. */
 #include "core/job.h"
+#include "core/tools.h"
 #include "intercept/export.h"
 #include "trace/trace.h"
 
@@ -8,6 +9,7 @@
 __attribute__((constructor)) static void on_load(void)
 {
     cs_real_resolve();
+    cs_tools_check_place();
 }
 
 static int started(int result)

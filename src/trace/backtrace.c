@@ -1,7 +1,7 @@
 #include "trace/backtrace.h"
 
 #include <dlfcn.h>
-#include <stddef.h>
+#include <string.h>
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
@@ -10,6 +10,8 @@ static __typeof__(unw_backtrace) *walk;
 const char *cs_backtrace_start(void)
 {
     void *library = dlopen(CS_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    if (!library) /* it has moved since configure ran, or lies elsewhere on this node */
+        library = dlopen(strrchr(CS_LIBUNWIND, '/') + 1, RTLD_NOW | RTLD_LOCAL);
     if (library)
         *(void **)&walk = dlsym(library, "unw_backtrace");
     return walk ? NULL : dlerror();

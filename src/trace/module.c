@@ -150,5 +150,5 @@ cs_owner cs_module_owner(const cs_module *module)
     if (module->is_collshim || matches_any(mpi_libraries, CS_LENGTH(mpi_libraries), module->name) ||
         fnmatch("*/mpi4py/MPI.*", module->path, 0) == 0)
         return CS_OWNER_MPI;
-    return cs_is_skipped(module->name) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
+    return module->is_tool || cs_is_skipped(module->name) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
 }

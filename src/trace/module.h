@@ -8,7 +8,7 @@
 
 typedef enum {
     CS_OWNER_PROGRAM,
-    CS_OWNER_SKIPPED, /* trace.skip_frames: in stacks, but never a site */
+    CS_OWNER_SKIPPED, /* trace.skip_frames and PMPI tools: in stacks, but never a site */
     CS_OWNER_MPI,     /* collshim, MPI and its bindings: in neither */
 } cs_owner;
 
@@ -19,6 +19,7 @@ typedef struct cs_module {
     char *path;           /* absolute */
     char *name;           /* without the directory */
     bool is_collshim;     /* false where collshim is linked into the program itself */
+    bool is_tool;         /* it wraps MPI calls; set before the first call */
     struct Dwfl *session; /* these two belong to symbol.c */
     struct Dwfl_Module *symbols;
 } cs_module;
