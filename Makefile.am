@@ -11,7 +11,9 @@ check_LTLIBRARIES =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md docs scripts
+EXTRA_DIST = README.md docs scripts .ci .clang-format .clang-tidy .flake8
+
+AM_DISTCHECK_CONFIGURE_FLAGS = CC='$(CC)' PYTHON='$(PYTHON)'
 
 include src/base/local.am
 include src/datatype/local.am

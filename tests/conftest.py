@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import cmocka, launcher  # noqa: E402
+from harness import cmocka, installed, launcher  # noqa: E402
 
 
 @pytest.fixture
@@ -20,6 +20,14 @@ def launch(tmp_path):
         return launcher.launch(program, *arguments, **options)
 
     return launch_in_new_directory
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """Where the build has been installed."""
+    path = tmp_path_factory.mktemp("prefix")
+    installed.make("install", f"prefix={path}", f"bindir={path}/bin", f"libdir={path}/lib")
+    return path
 
 
 def pytest_collect_file(file_path, parent):

@@ -1,18 +1,23 @@
 """libcollshim.so as a file: what it exports, how it installs, and that it is inert without MPI."""
 
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
-from harness import BUILD, CALLS, LIBRARY, ON_ONE_NODE, launcher
+from harness import BUILD, CALLS, LIBRARY, ON_ONE_NODE, SOURCE, build, launcher
 
 
-def test_exports_only_mpi_names_each_with_its_profiling_twin():
+def test_exports_only_the_mpi_names_that_it_wraps_each_with_its_profiling_twin(tmp_path):
+    (tmp_path / "names.c").write_text('#include "base/intercepted.h"\n#define X(name) MPI_##name\n'
+                                      "wrapped: CS_ENTRY_POINTS(X)\n")
+    expanded = subprocess.check_output([*build.MPICC, *shlex.split(build.configured("DEFS")), "-E", "-P",
+                                        f"-I{SOURCE}/src", tmp_path / "names.c"], text=True)
     listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", LIBRARY], text=True)
     names = {line.split()[-1] for line in listing.splitlines()}
-    plain = {name for name in names if name.startswith(("MPI_", "MPIX_"))}
+    plain = set(expanded.split("wrapped:")[1].split())
     assert plain >= {*CALLS, "MPI_Init", "MPI_Finalize"}
     assert names == plain | {f"P{name}" for name in plain}
 
@@ -36,9 +41,7 @@ def test_a_program_without_collectives_still_leaves_proof(launch):
     assert run.summary["status"] == "finished"
 
 
-def test_install_gives_a_library_and_a_command_that_finds_it(launch, tmp_path):
-    prefix = tmp_path / "prefix"
-    subprocess.run(["make", "-C", BUILD, "install", f"prefix={prefix}"], check=True, timeout=600)
+def test_install_gives_a_library_and_a_command_that_finds_it(launch, prefix):
     assert (prefix / "lib/libcollshim.so").is_file()
     run = launch(prefix / "bin/collshim", "exec", BUILD / "tests/mpi/examples", ranks=4, preload=False)
     run.assert_clean()
