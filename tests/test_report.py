@@ -123,6 +123,32 @@ def test_a_name_stays_text_in_every_format(suite):
     assert raw in [event["args"].get("name") for event in results["perfetto"]]
 
 
+def test_bidirectional_controls_do_not_reach_the_terminal(tmp_path):
+    controls = "\u061c\u200e\u200f\u2028\u2029\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+    harmless = "\u061b\u05d0\u200d\u2010\u2027\u202f\u2064\u20ac\u222e"
+    name = controls + harmless
+    run = made_up.write_run(tmp_path / "run", [made_up.site(10, [0.1] * 4, call=name)], label=name,
+                            findings=[made_up.finding(made_up.place(10), name=name)])
+    text = read("text", run, status=86)
+    assert not set(text) & set(controls)
+    assert text.count("".join(f"\\x{byte:02x}" for byte in controls.encode()) + harmless) == 4
+
+
+def test_a_trace_ends_at_a_line_that_is_too_long_or_damaged(tmp_path):
+    run = made_up.write_run(tmp_path / "run", status="running")
+    for rank, excess in enumerate([0, 1, 20 << 20]):
+        room = (1 << 20) - len(json.dumps({**made_up.event(2, 1, 1, why=""), "pid": 1}) + ",")
+        long = made_up.event(2, 1, 1, why="x" * (room + excess))
+        made_up.write_trace(run, rank, [made_up.event(1, 1, 1), long, made_up.event(3, 1, 1)])
+    made_up.write_trace(run, 3, [made_up.event(1, 1, 1), made_up.event(2, 1, 1, why=float("nan"))])
+    process = report("--format", "perfetto", run)
+    assert [event["pid"] for event in json.loads(process.stdout) if event["ph"] == "X"] == [1, 1, 1, 2, 3, 4]
+    faults = ["is longer than the limit of 1 MiB"] * 2 + ["is not an event"]
+    assert process.stderr.splitlines() == [
+        f"collshim: warning: {run}/trace/rank-{rank}.json: line 7 {fault}. The rest of this trace is left out"
+        for rank, fault in enumerate(faults, 1)]
+
+
 def test_the_page_in_a_browser(suite, tmp_path):
     page = tmp_path / "report.html"
     report(suite["all"], "--format", "html", "--output", page, "--compare", suite["good"], status=86)

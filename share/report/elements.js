@@ -3,8 +3,10 @@
 
 // All text reaches the page through here and as text nodes, so a name from the program is never markup.
 function visible(text) {
-  return String(text).replace(/[\x00-\x1f\x7f-\x9f]/g, (character) =>
-    "\\x" + character.charCodeAt(0).toString(16).padStart(2, "0"));
+  return String(text)
+    .replace(/[\x00-\x1f\x7f-\x9f]/g, (character) => "\\x" + character.charCodeAt(0).toString(16).padStart(2, "0"))
+    .replace(/[\p{Bidi_Control}\u2028\u2029]/gu, (character) =>
+      encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"));
 }
 
 // `kind` is "tag" or "tag.class.class". Children may be text, nodes, arrays of them, or false or undefined.

@@ -19,9 +19,20 @@ static size_t character_length(const char *text)
     return valid ? length : 0;
 }
 
+/* Unicode's bidirectional controls, which reorder the text around them, and its two line separators. */
+static bool steers_layout(const unsigned char *text)
+{
+    if (text[0] != 0xe2)
+        return text[0] == 0xd8 && text[1] == 0x9c; /* U+061C */
+    const int code = 0x2000 | (text[1] & 0x3f) << 6 | (text[2] & 0x3f);
+    return code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Of a whole UTF-8 character. */
 static bool is_control(const unsigned char *text)
 {
-    return text[0] < 0x20 || text[0] == 0x7f || (text[0] == 0xc2 && text[1] < 0xa0);
+    return text[0] < 0x20 || text[0] == 0x7f || (text[0] == 0xc2 && text[1] < 0xa0) || steers_layout(text);
 }
 
 static void escape(FILE *stream, const char *text, bool keep_controls)

@@ -7,7 +7,8 @@
 
 #define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-/* Writes `text` for a terminal: UTF-8 as it is; control characters and other bytes as \xNN. */
+/* Writes `text` for a terminal: UTF-8 as it is; control characters, the bidirectional ones too, and other
+ * bytes as \xNN. */
 void cs_text_print(FILE *stream, const char *text);
 
 /* A JSON string of `text`, in which bytes that are not UTF-8 read \xNN. NULL without memory. */

@@ -34,7 +34,7 @@ def read(form, *arguments, **options):
 
 
 def _read_text(text):
-    assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", text)
+    assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]", text)
     return text
 
 

@@ -87,7 +87,7 @@ static bool cut_out_slots(cs_pattern *pattern, const char *at, char *out)
 
 bool cs_pattern_parse(cs_pattern *pattern, const char *line)
 {
-    static char text[CS_MAX_LINE_BYTES + 2 * CS_MAX_SLOTS];
+    static char text[CS_MAX_LINE_BYTES + 2 * CS_MAX_SLOTS + 1];
     if (!cut_out_slots(pattern, line, text))
         return false;
     pattern->json = json_object_get(parsed, text);

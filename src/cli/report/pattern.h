@@ -19,7 +19,7 @@ typedef struct {
     cs_slot slots[CS_MAX_SLOTS];
 } cs_pattern;
 
-/* `line` is shorter than CS_MAX_LINE_BYTES. False where it is no JSON object, or needs more slots than there
+/* `line` has at most CS_MAX_LINE_BYTES. False where it is no JSON object, or needs more slots than there
  * are. The pattern holds until the next call. */
 bool cs_pattern_parse(cs_pattern *pattern, const char *line);
 

@@ -4,15 +4,34 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "cli/report/value.h"
 #include "trace/output.h"
 
-static const char *read_line(FILE *file)
+/* A report may read a trace several times, but says this once. */
+static void refuse_rest(const cs_reader *reader, const char *fault)
 {
-    static char line[CS_MAX_LINE_BYTES];
-    if (!fgets(line, sizeof line, file))
+    static json_t *refused;
+    refused = refused ? refused : json_object();
+    if (json_object_get(refused, reader->path))
+        return;
+    json_object_set_new_nocheck(refused, reader->path, json_true());
+    cs_command_fail("warning: %s: line %lld %s. The rest of this trace is left out", reader->path,
+                    reader->lines, fault);
+}
+
+static const char *read_line(cs_reader *reader)
+{
+    static char line[CS_MAX_LINE_BYTES + sizeof "\n"];
+    if (!fgets(line, sizeof line, reader->file))
         return NULL;
+    reader->lines++;
     size_t length = strlen(line);
+    reader->is_whole_line = length > 0 && line[length - 1] == '\n';
+    if (length - reader->is_whole_line > CS_MAX_LINE_BYTES) {
+        refuse_rest(reader, "is longer than the limit of 1 MiB");
+        return NULL;
+    }
     while (length > 0 && strchr("\n\r,", line[length - 1]))
         line[--length] = '\0';
     return line;
@@ -22,7 +41,7 @@ bool cs_reader_next(cs_reader *reader)
 {
     json_decref(reader->metadata);
     reader->metadata = NULL;
-    reader->line = read_line(reader->file);
+    reader->line = read_line(reader);
     if (!reader->line)
         return false;
     reader->is_call =
@@ -32,15 +51,17 @@ bool cs_reader_next(cs_reader *reader)
     const json_t *event = reader->is_call ? reader->pattern.json : reader->metadata;
     reader->name = cs_text_at(event, "name");
     reader->arguments = json_object_get(event, "args");
+    if (!json_is_object(event) && reader->is_whole_line && strcmp(reader->line, "]") != 0)
+        refuse_rest(reader, "is not an event");
     return json_is_object(event);
 }
 
 bool cs_reader_open(cs_reader *reader, const char *path)
 {
-    *reader = (cs_reader){.file = fopen(path, "re")};
+    *reader = (cs_reader){.file = fopen(path, "re"), .path = path};
     if (!reader->file)
         return false;
-    const char *first = read_line(reader->file);
+    const char *first = read_line(reader);
     if (first && strcmp(first, "[") == 0 && cs_reader_next(reader) &&
         cs_text_is(reader->arguments, "format", "collshim-trace") &&
         cs_count_at(reader->arguments, "version") <= CS_FORMAT_VERSION &&

@@ -1,4 +1,5 @@
-/* Reads one rank's trace, a line at a time, up to its last whole event. One reader is open at a time. */
+/* Reads one rank's trace, a line at a time, up to its last whole event. One reader is open at a time.
+ * A line that is damaged, or longer than CS_MAX_LINE_BYTES, ends the trace with a warning. */
 #ifndef CS_CLI_REPORT_READER_H
 #define CS_CLI_REPORT_READER_H
 
@@ -8,7 +9,10 @@
 
 typedef struct {
     FILE *file;
-    json_t *start; /* the arguments of collshim_start */
+    const char *path;
+    long long lines;    /* read so far */
+    bool is_whole_line; /* the last of them; a killed job leaves a part of one */
+    json_t *start;      /* the arguments of collshim_start */
     int rank;
 
     /* The event that was read last. */
