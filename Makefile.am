@@ -25,3 +25,4 @@ include share/local.am
 include tests/local.am
 include tests/mpi/wrong/local.am
 include tests/mpi/file/local.am
+include tests/fuzz/local.am
