@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(STACK_CFLAGS)
 # -fexceptions: a C++ error handler may throw through collshim's frames.
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fexceptions -fno-plt -ftls-model=initial-exec $(WARNING_CFLAGS) \
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fexceptions -fno-plt -ftls-model=initial-exec $(SPEED_CFLAGS) $(WARNING_CFLAGS) \
 	$(INSTRUMENT_CFLAGS)
 
 bin_PROGRAMS =

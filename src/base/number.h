@@ -6,6 +6,9 @@
 
 #define CS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For the path of every call, and for loops that are specialised by their constant arguments. */
+#define CS_INLINE inline __attribute__((always_inline))
+
 enum { CS_CACHE_LINE = 64, CS_KIB = 1024, CS_MIB = 1024 * 1024 };
 
 static inline int64_t cs_min(int64_t a, int64_t b)

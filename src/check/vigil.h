@@ -22,6 +22,7 @@ bool cs_vigil_keep_waiting(cs_watch *watch);
 static inline void cs_vigil_begin(cs_vigil *vigil, const cs_call *call)
 {
     vigil->watch.keep_waiting = cs_vigil_keep_waiting;
+    vigil->watch.waited_until = 0;
     vigil->call = call;
     vigil->all_came = vigil->is_patient = false;
     vigil->started = 0;

@@ -43,19 +43,22 @@ void cs_ride_load(cs_call *call)
     const cs_flow *send = &call->send;
     const int size = channel->team->size, self = channel->team->member;
     const int64_t stride = stride_for(call->own.largest);
+    /* A scatter's root is likely to send what it sent last time. */
+    const int64_t coming =
+        send->bytes ? stride : stride_for(cs_max(0, cs_min(call->agreed.largest, CS_RIDE_BYTES / size)));
+    call->line.stride = is_small(size, coming) ? 0 : (int)coming;
+    call->line.root = call->root;
+    if (!send->bytes)
+        return;
     char *seats = call->line.payload;
     if (!is_small(size, stride)) {
         seats = cs_channel_tray(channel, self, channel->tray_number + 1)->payload;
         call->line.ridden = (int)((size - 1) * stride);
-        /* A root is the last to post, and would have to fetch its lines back. */
-        call->line.stride = (int)(call->shape->family == CS_SCATTER ? 0 : stride);
     }
-    for (int index = 0; index < send->count; index++) {
-        const int member = send->peers.first + index;
-        if (member != self && send->blocks[index].bytes)
-            cs_fill(call->workspace, &send->blocks[index], 0, send->blocks[index].bytes,
-                    seats + seat_of(self, member) * stride);
-    }
+    const cs_block *block = send->blocks;
+    for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
+        if (member != self && block->bytes)
+            cs_fill(call->workspace, block, 0, block->bytes, seats + seat_of(self, member) * stride);
 }
 
 static inline const char *arrival(const cs_channel *channel, int sender)
@@ -66,24 +69,57 @@ static inline const char *arrival(const cs_channel *channel, int sender)
     return seats + seat_of(sender, channel->team->member) * stride;
 }
 
-void cs_ride_unload(const cs_call *call)
+/* The usual reduction: what cs_fold would do, without its questions. */
+static void combine_straight(const cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    const int self = channel->team->member, last = channel->team->size - 1;
+    const cs_block *result = call->receive.blocks;
+    const char *own = cs_block_at(&call->send.blocks[self], 0),
+               *partial = last == self ? own : arrival(channel, last);
+    char *out = cs_block_at(result, 0);
+    for (int member = last - 1; member >= 0; member--, partial = out)
+        call->kernel(out, member == self ? own : arrival(channel, member), partial, result->count);
+}
+
+__attribute__((noinline)) static void fold_arrivals(const cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    cs_fold fold = cs_fold_begin(call, 0, call->receive.bytes, true);
+    for (int member = channel->team->size - 1; member >= 0; member--)
+        cs_fold_add(&fold, member == channel->team->member ? NULL : arrival(channel, member));
+    cs_fold_end(&fold);
+}
+
+static void unpack_arrivals(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
     const cs_flow *receive = &call->receive;
     const int self = channel->team->member;
-    if (!receive->bytes)
-        return;
-    if (call->shape->family == CS_REDUCE_SCATTER) {
-        cs_fold fold = cs_fold_begin(call, 0, receive->bytes, true);
-        for (int member = channel->team->size - 1; member >= 0; member--)
-            cs_fold_add(&fold, member == self ? NULL : arrival(channel, member));
-        cs_fold_end(&fold);
-        return;
+    const cs_block *block = receive->blocks;
+    for (int member = receive->peers.first, end = member + receive->count; member < end; member++, block++) {
+        if (!block->bytes)
+            continue;
+        if (member != self) {
+            cs_unpack(block, 0, block->bytes, arrival(channel, member));
+            continue;
+        }
+        const cs_block *own = &call->send.blocks[self];
+        if (!receive->ordered || !call->send.ordered)
+            cs_copy_own_block(call, 0, INT64_MAX);
+        else if (cs_block_at(block, 0) != cs_block_at(own, 0))
+            cs_copy(cs_block_at(block, 0), cs_block_at(own, 0), block->bytes);
     }
-    for (int index = 0; index < receive->count; index++) {
-        const int member = receive->peers.first + index;
-        if (member != self && receive->blocks[index].bytes)
-            cs_unpack(&receive->blocks[index], 0, receive->blocks[index].bytes, arrival(channel, member));
-    }
-    cs_copy_own_block(call, 0, INT64_MAX);
+}
+
+void cs_ride_unload(const cs_call *call)
+{
+    if (!call->receive.bytes)
+        return;
+    if (call->shape->family != CS_REDUCE_SCATTER)
+        unpack_arrivals(call);
+    else if (call->kernel && !call->in_place && call->receive.bytes < CS_BULK_BYTES)
+        combine_straight(call);
+    else
+        fold_arrivals(call);
 }

@@ -2,16 +2,8 @@
 
 #include "check/fingerprint.h"
 
-/* Where members have made different numbers of calls, one may finish the exchange while another gives it up
- * on a note. A second exchange, in which notes no longer count, makes sure that all go the same way. */
-static bool collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
-                    cs_envelope *agreed, cs_vigil *vigil)
+bool cs_agree_again(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line, cs_vigil *vigil)
 {
-    vigil->all_came = false;
-    if (!cs_opening_collect(channel, own, line, agreed, &vigil->watch))
-        return false;
-    if (!agreed->call)
-        return true;
     cs_envelope again;
     vigil->all_came = true;
     const cs_tray_line without_payload = {.ring = line->ring};
@@ -27,7 +19,7 @@ bool cs_attach(const cs_call *call, cs_vigil *vigil)
     if (!cs_channel_prepare(channel, &fittings))
         own.flags |= CS_NO_MEMORY;
     channel->last_opened = channel->sequence;
-    const bool met = collect(channel, &own, &(cs_tray_line){0}, &agreed, vigil);
+    const bool met = cs_agree_collect(channel, &own, &(cs_tray_line){0}, &agreed, vigil);
     if (met && !(agreed.flags & CS_NO_MEMORY))
         cs_channel_attach(channel, &fittings, call->arguments->comm);
     else
@@ -42,9 +34,4 @@ void cs_agree_on_order(cs_call *call)
         PMPI_Op_commutative(call->arguments->op, &commutes);
     call->own.flags =
         (call->own.flags & ~(uint32_t)CS_NOT_COMMUTATIVE) | (commutes ? 0U : CS_NOT_COMMUTATIVE);
-}
-
-bool cs_agree_end(cs_call *call, cs_vigil *vigil)
-{
-    return collect(call->channel, &call->own, &call->line, &call->agreed, vigil);
 }

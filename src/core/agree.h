@@ -22,7 +22,17 @@ static inline void cs_agree_begin(cs_call *call)
     cs_opening_post(channel, &call->own, &call->line);
 }
 
-/* Turns every member's into call->agreed. */
-bool cs_agree_end(cs_call *call, cs_vigil *vigil);
+/* Where members have made different numbers of calls, one may finish the exchange while another gives it up
+ * on a note. A second exchange, in which notes no longer count, makes sure that all go the same way. */
+bool cs_agree_again(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line, cs_vigil *vigil);
+
+/* Turns every member's envelope into *agreed. */
+static CS_INLINE bool cs_agree_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
+                                       cs_envelope *agreed, cs_vigil *vigil)
+{
+    vigil->all_came = false;
+    return cs_opening_collect(channel, own, line, agreed, &vigil->watch) &&
+           (!agreed->call || cs_agree_again(channel, own, line, vigil));
+}
 
 #endif

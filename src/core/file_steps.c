@@ -165,7 +165,6 @@ static cs_outcome access_steps(cs_visit *visit, cs_open_file *open, int *result)
     cs_call *call = visit->call;
     const cs_access *access = call->access;
     cs_outcome outcome = check(visit, fill_for_access);
-    const uint64_t agreed = cs_ticks();
     const cs_choice *choice = cs_choice_after(call, outcome.ruling);
     if (outcome.ruling == CS_PROCEED)
         outcome = select_and_move(visit, &choice);
@@ -178,7 +177,7 @@ static cs_outcome access_steps(cs_visit *visit, cs_open_file *open, int *result)
     if ((call->shape->traits & CS_SPLIT) && outcome.ruling <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
         open->file.open_split = call->arguments->kind;
 
-    cs_event event = cs_step_event(visit, choice, agreed);
+    cs_event event = cs_step_event(visit, choice);
     event.file =
         &(cs_file_figures){access->reach.pieces, access->system_calls, access->reach.low, access->reach.high};
     if (outcome.ruling == CS_PROCEED)
@@ -192,7 +191,6 @@ static cs_outcome view_steps(cs_visit *visit, cs_open_file *open, int *result)
     cs_call *call = visit->call;
     cs_view *view = &call->access->view;
     const cs_outcome outcome = check(visit, fill_for_others);
-    const uint64_t agreed = cs_ticks();
     if (outcome.ruling <= CS_TO_LIBRARY &&
         (*result = cs_arguments_to_library(call->arguments)) == MPI_SUCCESS) {
         cs_view_retain(view);
@@ -206,9 +204,9 @@ static cs_outcome view_steps(cs_visit *visit, cs_open_file *open, int *result)
         cs_view_release(&open->file.view);
         open->file.view = (cs_view){.same_everywhere = true};
     }
-    const cs_event event = cs_step_event(
-        visit, outcome.ruling == CS_PROCEED ? &cs_choice_only_checked : cs_choice_after(call, outcome.ruling),
-        agreed);
+    cs_event event =
+        cs_step_event(visit, outcome.ruling == CS_PROCEED ? &cs_choice_only_checked
+                                                          : cs_choice_after(call, outcome.ruling));
     cs_trace_record(&event);
     return outcome;
 }

@@ -2,23 +2,6 @@
 
 #include "call/describe.h"
 
-/* A larger communicator's calls share one room, so that memory stays in proportion. */
-enum { MOST_MEMBERS = 1024 };
-
-cs_memo *cs_memo_for(cs_workspace *workspace, const cs_channel *channel, const cs_arguments *arguments)
-{
-    if (!cs_buffer_reserve(&workspace->memos, CS_WORKSPACE_ROOMS * sizeof(cs_memo)))
-        return NULL;
-    const uint64_t key = (uintptr_t)arguments->send.buffer + 3 * (uintptr_t)arguments->receive.buffer +
-                         (uintptr_t)arguments->caller + channel->id + arguments->kind;
-    const uint64_t spread = (key * 0x9e3779b97f4a7c15U >> 32) + (unsigned)arguments->root;
-    const uint64_t index = channel->team->size > MOST_MEMBERS ? 0 : spread % CS_WORKSPACE_ROOMS;
-    cs_memo *memo = (cs_memo *)workspace->memos.start + index;
-    memo->call.workspace = workspace;
-    memo->call.room = &workspace->rooms[index];
-    return memo;
-}
-
 typedef int __attribute__((may_alias)) word;
 
 static inline bool same_words(const word *kept, const word *given, size_t bytes)

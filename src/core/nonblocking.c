@@ -86,8 +86,8 @@ static void record(const cs_visit *visit, cs_ruling ruling)
     const cs_call *call = visit->call;
     const cs_reach *reach = &call->access->reach;
     const cs_choice *usual = call->arguments->file ? &nonblocking_access : &cs_choice_only_checked;
-    cs_event event =
-        cs_step_event(visit, ruling == CS_PROCEED ? usual : cs_choice_after(call, ruling), cs_ticks());
+    cs_event event = cs_step_event(visit, ruling == CS_PROCEED ? usual : cs_choice_after(call, ruling));
+    event.agreed = event.finished;
     const cs_file_figures figures = {reach->pieces, 0, reach->low, reach->high};
     event.file = call->arguments->file ? &figures : NULL;
     cs_trace_record(&event);

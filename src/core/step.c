@@ -16,6 +16,31 @@ void cs_step_prepare(cs_call *call)
         cs_select_prepare(call);
 }
 
+cs_event cs_step_event(const cs_visit *visit, const cs_choice *choice)
+{
+    const cs_call *call = visit->call;
+    cs_event event = {
+        .kind = call->arguments->kind,
+        .site = call->site,
+        .ledger = visit->communicator->ledger ? visit->communicator->ledger : cs_visit_open_ledger(visit),
+
+        .choice = choice,
+        .checked = choice != &cs_choice_out_of_step && cs_checks_are_on(),
+        .unchecked = call->unchecked,
+        .sent = call->send.bytes,
+        .received = call->receive.bytes,
+        .largest = (call->shape->traits & CS_TUNED) && !cs_team_is_inter(call->channel->team)
+                       ? call->agreed.largest
+                       : 0,
+        .in_place = call->agreed.flags & CS_IN_PLACE,
+        .blocks = call->send.blocks,
+        .first_peer = call->send.peers.first,
+        .block_count =
+            call->send.count == call->send.peers.size && !call->arguments->file ? call->send.count : 0};
+    cs_step_date(&event, visit);
+    return event;
+}
+
 int cs_step_raise(const cs_arguments *arguments, int error_class)
 {
     if (arguments->file)

@@ -28,9 +28,15 @@ static inline bool cs_may_move(const cs_call *call)
 /* For a described call: lets the algorithms prepare, unless it is wrong or on a GPU. */
 void cs_step_prepare(cs_call *call);
 
+/* For an outcome that took longer than the opening exchange. */
+static inline cs_outcome cs_step_settle(cs_visit *visit, cs_outcome outcome)
+{
+    visit->agreed = cs_ticks();
+    return outcome;
+}
+
 /* The opening exchange, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
-static inline __attribute__((always_inline)) cs_outcome cs_step_agree(cs_visit *visit,
-                                                                      void (*fill)(cs_visit *visit))
+static CS_INLINE cs_outcome cs_step_agree(cs_visit *visit, void (*fill)(cs_visit *visit))
 {
     cs_call *call = visit->call;
     cs_vigil vigil;
@@ -44,8 +50,11 @@ static inline __attribute__((always_inline)) cs_outcome cs_step_agree(cs_visit *
     if (attached)
         cs_agree_begin(call);
     cs_visit_show(visit);
-    return attached && cs_agree_end(call, &vigil) ? (cs_outcome){.ruling = CS_PROCEED}
-                                                  : cs_vigil_conclude(&vigil);
+    if (attached && cs_agree_collect(call->channel, &call->own, &call->line, &call->agreed, &vigil)) {
+        visit->agreed = vigil.watch.waited_until ? vigil.watch.waited_until : visit->entered;
+        return (cs_outcome){.ruling = CS_PROCEED};
+    }
+    return cs_step_settle(visit, cs_vigil_conclude(&vigil));
 }
 
 /* The verdict on an agreed call. */
@@ -53,7 +62,7 @@ static inline cs_outcome cs_step_judge(cs_visit *visit)
 {
     if (!cs_is_suspicious(visit->call))
         return (cs_outcome){.ruling = CS_PROCEED};
-    return cs_judge(visit->call, &visit->communicator->leniency);
+    return cs_step_settle(visit, cs_judge(visit->call, &visit->communicator->leniency));
 }
 
 /* For a call that does not proceed. */
@@ -64,32 +73,16 @@ static inline const cs_choice *cs_choice_after(const cs_call *call, cs_ruling ru
                                    : &cs_choice_wrong;
 }
 
-/* The call's event, finished now. */
-static inline cs_event cs_step_event(const cs_visit *visit, const cs_choice *choice, uint64_t agreed)
+/* What differs between the events of equal calls. This one is finished now. */
+static inline void cs_step_date(cs_event *event, const cs_visit *visit)
 {
-    const cs_call *call = visit->call;
-    return (cs_event){
-        .kind = call->arguments->kind,
-        .site = call->site,
-        .ledger = visit->communicator->ledger ? visit->communicator->ledger : cs_visit_open_ledger(visit),
-        .sequence = call->sequence,
-        .choice = choice,
-        .checked = choice != &cs_choice_out_of_step && cs_checks_are_on(),
-        .unchecked = call->unchecked,
-        .sent = call->send.bytes,
-        .received = call->receive.bytes,
-        .largest = (call->shape->traits & CS_TUNED) && !cs_team_is_inter(call->channel->team)
-                       ? call->agreed.largest
-                       : 0,
-        .in_place = call->agreed.flags & CS_IN_PLACE,
-        .blocks = call->send.blocks,
-        .first_peer = call->send.peers.first,
-        .block_count =
-            call->send.count == call->send.peers.size && !call->arguments->file ? call->send.count : 0,
-        .entered = visit->entered,
-        .agreed = agreed,
-        .finished = cs_ticks()};
+    event->sequence = visit->call->sequence;
+    event->entered = visit->entered;
+    event->agreed = visit->agreed;
+    event->finished = cs_ticks();
 }
+
+cs_event cs_step_event(const cs_visit *visit, const cs_choice *choice);
 
 /* Hands an error class to the handle's error handler, and returns it. Only outside a visit: the handler may
  * make calls of its own, or never return. */

@@ -10,7 +10,7 @@
 #include "transport/note.h"
 
 /* All that follows from a rank's own arguments. */
-static void describe_afresh(cs_memo *memo)
+__attribute__((noinline)) static void describe_afresh(cs_memo *memo)
 {
     cs_call *call = &memo->call;
     cs_memo_forget(memo);
@@ -24,7 +24,7 @@ static void describe_afresh(cs_memo *memo)
 
 /* A repeated call does not look for a newly loaded GPU runtime: its very buffers were host memory without
  * one. */
-static inline void fill_envelope(cs_visit *visit)
+static CS_INLINE void fill_envelope(cs_visit *visit)
 {
     cs_call *call = visit->call;
     if (!cs_memo_recall(visit->memo) || ((call->shape->traits & CS_TUNED) && cs_touches_device_memory(call)))
@@ -34,13 +34,13 @@ static inline void fill_envelope(cs_visit *visit)
         cs_ride_load(call);
 }
 
-static inline cs_outcome check(cs_visit *visit)
+static CS_INLINE cs_outcome check(cs_visit *visit)
 {
     const cs_outcome outcome = cs_step_agree(visit, fill_envelope);
     return outcome.ruling == CS_PROCEED ? cs_step_judge(visit) : outcome;
 }
 
-static void run(cs_call *call, const cs_selection_memo *selection)
+static inline void run(cs_call *call, const cs_selection_memo *selection)
 {
     if (call->shape->family == CS_REDUCE_SCATTER && cs_team_is_inter(call->channel->team))
         cs_describe_remote_parts(call);
@@ -48,7 +48,7 @@ static void run(cs_call *call, const cs_selection_memo *selection)
 }
 
 /* By the time that results differ the data has moved, so only raising and aborting are left to do. */
-static cs_outcome run_and_compare(cs_call *call, const cs_selection_memo *selection)
+__attribute__((noinline)) static cs_outcome run_and_compare(cs_call *call, const cs_selection_memo *selection)
 {
     cs_shadow shadow;
     cs_shadow_take(&shadow, call);
@@ -70,6 +70,23 @@ static cs_outcome move(cs_call *call, const cs_selection_memo *selection)
     return (cs_outcome){.ruling = CS_PROCEED};
 }
 
+/* A repeated call mostly repeats its event too. */
+static inline void record(const cs_visit *visit, const cs_choice *choice)
+{
+    const cs_call *call = visit->call;
+    cs_memo *memo = visit->memo;
+    cs_event *event = &memo->event;
+    if (event->choice == choice && event->site == call->site && event->unchecked == call->unchecked &&
+        memo->largest == call->agreed.largest && memo->flags == call->agreed.flags) {
+        cs_step_date(event, visit);
+    } else {
+        *event = cs_step_event(visit, choice);
+        memo->largest = call->agreed.largest;
+        memo->flags = call->agreed.flags;
+    }
+    cs_trace_record(event);
+}
+
 static cs_outcome take_steps(cs_visit *visit, int *result)
 {
     cs_call *call = visit->call;
@@ -82,7 +99,6 @@ static cs_outcome take_steps(cs_visit *visit, int *result)
         cs_describe(call);
         call->agreed = call->own;
     }
-    const uint64_t agreed = cs_ticks();
 
     const cs_choice *choice = &cs_choice_only_checked;
     if (outcome.ruling != CS_PROCEED) {
@@ -95,10 +111,10 @@ static cs_outcome take_steps(cs_visit *visit, int *result)
     } else {
         outcome.ruling = CS_TO_LIBRARY;
     }
+    cs_opening_claim_tray(call->channel, &call->line);
     if (outcome.ruling == CS_TO_LIBRARY)
         *result = cs_arguments_to_library(call->arguments);
-    const cs_event event = cs_step_event(visit, choice, agreed);
-    cs_trace_record(&event);
+    record(visit, choice);
     return outcome;
 }
 

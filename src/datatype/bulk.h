@@ -18,7 +18,10 @@ void cs_copy_bulk(char *to, const char *from, int64_t bytes);
  * aligned slots. */
 static inline void cs_copy(void *to, const void *from, int64_t bytes)
 {
-    if (bytes < CS_BULK_BYTES)
+    if (bytes >= 8 && bytes <= 16) {
+        memcpy(to, from, 8);
+        memcpy((char *)to + bytes - 8, (const char *)from + bytes - 8, 8);
+    } else if (bytes < CS_BULK_BYTES)
         memcpy(to, from, (size_t)bytes);
     else
         cs_copy_bulk(to, from, bytes);

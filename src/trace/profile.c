@@ -20,11 +20,20 @@ static cs_profile *create(const cs_event *event)
     return profile;
 }
 
-bool cs_profiles_bring_forward(cs_profile **list, const cs_event *event)
+static bool fits(const cs_profile *profile, const cs_event *event)
 {
+    return profile->bits == 64 - __builtin_clzll((uint64_t)event->largest) &&
+           profile->ranks == event->ledger->size && profile->nodes == event->ledger->nodes &&
+           profile->in_place == event->in_place;
+}
+
+cs_profile *cs_profile_for(cs_profile **list, const cs_event *event)
+{
+    if (event->largest <= 0)
+        return NULL;
     int length = 0;
     cs_profile **link = list;
-    for (; *link && !cs_profile_fits(*link, event); link = &(*link)->next)
+    for (; *link && !fits(*link, event); link = &(*link)->next)
         length++;
     cs_profile *profile = *link;
     if (profile)
@@ -32,10 +41,10 @@ bool cs_profiles_bring_forward(cs_profile **list, const cs_event *event)
     else if (length < MOST_IN_A_LIST)
         profile = create(event);
     if (!profile)
-        return false;
+        return NULL;
     profile->next = *list;
     *list = profile;
-    return true;
+    return profile;
 }
 
 void cs_profile_sample(cs_profile *profile, const cs_event *event)

@@ -22,26 +22,14 @@ typedef struct cs_profile {
     struct cs_profile *next;
 } cs_profile;
 
-static inline bool cs_profile_fits(const cs_profile *profile, const cs_event *event)
-{
-    return profile->bits == 64 - __builtin_clzll((uint64_t)event->largest) &&
-           profile->ranks == event->ledger->size && profile->nodes == event->ledger->nodes &&
-           profile->in_place == event->in_place;
-}
-
-/* Moves the event's profile to the head of the list, made where need be. False past a bound or without
+/* The event's profile in the list, made where need be. NULL where it moved nothing, past a bound or without
  * memory. */
-bool cs_profiles_bring_forward(cs_profile **list, const cs_event *event);
+cs_profile *cs_profile_for(cs_profile **list, const cs_event *event);
 
 void cs_profile_sample(cs_profile *profile, const cs_event *event);
 
-/* Counts a call, unless it moved nothing. */
-static inline void cs_profiles_enter(cs_profile **list, const cs_event *event)
+static inline void cs_profile_enter(cs_profile *profile, const cs_event *event)
 {
-    if (event->largest <= 0 ||
-        !((*list && cs_profile_fits(*list, event)) || cs_profiles_bring_forward(list, event)))
-        return;
-    cs_profile *profile = *list;
     cs_count_call(&profile->calls, event->ledger->member == 0);
     profile->largest += event->largest;
     if (--profile->until_sample < 0)

@@ -90,8 +90,13 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
 
 void cs_queue_announce(json_t *heading)
 {
-    if (heading && !cs_queue_put(&(cs_record){.heading = heading}))
+    cs_record *record = heading ? cs_queue_blank() : NULL;
+    if (!record) {
         json_decref(heading);
+        return;
+    }
+    *record = (cs_record){.heading = heading};
+    cs_queue_put();
 }
 
 bool cs_queue_make_room(void)

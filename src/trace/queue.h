@@ -25,15 +25,21 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes);
 /* Moves `free_until` on, or closes the queue for good and returns false. */
 bool cs_queue_make_room(void);
 
-/* For an open queue. False where the record is dropped. */
-static inline bool cs_queue_put(const cs_record *record)
+/* For an open queue: the next record, or NULL where it is dropped. It is filled where it lies, and then put.
+ */
+static inline cs_record *cs_queue_blank(void)
 {
-    uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed);
-    if (head == cs_queue.free_until && !cs_queue_make_room())
-        return false;
-    cs_queue.records[head & cs_queue.mask] = *record;
-    atomic_store_explicit(&cs_queue.head, head + 1, memory_order_release);
-    return true;
+    const uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed);
+    return head != cs_queue.free_until || cs_queue_make_room() ? &cs_queue.records[head & cs_queue.mask]
+                                                               : NULL;
+}
+
+static inline void cs_queue_put(void)
+{
+    const uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed) + 1;
+    atomic_store_explicit(&cs_queue.head, head, memory_order_release);
+    /* Stores land in order, so one that missed the cache would hold up the next call's envelope. */
+    __builtin_prefetch(&cs_queue.records[(head + 2) & cs_queue.mask], 1);
 }
 
 /* Puts in a communicator's heading, which it consumes. */

@@ -42,10 +42,16 @@ __attribute__((cold)) static cs_tally *create(const cs_event *event)
     return tally;
 }
 
+static bool fits(const cs_tally *tally, const cs_event *event)
+{
+    return tally->site == event->site && tally->choice == event->choice && tally->kind == event->kind &&
+           tally->checked == event->checked && tally->unchecked == event->unchecked;
+}
+
 cs_tally *cs_tally_for(const cs_event *event)
 {
     for (cs_tally *tally = *bucket_of(event); tally; tally = tally->next)
-        if (cs_tally_fits(tally, event))
+        if (fits(tally, event))
             return tally;
     return create(event);
 }

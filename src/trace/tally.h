@@ -30,12 +30,6 @@ typedef struct cs_tally {
 /* The event's tally, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
 cs_tally *cs_tally_for(const cs_event *event);
 
-static inline bool cs_tally_fits(const cs_tally *tally, const cs_event *event)
-{
-    return tally->site == event->site && tally->choice == event->choice && tally->kind == event->kind &&
-           tally->checked == event->checked && tally->unchecked == event->unchecked;
-}
-
 /* Adds the calls of all tallies to these two. */
 void cs_tallies_count(cs_count *calls, cs_count *checked);
 

@@ -15,7 +15,7 @@ static struct {
     int64_t paused_calls;
     cs_trace_level level;
     cs_count calls, checked; /* those without a tally */
-    cs_tally *latest;
+
     unsigned threads;
     int rank;
 } trace;
@@ -89,16 +89,19 @@ static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t wa
 {
     if (!event->ledger->is_announced || thread_number == 0)
         introduce(event->ledger);
-    cs_record record = {.tally = tally,
-                        .communicator = event->ledger->id,
-                        .sequence = event->sequence & CS_SEQUENCE_MASK,
-                        .thread = (thread_number - 1) & CS_THREAD_MASK,
-                        .sent = event->sent,
-                        .received = event->received,
-                        .entered = event->entered,
-                        .waiting = waiting,
-                        .moving = moving};
-    cs_queue_put(&record);
+    cs_record *record = cs_queue_blank();
+    if (!record)
+        return;
+    record->tally = tally;
+    record->communicator = event->ledger->id;
+    record->sequence = event->sequence & CS_SEQUENCE_MASK;
+    record->thread = (thread_number - 1) & CS_THREAD_MASK;
+    record->sent = event->sent;
+    record->received = event->received;
+    record->entered = event->entered;
+    record->waiting = waiting;
+    record->moving = moving;
+    cs_queue_put();
 }
 
 __attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_tally *tally)
@@ -106,8 +109,11 @@ __attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs
     tally->has_figures = true;
     tally->pieces += figures->pieces;
     tally->system_calls += figures->system_calls;
-    if (cs_queue.is_open)
-        cs_queue_put(&(cs_record){.tally = &cs_figures_follow, .figures = *figures});
+    cs_record *record = cs_queue.is_open ? cs_queue_blank() : NULL;
+    if (record) {
+        *record = (cs_record){.tally = &cs_figures_follow, .figures = *figures};
+        cs_queue_put();
+    }
 }
 
 static inline void add_to_tally(const cs_event *event, cs_tally *tally)
@@ -128,16 +134,21 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
     tally->waiting += waiting;
     tally->moving += moving;
     tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
-    cs_profiles_enter(&tally->profiles, event);
+    if (event->profile)
+        cs_profile_enter(event->profile, event);
 }
 
-static inline void record(const cs_event *event)
+static bool find_tally(cs_event *event)
+{
+    event->tally = trace.level == CS_TRACE_OFF ? NULL : cs_tally_for(event);
+    event->profile = event->tally ? cs_profile_for(&event->tally->profiles, event) : NULL;
+    return event->tally != NULL;
+}
+
+static inline void record(cs_event *event)
 {
     const bool is_paused = atomic_load_explicit(&trace.is_paused, memory_order_relaxed);
-    cs_tally *tally = is_paused ? NULL : trace.latest;
-    if (trace.level != CS_TRACE_OFF && !is_paused && !(tally && cs_tally_fits(tally, event)))
-        tally = trace.latest = cs_tally_for(event);
-    if (!tally) {
+    if (is_paused || !(event->tally || find_tally(event))) {
         trace.paused_calls += is_paused;
         cs_count_call(&trace.calls, event->ledger->member == 0);
         if (event->checked)
@@ -145,10 +156,10 @@ static inline void record(const cs_event *event)
         return;
     }
     cs_ledger_enter(event->ledger, event);
-    add_to_tally(event, tally);
+    add_to_tally(event, event->tally);
 }
 
-void cs_trace_record(const cs_event *event)
+void cs_trace_record(cs_event *event)
 {
     lock();
     record(event);

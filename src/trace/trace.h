@@ -56,10 +56,14 @@ typedef struct {
     const cs_file_figures *file; /* or NULL */
     /* cs_ticks(). Until `agreed` the rank checked and waited for the others; from there on it moved data. */
     uint64_t entered, agreed, finished;
+    /* Where cs_trace_record counted it, or NULL. A call that differs only in sequence number and times may be
+     * recorded with these left in, and then costs no look-up. */
+    struct cs_tally *tally;
+    struct cs_profile *profile;
 } cs_event;
 
 /* Counts the call, at every trace level, and keeps what the level asks for. On the path of every call. */
-void cs_trace_record(const cs_event *event);
+void cs_trace_record(cs_event *event);
 
 /* While paused, this rank's calls are only counted: they reach no event, site or communicator. */
 void cs_trace_pause(bool paused);

@@ -23,6 +23,7 @@ typedef struct {
     cs_spot ring;  /* the ring that the rank holds for this call */
     int ridden;    /* bytes of the tray's own payload that are in use */
     int stride;    /* at which the others' blocks are likely to lie, or 0 */
+    int root;      /* the one member that sends blocks, or -1 */
     cs_hold *hold; /* a leader's, where payloads ride between cells; else NULL */
 } cs_tray_line;
 

@@ -1,17 +1,16 @@
 #include "transport/opening.h"
 
-#include "transport/pause.h"
+#include "base/clock.h"
 #include "transport/relay.h"
 
-enum { CLAIMED_BYTES = 1024, FORESEEN_BYTES = 512 };
+enum { FORESEEN_BYTES = 512 };
 
-/* The next call is likely to resemble this one, and its tray is free now: fetch the lines that it will write.
- */
-static void claim_next_tray(const cs_channel *channel, int64_t bytes)
+/* Asking for a short block with each look at its envelope lets the two travel side by side. */
+static inline bool has_come(const cs_tray *tray, uint32_t number, const char *block, int bytes)
 {
-    const char *payload = cs_channel_tray(channel, channel->team->member, channel->tray_number + 1)->payload;
-    for (int64_t at = -CS_CACHE_LINE; at < cs_min(bytes, CLAIMED_BYTES); at += CS_CACHE_LINE)
-        cs_prefetch_to_write(payload + at);
+    for (int at = 0; at < bytes; at += CS_CACHE_LINE)
+        __builtin_prefetch(block + at);
+    return atomic_load_explicit(&tray->number, memory_order_acquire) == number;
 }
 
 static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
@@ -19,23 +18,22 @@ static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own
 {
     const int size = channel->team->size, self = channel->team->member;
     const uint32_t number = channel->tray_number;
-    cs_envelope total = *own;
+    *agreed = *own;
     unsigned pauses = 0;
     for (int member = 0; member < size; member++) {
         if (member == self)
             continue;
-        cs_tray *tray = cs_channel_tray(channel, member, number);
-        /* Ranks mostly post together, and a short block can then travel beside its envelope, not after it. */
+        const cs_tray *tray = cs_channel_tray(channel, member, number);
         const char *block = tray->payload + (self - (self > member)) * line->stride;
-        for (int at = 0; at < line->stride && at < FORESEEN_BYTES; at += CS_CACHE_LINE)
-            __builtin_prefetch(block + at);
-        while (atomic_load_explicit(&tray->number, memory_order_acquire) != number)
+        const int foreseen =
+            line->root < 0 || line->root == member ? (int)cs_min(line->stride, FORESEEN_BYTES) : 0;
+        while (!has_come(tray, number, block, foreseen)) {
             if (cs_pause(&pauses) && !watch->keep_waiting(watch))
                 return false;
-        cs_envelope_merge(&total, &tray->envelope);
+            watch->waited_until = cs_ticks(); /* costs nothing here, unlike after the wait */
+        }
+        cs_envelope_merge(agreed, &tray->envelope);
     }
-    *agreed = total;
-    claim_next_tray(channel, line->ridden);
     return true;
 }
 
@@ -46,9 +44,11 @@ bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tr
         *agreed = *own;
         return true;
     }
-    if (channel->has_desks ? collect_from_desks(channel, own, line, agreed, watch)
-                           : cs_relay_exchange(channel, own, line, agreed, watch))
-        return true;
-    channel->broken = true;
-    return false;
+    const bool met = channel->has_desks ? collect_from_desks(channel, own, line, agreed, watch)
+                                        : cs_relay_exchange(channel, own, line, agreed, watch);
+    if (!channel->has_desks)
+        watch->waited_until = cs_ticks();
+    if (!met)
+        channel->broken = true;
+    return met;
 }

@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "transport/channel.h"
+#include "transport/pause.h"
 
 /* Asked again and again during a long wait. False gives the exchange up, which breaks the channel. */
 typedef struct cs_watch {
     bool (*keep_waiting)(struct cs_watch *watch);
+    uint64_t waited_until; /* cs_ticks(), set by an exchange that had to wait */
 } cs_watch;
 
 /* An exchange has two halves, and work that is done between them hides behind the envelope's way to the
@@ -34,6 +36,18 @@ static inline void cs_opening_post(cs_channel *channel, const cs_envelope *own, 
 /* Collective. Merges every member's envelope into *agreed. False where the watch gave up. */
 bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
                         cs_envelope *agreed, cs_watch *watch);
+
+/* The next call is likely to resemble this one, and its tray is free now: fetches the lines that it will
+ * write. */
+static inline void cs_opening_claim_tray(const cs_channel *channel, const cs_tray_line *line)
+{
+    enum { CLAIMED_BYTES = 1024 };
+    if (!channel->has_desks)
+        return;
+    const char *payload = cs_channel_tray(channel, channel->team->member, channel->tray_number + 1)->payload;
+    for (int64_t at = -CS_CACHE_LINE; at < cs_min(line->ridden, CLAIMED_BYTES); at += CS_CACHE_LINE)
+        cs_prefetch_to_write(payload + at);
+}
 
 /* Whether the next call should try to attach the channel first: it lacks contacts, or desks that may be free
  * by now. */

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static cs_workspace *idle;
+cs_workspace *cs_idle_workspaces;
 
 static cs_workspace *create(void)
 {
@@ -19,30 +19,26 @@ static cs_workspace *create(void)
     return workspace;
 }
 
-cs_workspace *cs_workspace_lease(void)
+cs_workspace *cs_workspace_lease_any(void)
 {
-    if (cs_world.threaded)
-        pthread_mutex_lock(&lock);
-    cs_workspace *workspace = idle;
+    pthread_mutex_lock(&lock);
+    cs_workspace *workspace = cs_idle_workspaces;
     if (workspace)
-        idle = workspace->next;
-    if (cs_world.threaded)
-        pthread_mutex_unlock(&lock);
+        cs_idle_workspaces = workspace->next;
+    pthread_mutex_unlock(&lock);
     return workspace ? workspace : create();
 }
 
-void cs_workspace_return(cs_workspace *workspace)
+void cs_workspace_return_any(cs_workspace *workspace)
 {
-    if (cs_world.threaded)
-        pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     /* One without a ring goes last, so that it is used only while the others are busy. */
-    cs_workspace **link = &idle;
+    cs_workspace **link = &cs_idle_workspaces;
     while (!workspace->ring && *link && (*link)->ring)
         link = &(*link)->next;
     workspace->next = *link;
     *link = workspace;
-    if (cs_world.threaded)
-        pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }
 
 static void release(cs_buffer *buffer)
@@ -54,9 +50,9 @@ static void release(cs_buffer *buffer)
 
 void cs_workspaces_stop(void)
 {
-    while (idle) {
-        cs_workspace *workspace = idle;
-        idle = workspace->next;
+    while (cs_idle_workspaces) {
+        cs_workspace *workspace = cs_idle_workspaces;
+        cs_idle_workspaces = workspace->next;
         release(&workspace->memos);
         for (int room = 0; room < CS_WORKSPACE_ROOMS; room++)
             release(&workspace->rooms[room]);

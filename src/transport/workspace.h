@@ -30,9 +30,30 @@ typedef struct cs_workspace {
     alignas(CS_CACHE_LINE) char bounce[CS_BOUNCE_BYTES]; /* scattered data on its way around the cache */
 } cs_workspace;
 
+/* The two functions below take no lock where only one thread calls at a time. */
+extern cs_workspace *cs_idle_workspaces;
+cs_workspace *cs_workspace_lease_any(void);
+void cs_workspace_return_any(cs_workspace *workspace);
+
 /* NULL without memory. Thread-safe, and may be nested. */
-cs_workspace *cs_workspace_lease(void);
-void cs_workspace_return(cs_workspace *workspace);
+static inline cs_workspace *cs_workspace_lease(void)
+{
+    if (cs_world.threaded || !cs_idle_workspaces)
+        return cs_workspace_lease_any();
+    cs_workspace *workspace = cs_idle_workspaces;
+    cs_idle_workspaces = workspace->next;
+    return workspace;
+}
+
+static inline void cs_workspace_return(cs_workspace *workspace)
+{
+    if (cs_world.threaded || cs_idle_workspaces) {
+        cs_workspace_return_any(workspace);
+        return;
+    }
+    workspace->next = NULL;
+    cs_idle_workspaces = workspace;
+}
 
 /* Frees those that are not leased. */
 void cs_workspaces_stop(void);
