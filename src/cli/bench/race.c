@@ -1,5 +1,6 @@
 #include "cli/bench/race.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 enum {
     COMPARISONS = 2, /* before the timing, where they also warm up; one more follows it */
     PROBES = 2,
+    BARRIER_PROBES = 5,
     UNTIMED_CALLS = COMPARISONS + PROBES + 1,
     FEWEST_ROUNDS = 5,
     FEWEST_SLOW_ROUNDS = 3,
@@ -22,7 +24,7 @@ enum {
 
 /* A batch is long enough to dwarf the skew with which ranks leave a barrier, and otherwise short, since the
  * input is fresh only for its first call. */
-static const double batch_seconds = 50e-6;
+static const double least_batch_seconds = 50e-6, barriers_to_a_batch = 10;
 
 /* Where one comparison takes this long, a case gets no second one, no probes and fewer rounds. */
 static const double slow_seconds = 0.5;
@@ -95,9 +97,22 @@ double cs_track_time_batch(const cs_track *state, int side, int batch)
     return greatest(state, seconds);
 }
 
+/* Between nodes that skew is as long as a small call. */
+static double seconds_for_batch(const cs_track *state)
+{
+    double barrier = INFINITY;
+    for (int probe = 0; probe < BARRIER_PROBES; probe++) {
+        const double start = cs_seconds();
+        state->sides->barrier(state->sides->racers);
+        barrier = fmin(barrier, greatest(state, cs_seconds() - start));
+    }
+    return fmax(least_batch_seconds, barriers_to_a_batch * barrier);
+}
+
 /* The fastest side sets the length. With a moving root, every batch gives each rank the same turns. */
 static int choose_batch(cs_track *state, const cs_race_limits *limits)
 {
+    const double batch_seconds = seconds_for_batch(state);
     double fastest = batch_seconds;
     for (int probe = 0; probe < PROBES; probe++, state->turn++)
         for (int side = 0; side < CS_SIDES; side++) {
