@@ -1,5 +1,6 @@
 /* Windowed exchange. A rank meets its peers in the order of a tournament, skips empty blocks, and keeps a
- * window of nonblocking messages under way in each direction. Blocks are cut into messages of 256 KiB.
+ * window of nonblocking messages under way in each direction. Blocks are cut into messages of 1 MiB, or 256
+ * KiB in place.
  *
  * Serves:  any layout, any number of ranks and nodes, in place or not.
  * Cost:    a message for each block that is not empty, each byte moved once; at most 8 MiB of scratch memory,
@@ -12,9 +13,9 @@
 
 static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
 {
-    /* A scatter's root waits less often with longer pieces. An exchange gains nothing by them. */
-    const int64_t piece_bytes =
-        cs_min(call->agreed.largest, call->shape->family == CS_SCATTER ? CS_MIB : CS_MESSAGE_BYTES);
+    /* Each piece costs a handshake. In place it is copied first, and should stay in the cache. */
+    const bool swaps = call->shape->family == CS_EXCHANGE && (call->agreed.flags & CS_IN_PLACE);
+    const int64_t piece_bytes = cs_min(call->agreed.largest, swaps ? CS_MESSAGE_BYTES : CS_MIB);
     const bool overwrites = call->in_place && call->receive.bytes;
     cs_cursor sending = cs_cursor_start_above(call->channel->team, &call->send, piece_bytes, skipped_bytes);
     cs_cursor receiving =

@@ -10,6 +10,9 @@
 /* The watch reads the mail, which a brief wait need not fetch. */
 enum { TESTS_PER_LOOK = 32 };
 
+/* A whole cell waits for its leader, who is therefore slow to give way. */
+enum { TESTS_PER_PAUSE = 4 };
+
 /* A letter goes in sheets that TCP sends without first asking the receiver. Only its last is not full. */
 enum { SHEET_BYTES = 62 * CS_KIB, MOST_SHEETS = CS_LETTER_BYTES / SHEET_BYTES + 1 };
 
@@ -22,9 +25,11 @@ typedef struct {
 static bool await(MPI_Request *request, MPI_Status *status, cs_watch *watch)
 {
     int done;
-    for (unsigned pauses = 0; cs_real.Test(request, &done, status) == MPI_SUCCESS && !done;) {
-        cs_pause_between_tests(&pauses);
-        if (pauses % TESTS_PER_LOOK)
+    for (unsigned tests = 1, pauses = 0; cs_real.Test(request, &done, status) == MPI_SUCCESS && !done;
+         tests++) {
+        if (tests % TESTS_PER_PAUSE == 0)
+            cs_pause_between_tests(&pauses);
+        if (tests % TESTS_PER_LOOK)
             continue;
         cs_mail_poll();
         if (!watch->keep_waiting(watch))
