@@ -162,7 +162,7 @@ def stall_of(run, case):
     """The absent ranks' lines, and the whole finding. Any waiting rank may be the one that reports."""
     finding = only(on(run, case))
     waiter, *absent = finding["ranks"]
-    assert finding["code"] == "stall" and re.fullmatch(r"rank \d has waited \d+ s", waiter["text"])
+    assert finding["code"] == "stall" and re.fullmatch(r"rank \d has waited [1-9]\d* m?s", waiter["text"])
     assert_printed(run, finding)
     assert_points_at({**finding, "ranks": [waiter]}, case)
     return absent, finding

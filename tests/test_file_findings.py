@@ -73,7 +73,7 @@ def is_unchanged(run, case):
 
 def normalized(finding):
     """The digest, with rank R for one that merely was the first of several to notice."""
-    text = re.sub(r"waited [\d.]+ s", "waited N s", digest(finding))
+    text = re.sub(r"waited [1-9]\d* m?s", "waited N s", digest(finding))
     if re.search(r"_without_blocking|nonblocking_|_finalizes|_never_comes", finding["communicator"]["name"]):
         text = re.sub(r"^rank \d", "rank R", text, count=1, flags=re.MULTILINE)
     return text

@@ -141,6 +141,13 @@ def test_a_name_that_is_no_posix_path(run_cases):
     assert ["POSIX" in why for why in reasons(run)] == [True], accesses(run)
 
 
+def test_a_colon_that_names_no_driver_is_part_of_the_name(run_cases):
+    run = run_cases("colon_in_name")
+    if "refused" in run.stdout:
+        pytest.skip("this MPI library opens no such name")
+    assert set(served(run)) == {"two_phase"}
+
+
 @on_every_path
 def test_two_communicators_write_each_others_holes(run_cases, algorithm, transport):
     run = run_cases("each_others_holes", ranks=4, config=using(algorithm, transport))

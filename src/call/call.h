@@ -61,6 +61,7 @@ typedef struct {
     cs_envelope own, agreed;
     cs_tray_line line; /* what shares the envelope's cache line */
     cs_fault fault;
+    cs_block resting; /* on a root in place: its own block, which is blank in its flow */
 } cs_call;
 
 static inline const cs_block *cs_flow_block(const cs_flow *flow, int member)

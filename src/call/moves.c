@@ -20,6 +20,7 @@ static void leave_out_own_block(cs_call *call, cs_flow *flow)
     cs_block *own = &flow->blocks[call->channel->team->member];
     call->in_place = true;
     flow->bytes -= own->bytes;
+    call->resting = *own;
     *own = (cs_block){0};
 }
 

@@ -18,6 +18,15 @@ typedef struct {
 void cs_view_retain(const cs_view *view);
 void cs_view_release(const cs_view *view);
 
+/* Views that are built differently may still be the same, so they are compared at a few etypes: at 0, and
+ * from each at the next. */
+enum { CS_VIEW_SAMPLES = 72 };
+
+static inline int64_t cs_view_next_sample(int64_t etype)
+{
+    return etype + 1 + etype / 4;
+}
+
 /* The rest is for views whose filetype holds data. */
 
 /* Where a byte of the stream lies in the file. */

@@ -3,6 +3,7 @@
 
 #include "check/buffers.h"
 #include "check/file_rules.h"
+#include "check/rules.h"
 
 bool cs_is_all_bytes(const cs_type *type)
 {
@@ -44,9 +45,9 @@ bool cs_check_file_state(cs_call *call)
                              requests == 1 ? "" : "es");
     if ((traits & CS_SHARED_POINTER) && !file->view.same_everywhere)
         return cs_call_fault(
-            call, CS_CODE_VIEW_MISMATCH, "fh", -1,
-            "the shared file pointer needs the same view on all ranks. Set one, or use explicit offsets.",
-            "uses the shared file pointer, but the ranks' views differ in displacement or filetype");
+            call, CS_CODE_VIEW_MISMATCH, "fh", -1, cs_hint_shared_pointer,
+            "uses the shared file pointer, but not all ranks have its view, of displacement %" PRId64,
+            file->view.displacement);
     return check_mode(call);
 }
 

@@ -4,15 +4,17 @@
 
 #include "base/hash.h"
 #include "check/ending.h"
+#include "trace/output.h"
 #include "transport/board.h"
 
 enum { REPORTER_SECONDS = 10, CLAIMS_KEPT = 16 };
 
-/* A rank that has reported a finding goes on counting its repeats. */
+/* The first rank of a node tries for the whole job. A rank that has reported a finding goes on counting its
+ * repeats. */
 static bool is_reporter(uint64_t key)
 {
     static _Atomic uint64_t won[CLAIMS_KEPT];
-    if (won[key % CLAIMS_KEPT] != key && cs_board_claim(key))
+    if (won[key % CLAIMS_KEPT] != key && cs_board_claim(key) && (cs_world.nodes == 1 || cs_output_claim(key)))
         won[key % CLAIMS_KEPT] = key;
     return won[key % CLAIMS_KEPT] == key;
 }

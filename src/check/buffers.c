@@ -115,6 +115,28 @@ static bool check_overlap(cs_call *call, const cs_side *side)
         cs_name_member(team, first).text, cs_name_member(team, second).text, cs_name_block(block).text);
 }
 
+/* In place, the root of a gather has its own block in the receive buffer already. */
+static bool check_resting_block(cs_call *call, const cs_side *side)
+{
+    const cs_flow *flow = &call->receive;
+    if (flow->ordered || !call->in_place || call->shape->family != CS_GATHER || !call->resting.bytes ||
+        !flow->bytes)
+        return true;
+    const cs_flow own = {&call->resting, .count = 1};
+    const uint64_t key = arrangement(arrangement(3, &own, flow->low) + 1, flow, flow->low);
+    cs_clash clash;
+    if (recall(call, key) ||
+        remember(call, key, cs_overlap_between(flow->blocks, flow->count, own.blocks, 1, &clash)))
+        return true;
+    const int sender = flow->peers.first + clash.first, index = cs_call_index(call, flow, sender);
+    return cs_call_fault(call, CS_CODE_RECV_OVERLAP,
+                         index < 0 ? flow->shape->type : flow->shape->displacement, index,
+                         overlap_hint(call, &call->resting, false),
+                         "receives byte %" PRId64 " of recvbuf from %s, but has its own block in place there",
+                         (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer),
+                         cs_name_member(call->channel->team, sender).text);
+}
+
 static bool own_block_lies_on_itself(const cs_call *call)
 {
     const int self = call->channel->team->member;
@@ -172,5 +194,5 @@ void cs_check_buffers_closely(cs_call *call)
     const bool sends_from_recvbuf = call->send.blocks == call->receive.blocks;
     (void)(check_displacements(call, &call->send, sends_from_recvbuf ? receive : &call->arguments->send) &&
            check_displacements(call, &call->receive, receive) && check_overlap(call, receive) &&
-           check_alias(call, receive));
+           check_resting_block(call, receive) && check_alias(call, receive));
 }

@@ -143,9 +143,14 @@ static cs_severity severity_in_force(const cs_draft *draft)
                                                         : draft->severity;
 }
 
+bool cs_draft_is_error(const cs_draft *draft)
+{
+    return severity_in_force(draft) == CS_SEVERITY_ERROR;
+}
+
 cs_ruling cs_draft_ruling(const cs_draft *draft)
 {
-    if (severity_in_force(draft) != CS_SEVERITY_ERROR)
+    if (!cs_draft_is_error(draft))
         return draft->severity == CS_SEVERITY_ERROR ? CS_TO_LIBRARY : CS_PROCEED;
     const cs_on_error policy = cs_settings->check.on_error;
     return policy == CS_ON_ERROR_ABORT ? CS_ABORT : policy == CS_ON_ERROR_RAISE ? CS_RAISE : CS_TO_LIBRARY;

@@ -41,6 +41,10 @@ void cs_draft_hint(cs_draft *draft, const char *format, ...) CS_PRINTF(2, 3);
 /* Adds what another rank has drafted. */
 void cs_draft_merge(cs_draft *draft, json_t *body);
 
+/* Whether the finding is an error that the config neither suppresses nor downgrades, or a warning that it
+ * upgrades. */
+bool cs_draft_is_error(const cs_draft *draft);
+
 /* What cs_draft_file would return. */
 cs_ruling cs_draft_ruling(const cs_draft *draft);
 

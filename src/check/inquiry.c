@@ -18,6 +18,7 @@ void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes)
         return memory;
     free(memory);
     inquiry->outcome.ruling = CS_TO_LIBRARY;
+    inquiry->is_over = true;
     return NULL;
 }
 
@@ -52,27 +53,33 @@ void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft)
     cs_outcome *outcome = &inquiry->outcome;
     collect_drafts(inquiry, draft);
     cs_filed *filed = NULL;
-    int ruling = CS_PROCEED;
-    if (inquiry->team->member == REPORTER)
-        ruling = (int)cs_draft_file(draft, inquiry->call, &filed);
+    struct {
+        int is_error, ruling;
+    } verdict = {0};
+    if (inquiry->team->member == REPORTER) {
+        verdict.is_error = cs_draft_is_error(draft);
+        verdict.ruling = (int)cs_draft_file(draft, inquiry->call, &filed);
+    }
     json_decref(draft->body);
-    cs_real.Bcast(&ruling, 1, MPI_INT, REPORTER, inquiry->meeting);
-    if (inquiry->findings < CS_MOST_FINDINGS)
+    cs_real.Bcast(&verdict, 2, MPI_INT, REPORTER, inquiry->meeting);
+    if (filed && inquiry->findings < CS_MOST_FINDINGS)
         outcome->filed[inquiry->findings++] = filed;
-    outcome->ruling = (cs_ruling)cs_max(outcome->ruling, ruling);
+    inquiry->is_over |= verdict.is_error;
+    outcome->ruling = (cs_ruling)cs_max(outcome->ruling, verdict.ruling);
     outcome->code = draft->code;
     outcome->codes |= 1U << draft->code;
 }
 
-void cs_inquiry_report_faults(cs_inquiry *inquiry)
+/* Strikes the fault from the statements that it covers. False where none is left. */
+static bool report_worst_fault(cs_inquiry *inquiry)
 {
-    const cs_statement *statements = inquiry->statements;
+    cs_statement *statements = inquiry->statements;
     int worst = 0, alike = 0;
     for (int member = 1; member < inquiry->team->size; member++)
         if (statements[member].fault_severity > statements[worst].fault_severity)
             worst = member;
     if (statements[worst].fault_severity == CS_SEVERITY_OFF)
-        return;
+        return false;
     for (int member = worst + 1; member < inquiry->team->size; member++)
         alike += statements[member].fault_severity == statements[worst].fault_severity &&
                  statements[member].fault_code == statements[worst].fault_code;
@@ -84,6 +91,19 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
             cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, alike == 1 ? "" : "s");
     }
     cs_inquiry_report(inquiry, &draft);
+    /* A suppression may be for this site alone, which matters only where an error hides behind it. */
+    const cs_statement told = statements[worst];
+    for (int member = worst; member < inquiry->team->size; member++)
+        if (statements[member].fault_code == told.fault_code &&
+            (statements[member].site == told.site || told.fault_severity != CS_SEVERITY_ERROR))
+            statements[member].fault_severity = CS_SEVERITY_OFF;
+    return true;
+}
+
+void cs_inquiry_report_faults(cs_inquiry *inquiry)
+{
+    while (!inquiry->is_over && report_worst_fault(inquiry))
+        continue;
 }
 
 bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
@@ -101,6 +121,7 @@ void cs_inquiry_hear_statements(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
     cs_statement own = {.sequence = call->sequence,
+                        .site = call->site->id,
                         .protocol = cs_protocol_of(call->arguments->kind),
                         .given_root = call->arguments->root,
                         .root = call->root,
@@ -142,14 +163,26 @@ static void rule_described(cs_inquiry *inquiry)
 cs_outcome cs_inquire(cs_call *call)
 {
     /* Causes before their effects: a wrong root leads to null buffers, and a wrong count to overlaps. */
-    static cs_check_rule *const rules[] = {
-        cs_rule_same_call,           cs_rule_same_root, rule_described,       cs_rule_same_op,
-        cs_rule_in_place_everywhere, cs_rule_same_view, cs_rule_blocks_match, cs_inquiry_report_faults,
+    static const struct {
+        cs_check_rule *apply;
+        bool is_premise; /* where it is broken, excused or not, the later rules have nothing to compare */
+    } rules[] = {
+        {cs_rule_same_call, true},
+        {cs_rule_same_root, true},
+        {rule_described, true},
+        {cs_rule_same_op, false},
+        {cs_rule_in_place_everywhere, false},
+        {cs_rule_same_view, false},
+        {cs_rule_one_view_for_shared_pointer, false},
+        {cs_rule_blocks_match, false},
+        {cs_inquiry_report_faults, false},
     };
     cs_inquiry inquiry;
     if (cs_inquiry_open(&inquiry, call))
         cs_inquiry_hear_statements(&inquiry);
-    for (size_t rule = 0; rule < CS_LENGTH(rules) && inquiry.outcome.ruling == CS_PROCEED; rule++)
-        rules[rule](&inquiry);
+    for (size_t rule = 0; rule < CS_LENGTH(rules) && !inquiry.is_over; rule++) {
+        rules[rule].apply(&inquiry);
+        inquiry.is_over |= rules[rule].is_premise && inquiry.outcome.ruling != CS_PROCEED;
+    }
     return cs_inquiry_close(&inquiry);
 }

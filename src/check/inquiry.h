@@ -9,7 +9,7 @@
 
 /* What a member says of its call. */
 typedef struct {
-    uint64_t sequence;
+    uint64_t sequence, site;
     int protocol;
     int given_root; /* as the program passed it */
     int root;       /* as a member, or -1 */
@@ -36,9 +36,10 @@ typedef struct {
     cs_statement *statements;
     cs_outcome outcome;
     int findings;
+    bool is_over; /* no further rule is to run */
 } cs_inquiry;
 
-/* A rule is collective. It reports at most one finding, which ends the inquiry unless it is a warning. */
+/* A rule is collective. An error that it reports ends the inquiry, unless the config excuses it. */
 typedef void cs_check_rule(cs_inquiry *inquiry);
 
 /* Collective: runs the rules that every call must keep. */
@@ -56,7 +57,8 @@ void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes);
  */
 void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft);
 
-/* Collective: reports the gravest fault of the lowest member that has one, if any member has. */
+/* Collective: reports the gravest fault of the lowest member that has one, if any member has. While the
+ * inquiry is not over, faults of other codes or sites follow. */
 void cs_inquiry_report_faults(cs_inquiry *inquiry);
 
 #endif

@@ -84,7 +84,7 @@ static cs_grade grade_pair(const cs_pairing *pairing, cs_claim sent, const cs_bl
 {
     if (sent.bytes != expected->bytes ||
         (pairing->same_counts && sent.bytes && sent.count != expected->count))
-        return CS_PAIR_OTHER_COUNTS;
+        return pairing->types_only ? CS_PAIR_MATCHES : CS_PAIR_OTHER_COUNTS;
     if (!signature)
         return CS_PAIR_MATCHES;
     size_t bytes;

@@ -21,6 +21,7 @@ typedef struct {
     const cs_block *(*expected_from)(const cs_call *call, int member);
     bool same_counts; /* equal bytes are not enough */
     bool symmetric;   /* the pairs (i, j) and (j, i) are one */
+    bool types_only;  /* pairs that differ in their counts count as matches */
 } cs_pairing;
 
 /* What a member learns about each of its peers. */

@@ -133,7 +133,9 @@ static void report(const cs_call *call, const attendance *by_world_rank, double 
     const cs_team *team = call->channel->team;
     const bool aborts = cs_settings->check.on_stall == CS_ON_STALL_ABORT;
     cs_draft draft = cs_draft_begin(CS_CODE_STALL, aborts ? CS_SEVERITY_ERROR : CS_SEVERITY_WARNING);
-    cs_draft_self(&draft, call, 0, NULL, -1, "has waited %d s", (int)(waited + 0.5));
+    const bool is_brief = waited < 1;
+    cs_draft_self(&draft, call, 0, NULL, -1, "has waited %d %s",
+                  (int)((is_brief ? 1000 * waited : waited) + 0.5), is_brief ? "ms" : "s");
     int absent = 0;
     bool waits_elsewhere = false;
     for (int member = 0; member < team->size; member++) {

@@ -97,8 +97,12 @@ static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
     }
     if (call->shape->family == CS_EXCHANGE && draft.severity == CS_SEVERITY_ERROR)
         cs_draft_matrices(inquiry, &draft, &found);
+    cs_pairing rest = *pairing;
+    rest.types_only = found.grade == CS_PAIR_OTHER_COUNTS;
     cs_comparison_free(&found);
     cs_inquiry_report(inquiry, &draft);
+    if (rest.types_only && !inquiry->is_over)
+        compare(inquiry, &rest);
     return true;
 }
 
@@ -107,7 +111,7 @@ void cs_rule_blocks_match(cs_inquiry *inquiry)
     const cs_call *call = inquiry->call;
     if (call->shape->family == CS_REDUCE_SCATTER) {
         if (!compare(inquiry, &(cs_pairing){block_sent, part_taken, .same_counts = true}) &&
-            inquiry->outcome.ruling == CS_PROCEED && cs_team_is_inter(inquiry->team))
+            !inquiry->is_over && cs_team_is_inter(inquiry->team))
             compare(inquiry, &(cs_pairing){vector_across, vector_across, .same_counts = false});
     } else if (call->shape->family != CS_NO_DATA && !call->arguments->file) {
         const bool symmetric = call->shape->family == CS_EXCHANGE && !(call->agreed.flags & CS_OUT_OF_PLACE);

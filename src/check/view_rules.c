@@ -6,7 +6,7 @@
 #include "check/file_rules.h"
 #include "check/filetype.h"
 
-enum { ETYPES_SAMPLED = 1024 };
+enum { ETYPES_SAMPLED = 1024, ETYPES_SEARCHED = 65536 };
 
 static const char sort_hint[] = "a filetype's displacements must never decrease. Sort its blocks by file "
                                 "offset, and put the order that the "
@@ -111,26 +111,51 @@ static int64_t leading_gap(const cs_type *type)
     return type->true_lower - lower;
 }
 
+/* "a hole of 2 bytes at byte 4", counted as the filetype's displacements are. */
+static type_name name_odd_hole(const cs_view *view, int64_t first_hole)
+{
+    const cs_type *etype = view->etype;
+    const int64_t count = cs_min(ETYPES_SEARCHED, view->filetype->size / etype->size);
+    type_name name = {"a hole"};
+    int64_t next = view->filetype->true_lower - leading_gap(etype), end = next - first_hole;
+    for (int64_t index = 0; index < count && (next - end) % etype->extent == 0; index++) {
+        const int64_t first = cs_view_locate(view, index * etype->size);
+        if (cs_view_locate(view, (index + 1) * etype->size - 1) - first != etype->true_extent - 1) {
+            snprintf(name.text, sizeof name.text, "a hole inside the etype at byte %" PRId64, next);
+            return name;
+        }
+        end = next + etype->extent;
+        next += cs_view_locate(view, (index + 1) * etype->size) - first;
+    }
+    if ((next - end) % etype->extent)
+        snprintf(name.text, sizeof name.text, "a hole of %" PRId64 " byte%s at byte %" PRId64, next - end,
+                 next - end == 1 ? "" : "s", end);
+    return name;
+}
+
 static void check_holes(cs_call *call, const cs_view *view, cs_profile profile)
 {
-    if (!view->native || view->etype->extent <= 1 ||
-        etypes_keep_step(view, profile, leading_gap(view->filetype) - leading_gap(view->etype)))
+    if (!view->native || view->etype->extent <= 1)
+        return;
+    const int64_t first_hole = leading_gap(view->filetype) - leading_gap(view->etype);
+    if (etypes_keep_step(view, profile, first_hole))
         return;
     cs_call_fault(
         call, CS_CODE_VIEW_HOLES, "filetype", -1,
         "MPI wants every hole in a filetype to be a multiple of the etype's extent. Were bytes given for "
         "elements? If the holes are meant, pass MPI_BYTE as the etype.",
-        "passes %s, which has a hole that is not a multiple of the etype's extent, %" PRId64,
-        spelled(view->filetype).text, view->etype->extent);
+        "passes %s, which has %s that is not a multiple of the etype's extent, %" PRId64,
+        spelled(view->filetype).text, name_odd_hole(view, first_hole).text, view->etype->extent);
     cs_call_excuse(call);
 }
 
-/* Views that are built differently may still be the same, so this samples where their bytes lie. */
 static uint64_t likeness(const cs_view *view)
 {
     uint64_t hash = (uint64_t)view->etype->size;
-    for (int64_t index = 0; view->filetype->size && index < 1 << 24; index += 1 + index / 4)
-        hash = cs_mix(hash, (uint64_t)cs_view_locate(view, index * view->etype->size));
+    int64_t etype = 0;
+    for (int sample = 0; view->filetype->size && sample < CS_VIEW_SAMPLES;
+         sample++, etype = cs_view_next_sample(etype))
+        hash = cs_mix(hash, (uint64_t)cs_view_locate(view, etype * view->etype->size));
     return hash;
 }
 

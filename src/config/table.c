@@ -68,7 +68,7 @@ static const cs_option options[] = {
     {"trace", "max_ranks", INTEGER(trace.max_ranks, 0, INT_MAX), .preset = "256",
      .help = "The most ranks that record events."},
     {"trace", "skip_frames", CUSTOM(cs_read_skip_frames, "[GLOB]"),
-     .preset = "[\"libhdf5*\", \"libpnetcdf*\", \"libnetcdf*\", \"libfftw3*\"]",
+     .preset = "[\"libhdf5*\", \"libpnetcdf*\", \"libnetcdf*\", \"libfftw3*\", \"*-packages/h5py/*\"]",
      .help = "Libraries to look past when finding a call's site."},
 
     {"transport", "shared_memory_bytes", INTEGER(transport.shared_memory_bytes, 0, INT64_MAX),

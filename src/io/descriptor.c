@@ -3,16 +3,29 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+/* ROMIO reads "lustre:name" as a choice of driver and the file "name", while OMPIO opens "lustre:name". Any
+ * other colon is part of the name, or has made the library's open fail. */
+static bool names_driver(const char *path)
+{
+    static const char *const prefixes[] = {
+        "daos:",  "gpfs:",    "ime:",    "lustre:", "nfs:", "panfs:", "pvfs:",
+        "pvfs2:", "quobyte:", "testfs:", "ufs:",    "xfs:", "zoidfs:"};
+    for (size_t i = 0; i < CS_LENGTH(prefixes); i++)
+        if (strncasecmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 static uint32_t obstacle_of(const char *path, struct stat *status)
 {
-    /* The libraries read "lustre:name" as a choice of driver, and differ on which file it names. */
     struct statfs system;
-    if (strchr(path, ':') || stat(path, status) != 0 || !S_ISREG(status->st_mode) ||
+    if (names_driver(path) || stat(path, status) != 0 || !S_ISREG(status->st_mode) ||
         statfs(path, &system) != 0)
         return CS_NOT_POSIX;
     return system.f_type == NFS_SUPER_MAGIC ? CS_ON_NFS : 0;

@@ -140,9 +140,12 @@ static bool matches_any(const char *const *globs, int count, const char *name)
     return false;
 }
 
-bool cs_is_skipped(const char *name)
+bool cs_is_skipped(const char *name, const char *path)
 {
-    return matches_any(skip_globs, skip_count, name);
+    for (int i = 0; i < skip_count; i++)
+        if (fnmatch(skip_globs[i], strchr(skip_globs[i], '/') ? path : name, 0) == 0)
+            return true;
+    return false;
 }
 
 cs_owner cs_module_owner(const cs_module *module)
@@ -150,5 +153,5 @@ cs_owner cs_module_owner(const cs_module *module)
     if (module->is_collshim || matches_any(mpi_libraries, CS_LENGTH(mpi_libraries), module->name) ||
         fnmatch("*/mpi4py/MPI.*", module->path, 0) == 0)
         return CS_OWNER_MPI;
-    return module->is_tool || cs_is_skipped(module->name) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
+    return module->is_tool || cs_is_skipped(module->name, module->path) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
 }

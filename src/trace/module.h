@@ -39,7 +39,7 @@ void cs_module_adopt(const char *path);
 
 cs_owner cs_module_owner(const cs_module *module);
 
-/* Whether trace.skip_frames matches a file's name. */
-bool cs_is_skipped(const char *name);
+/* Whether trace.skip_frames matches a file's name, or with a glob that has a slash, its whole path. */
+bool cs_is_skipped(const char *name, const char *path);
 
 #endif

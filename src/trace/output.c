@@ -135,6 +135,19 @@ int cs_output_open(const char *name, int flags)
     return file;
 }
 
+bool cs_output_claim(uint64_t key)
+{
+    if (!*run_directory)
+        return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/.claim-%016" PRIx64, run_directory, key);
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return errno != EEXIST;
+    close(file);
+    return true;
+}
+
 /* A write at `ulimit -f` would end the job with SIGXFSZ. */
 static bool is_within_limit(int file, size_t length)
 {

@@ -24,6 +24,9 @@ void cs_output_use(const char *directory);
 /* Opens a file of the run's directory for writing, and makes the directories that this node lacks. Or -1. */
 int cs_output_open(const char *name, int flags);
 
+/* False where another rank has claimed `key` in the run's directory. Ranks that share none all get true. */
+bool cs_output_claim(uint64_t key);
+
 /* Appends all of the bytes, or returns false and may have appended some. */
 bool cs_output_write(int file, const char *bytes, size_t length);
 void cs_output_close(int file);

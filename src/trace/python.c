@@ -180,7 +180,7 @@ json_t *cs_python_describe(const cs_python_frame *frame, cs_place *place, cs_own
     if (strstr(file, "-packages/mpi4py/") || strcmp(file, "<shim>") == 0) /* 3.12's entry frames */
         *owner = CS_OWNER_MPI;
     else
-        *owner = cs_is_skipped(basename(file)) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
+        *owner = cs_is_skipped(basename(file), file) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
     return frame_json(file, function, line);
 }
 

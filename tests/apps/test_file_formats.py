@@ -38,8 +38,7 @@ def test_same_file_as_without_collshim(launch, tmp_path, name):
         for way in "read", "write":
             assert "two_phase" in served(run, way) and "library" not in served(run, way), accesses(run, way)
         places = {site["place"].get("file", "") for site in run.summary["sites"] if "_all" in site["call"]}
-        # trace.skip_frames looks past the C libraries by default, but not past h5py's own scripts.
-        assert name == "h5py" or {Path(place).stem for place in places} == {Path(program).stem}
+        assert {Path(place).stem for place in places} == {Path(program).stem}
         compared = subprocess.run([tool, tmp_path / "bare" / file, directory / file], capture_output=True,
                                   encoding="utf-8", env=launcher.environment(), timeout=60)
         assert compared.returncode == 0 and "not comparable" not in compared.stdout, compared

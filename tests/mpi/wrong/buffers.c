@@ -122,7 +122,14 @@ static int alltoallw_send_displacement_wraps(trial *t)
                          ALL_OF(MPI_INT), t->comm);
 }
 
+static int in_place_gatherv_overwrites_the_root(trial *t)
+{
+    return MPI_Gatherv(t->rank == 0 ? MPI_IN_PLACE : sent, 2, MPI_INT, received, twos,
+                       INTS(0, t->wrong ? 1 : 2, 4, 6), MPI_INT, 0, t->comm);
+}
+
 const wrong_case buffer_cases[] = {
+    INTRA(in_place_gatherv_overwrites_the_root),
     INTRA(alltoallv_displacements_too_close),
     INTRA(alltoallv_column_not_resized),
     INTRA(alltoallw_displacements_in_elements),

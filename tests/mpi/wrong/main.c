@@ -17,9 +17,9 @@ static bool twin, later, thrice;
 
 static const wrong_case *find_case(const char *name)
 {
-    const wrong_case *lists[] = {count_cases,   type_cases,     agreement_cases,
-                                 buffer_cases,  argument_cases, order_cases,
-                                 control_cases, checked_cases,  nonblocking_cases};
+    const wrong_case *lists[] = {count_cases,       type_cases,  agreement_cases, buffer_cases,
+                                 argument_cases,    order_cases, control_cases,   checked_cases,
+                                 nonblocking_cases, hidden_cases};
     for (int list = 0; list < LENGTH(lists); list++)
         for (const wrong_case *each = lists[list]; each->name; each++)
             if (strcmp(each->name, name) == 0)

@@ -19,6 +19,7 @@
     X(view_is_returned) X(overlapping_blocks) X(overlapping_elements) \
     X(nonblocking_forms) X(nonblocking_never_waits) \
     X(datarep_internal) X(datarep_external32) X(atomic_mode) X(sequential_mode) X(prefixed_name) \
+    X(colon_in_name) \
     X(missing_file) X(each_others_holes) X(threads) X(fine_grain) X(large_pieces) X(apart) \
     X(offset_in_sequential_mode) X(transfer_past_2_gib) X(single_bytes)
 

@@ -91,3 +91,19 @@ void prefixed_name(void)
     expect_numbers("prefixed", 10 * RANKS);
     expect_numbers("ufs:prefixed", 1);
 }
+
+void colon_in_name(void)
+{
+    MPI_File file;
+    /* An older ROMIO refuses the name. */
+    if (MPI_File_open(MPI_COMM_WORLD, "at-12:30", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file) !=
+        MPI_SUCCESS) {
+        if (RANK == 0)
+            puts("refused");
+        return;
+    }
+    view_lane(file, in_turn(1));
+    write_lane(file, ALL, in_turn(1), 0, 10);
+    close_file(&file);
+    expect_numbers("at-12:30", 10 * RANKS);
+}
