@@ -26,3 +26,4 @@ include tests/local.am
 include tests/mpi/wrong/local.am
 include tests/mpi/file/local.am
 include tests/fuzz/local.am
+include tests/mpi/newer/local.am

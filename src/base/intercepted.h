@@ -62,6 +62,24 @@
 #define CS_IF_LARGE_COUNTS(...)
 #endif
 
+#ifdef HAVE_PMPI_COMM_IDUP_WITH_INFO
+#define CS_IF_IDUP_WITH_INFO(...) __VA_ARGS__
+#else
+#define CS_IF_IDUP_WITH_INFO(...)
+#endif
+
+#ifdef HAVE_PMPI_SESSION_INIT
+#define CS_IF_SESSIONS(...) __VA_ARGS__
+#else
+#define CS_IF_SESSIONS(...)
+#endif
+
+#ifdef HAVE_PMPI_REQUEST_GET_STATUS_ALL
+#define CS_IF_STATUS_OF_MANY(...) __VA_ARGS__
+#else
+#define CS_IF_STATUS_OF_MANY(...)
+#endif
+
 #define CS_PLAIN_FORM(X, name) X(name)
 #define CS_LARGE_FORM(X, name) X(name##_c)
 #define CS_COLLECTIVE(FORM, X, blocking, nonblocking) \
@@ -103,6 +121,9 @@
     X(Comm_dup) X(Comm_dup_with_info) X(Comm_idup) X(Comm_create) X(Comm_create_group) X(Comm_split) \
     X(Comm_split_type) X(Cart_create) X(Cart_sub) X(Graph_create) X(Dist_graph_create) \
     X(Dist_graph_create_adjacent) X(Intercomm_create) X(Intercomm_merge) \
+    X(Comm_spawn) X(Comm_spawn_multiple) X(Comm_accept) X(Comm_connect) X(Comm_join) \
+    CS_IF_IDUP_WITH_INFO(X(Comm_idup_with_info)) \
+    CS_IF_SESSIONS(X(Session_init) X(Comm_create_from_group) X(Intercomm_create_from_groups)) \
     X(Comm_free) X(Comm_disconnect) X(Comm_set_name) \
     X(File_open) X(File_close) X(File_set_view) X(File_sync) X(File_set_atomicity) X(File_set_info) \
     X(File_set_size) X(File_preallocate) X(File_seek) X(File_seek_shared) \
@@ -110,6 +131,7 @@
     X(File_read_ordered_end) X(File_write_ordered_end) \
     X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) X(Testany) X(Testsome) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
+    CS_IF_STATUS_OF_MANY(X(Request_get_status_all) X(Request_get_status_any) X(Request_get_status_some)) \
     X(Init) X(Init_thread) X(Finalize) X(Pcontrol)
 
 /* Every exported name. */

@@ -119,9 +119,9 @@ static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-static cs_communicator *add(MPI_Comm comm)
+static cs_communicator *add(MPI_Comm comm, bool able)
 {
-    cs_communicator *communicator = calloc(1, sizeof *communicator);
+    cs_communicator *communicator = able ? calloc(1, sizeof *communicator) : NULL;
     uint64_t id;
     cs_team *team = cs_team_form(comm, communicator != NULL, &id);
     if (!team || !communicator) {
@@ -143,16 +143,25 @@ void cs_registry_merge_groups(MPI_Comm comm)
 
 void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
 {
-    cs_communicator *communicator = add(comm);
+    cs_communicator *communicator = add(comm, true);
     if (communicator)
         name_after(communicator, kind, parent);
     cs_registry_merge_groups(comm);
 }
 
+bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing)
+{
+    cs_communicator *communicator = add(comm, willing);
+    if (communicator)
+        name_after(communicator, kind, NULL);
+    cs_registry_merge_groups(comm);
+    return communicator != NULL;
+}
+
 bool cs_registry_start(void)
 {
     PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &registry.key, NULL);
-    cs_communicator *world = add(MPI_COMM_WORLD), *self = add(MPI_COMM_SELF);
+    cs_communicator *world = add(MPI_COMM_WORLD, true), *self = add(MPI_COMM_SELF, true);
     if (!world)
         return false;
     cs_registry_rename(world, "MPI_COMM_WORLD");

@@ -1,6 +1,6 @@
 /* The registry: collshim's state for each communicator that the program made.
  *
- * One that the MPI library made for itself, or that reaches beyond the job's world, is never registered, and
+ * One that the MPI library made for itself, or that core/beyond.h is about, is never registered, and
  * calls on it pass through. All members of a communicator register it, or none does.
  */
 #ifndef CS_CORE_REGISTRY_H
@@ -43,8 +43,12 @@ bool cs_registry_running(void);
 /* NULL where it is not registered, and outside MPI_Init and MPI_Finalize. */
 cs_communicator *cs_registry_find(MPI_Comm comm);
 
-/* Collective over a communicator that `kind` has just made from `parent`, which may be NULL. */
+/* Collective over a communicator that `kind` has just made from `parent`. */
 void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent);
+
+/* The same where the members, all of this world, have no parent in common. It is registered, and the result
+ * true, only if all of them are willing. */
+bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing);
 
 /* While a thread is between these two, a duplicate of `parent` is registered as it is made, without
  * communication. */

@@ -1,4 +1,5 @@
 /* The calls that make, name and free communicators, through which the registry learns of them. */
+#include "core/beyond.h"
 #include "core/registry.h"
 #include "core/steps.h"
 #include "intercept/export.h"
@@ -53,13 +54,26 @@ CS_ENTRY(Comm_dup_with_info)(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
     DUPLICATE(Comm_dup_with_info, comm, info, newcomm);
 }
 
-CS_ENTRY(Comm_idup)(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
+static void begin_nonblocking_duplicate(cs_kind kind, MPI_Comm comm, const void *caller)
 {
     if (!cs_inside_library)
-        cs_announce(CS_KIND_Comm_idup, comm, CS_CALLER);
-    cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_Comm_idup);
+        cs_announce(kind, comm, caller);
+    cs_registry_begin_duplicate(program_communicator(comm), kind);
+}
+
+CS_ENTRY(Comm_idup)(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
+{
+    begin_nonblocking_duplicate(CS_KIND_Comm_idup, comm, CS_CALLER);
     return duplicated(cs_real.Comm_idup(comm, newcomm, request), NULL);
 }
+
+#ifdef HAVE_PMPI_COMM_IDUP_WITH_INFO
+CS_ENTRY(Comm_idup_with_info)(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
+{
+    begin_nonblocking_duplicate(CS_KIND_Comm_idup_with_info, comm, CS_CALLER);
+    return duplicated(cs_real.Comm_idup_with_info(comm, info, newcomm, request), NULL);
+}
+#endif
 
 CS_ENTRY(Comm_create)(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
 {
@@ -122,11 +136,37 @@ CS_ENTRY(Intercomm_create)
     int result = join(CS_KIND_Intercomm_create, comm, CS_CALLER);
     if (result == MPI_SUCCESS)
         result = cs_real.Intercomm_create(comm, local_leader, bridge_comm, remote_leader, tag, newcomm);
-    if (result == MPI_SUCCESS && !cs_inside_library && cs_registry_running() &&
-        cs_team_within_world(*newcomm))
-        cs_registry_add(*newcomm, CS_KIND_Intercomm_create, NULL);
+    if (result == MPI_SUCCESS && !cs_inside_library)
+        cs_beyond_sort_out(*newcomm, CS_KIND_Intercomm_create,
+                           cs_registry_find(comm) || !cs_beyond_has_sessions());
     return result;
 }
+
+#ifdef HAVE_PMPI_SESSION_INIT
+static int made_from_groups(int result, cs_kind kind, const MPI_Comm *newcomm)
+{
+    if (result == MPI_SUCCESS && !cs_inside_library)
+        cs_beyond_sort_out(*newcomm, kind, !cs_beyond_has_sessions());
+    return result;
+}
+
+CS_ENTRY(Comm_create_from_group)
+(MPI_Group group, const char *tag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm)
+{
+    return made_from_groups(cs_real.Comm_create_from_group(group, tag, info, errhandler, newcomm),
+                            CS_KIND_Comm_create_from_group, newcomm);
+}
+
+CS_ENTRY(Intercomm_create_from_groups)
+(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *tag,
+ MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm)
+{
+    return made_from_groups(cs_real.Intercomm_create_from_groups(local_group, local_leader, remote_group,
+                                                                 remote_leader, tag, info, errhandler,
+                                                                 newcomm),
+                            CS_KIND_Intercomm_create_from_groups, newcomm);
+}
+#endif
 
 CS_ENTRY(Intercomm_merge)(MPI_Comm comm, int high, MPI_Comm *newcomm)
 {

@@ -1,35 +1,58 @@
-/* MPI_Init, MPI_Finalize and MPI_Pcontrol. Before the first, collshim only looks up the library's entry
- * points. */
+/* MPI_Init, MPI_Session_init, MPI_Finalize and MPI_Pcontrol. Until MPI starts, collshim only looks up the
+ * library's entry points. */
+#include "core/beyond.h"
+#include "core/fit.h"
 #include "core/job.h"
 #include "core/tools.h"
 #include "intercept/export.h"
 #include "trace/trace.h"
 
-/* A program that uses MPI Sessions alone reaches the other entry points without MPI_Init. */
+/* A call that comes before MPI has started is left for the library to refuse. */
 __attribute__((constructor)) static void on_load(void)
 {
     cs_real_resolve();
     cs_tools_check_place();
 }
 
+static void prepare(const void *caller)
+{
+    cs_fit_require(caller);
+    /* Another library's constructor may run before ours. */
+    if (!cs_real.Init)
+        cs_real_resolve();
+}
+
 static int started(int result)
 {
-    if (result == MPI_SUCCESS)
+    if (result == MPI_SUCCESS) {
         cs_job_start();
+        cs_beyond_look_for_parent();
+    }
     return result;
 }
 
 CS_ENTRY(Init)(int *argc, char ***argv)
 {
-    cs_real_resolve(); /* another library's constructor may run before ours */
+    prepare(CS_CALLER);
     return started(cs_real.Init(argc, argv));
 }
 
 CS_ENTRY(Init_thread)(int *argc, char ***argv, int required, int *provided)
 {
-    cs_real_resolve();
+    prepare(CS_CALLER);
     return started(cs_real.Init_thread(argc, argv, required, provided));
 }
+
+#ifdef HAVE_PMPI_SESSION_INIT
+CS_ENTRY(Session_init)(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session)
+{
+    prepare(CS_CALLER);
+    const int result = cs_real.Session_init(info, errhandler, session);
+    if (result == MPI_SUCCESS)
+        cs_beyond_session_opened(*session);
+    return result;
+}
+#endif
 
 CS_ENTRY(Finalize)(void)
 {

@@ -141,3 +141,67 @@ CS_ENTRY(Waitsome)(int count, MPI_Request requests[], int *done, int indices[], 
         cs_pause_between_tests(&pauses);
     return result;
 }
+
+#ifdef HAVE_PMPI_REQUEST_GET_STATUS_ALL
+/* The program's array is const here, so its requests are held one at a time. *index is MPI_UNDEFINED unless
+ * the request was active and is done. */
+static int peek(MPI_Request request, int *index, int *flag, MPI_Status *status)
+{
+    CS_HOLD_REQUESTS(hold, 1, &request, CS_SETTLE_IF_READY);
+    *flag = hold.error != 0;
+    *index = hold.error ? 0 : MPI_UNDEFINED;
+    if (hold.error || hold.hidden)
+        return hold.error;
+    const int result = cs_real.Request_get_status_any(1, &request, index, flag, status);
+    hold.all_done = *flag;
+    return result;
+}
+
+CS_ENTRY(Request_get_status_all)(int count, const MPI_Request requests[], int *flag, MPI_Status *statuses)
+{
+    PASS_UNWATCHED(Request_get_status_all(count, requests, flag, statuses));
+    for (int next = 0, index; next < count; next++) {
+        const int result = peek(requests[next], &index, flag, MPI_STATUS_IGNORE);
+        if (result != MPI_SUCCESS || !*flag)
+            return result;
+    }
+    return cs_real.Request_get_status_all(count, requests, flag, statuses);
+}
+
+CS_ENTRY(Request_get_status_any)
+(int count, const MPI_Request requests[], int *index, int *flag, MPI_Status *status)
+{
+    PASS_UNWATCHED(Request_get_status_any(count, requests, index, flag, status));
+    bool is_any_active = false;
+    for (int next = 0; next < count; next++) {
+        const int result = peek(requests[next], index, flag, status);
+        if (result != MPI_SUCCESS || (*flag && *index != MPI_UNDEFINED)) {
+            *index = next;
+            return result;
+        }
+        is_any_active |= !*flag;
+    }
+    *flag = false;
+    *index = MPI_UNDEFINED;
+    return is_any_active ? MPI_SUCCESS : cs_real.Request_get_status_any(count, requests, index, flag, status);
+}
+
+CS_ENTRY(Request_get_status_some)
+(int count, const MPI_Request requests[], int *done, int indices[], MPI_Status *statuses)
+{
+    PASS_UNWATCHED(Request_get_status_some(count, requests, done, indices, statuses));
+    int result = MPI_SUCCESS;
+    bool is_any_active = false;
+    *done = 0;
+    for (int next = 0, index, flag; next < count && result == MPI_SUCCESS; next++) {
+        result = peek(requests[next], &index, &flag,
+                      statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[*done]);
+        if (result != MPI_SUCCESS || (flag && index != MPI_UNDEFINED))
+            indices[(*done)++] = next;
+        is_any_active |= !flag;
+    }
+    if (!*done && !is_any_active)
+        *done = MPI_UNDEFINED;
+    return result;
+}
+#endif

@@ -15,16 +15,15 @@ static bool is_inter(MPI_Comm comm)
     return inter;
 }
 
+/* Frees `group`. It may be a session's, whose difference from the world MPICH refuses to form. */
 static bool group_within(MPI_Group group, MPI_Group world)
 {
-    MPI_Group outside;
-    int count;
-    PMPI_Group_difference(group, world, &outside);
-    PMPI_Group_size(outside, &count);
-    if (outside != MPI_GROUP_EMPTY)
-        PMPI_Group_free(&outside);
+    int size, world_rank = 0;
+    PMPI_Group_size(group, &size);
+    for (int rank = 0; rank < size && world_rank != MPI_UNDEFINED; rank++)
+        PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
     PMPI_Group_free(&group);
-    return count == 0;
+    return world_rank != MPI_UNDEFINED;
 }
 
 bool cs_team_within_world(MPI_Comm comm)

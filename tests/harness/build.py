@@ -74,3 +74,12 @@ def needs_open_mpi(why):
 
 def without_sanitizers(why):
     return pytest.mark.skipif(bool(SANITIZERS & {"address", "thread"}), reason=f"under a sanitizer, {why}")
+
+
+def has_call(name):
+    """Whether the MPI library has one of the newer calls that configure looks for."""
+    return f"-DHAVE_PMPI_{name.upper()}=1" in configured("DEFS")
+
+
+def needs_call(name):
+    return pytest.mark.skipif(not has_call(name), reason=f"this MPI library has no MPI_{name}")

@@ -1,0 +1,10 @@
+/* Whether this build fits the program's MPI library. The loader does not mind a preload that is built for
+ * another, whose handles mean something else. */
+#ifndef CS_CORE_FIT_H
+#define CS_CORE_FIT_H
+
+/* Ends the process with a message that names both libraries, unless they fit. Passes no handle to either.
+ * `caller` is the return address of the call that starts MPI. */
+void cs_fit_require(const void *caller);
+
+#endif

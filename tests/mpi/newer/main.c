@@ -1,0 +1,60 @@
+/* Usage: newer_cases CASE... | newer_cases PROGRAM */
+#include <string.h>
+
+#include "newer/newer.h"
+
+void use_communicator(MPI_Comm comm)
+{
+    int peers = size_of(comm), inter, out[MAX_RANKS], in[MAX_RANKS], one = 1, sum = 0;
+    MPI_Comm_test_inter(comm, &inter);
+    if (inter)
+        MPI_Comm_remote_size(comm, &peers);
+    for (int peer = 0; peer < peers; peer++)
+        out[peer] = 100 * rank_in(comm) + peer;
+    MPI_Alltoall(out, 1, MPI_INT, in, 1, MPI_INT, comm);
+    for (int peer = 0; peer < peers; peer++)
+        EXPECT(in[peer] == 100 * peer + rank_in(comm));
+    MPI_Request request;
+    MPI_Iallreduce(&one, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT(sum == peers);
+}
+
+/* clang-format off */
+#define CASE(name) {#name, name}
+
+static const test_case cases[] = {
+    CASE(spawn_children), CASE(connect_halves), CASE(spawn_on_one_rank),
+#ifdef HAVE_PMPI_BCAST_C
+    CASE(mixed_forms), CASE(large_constructors), CASE(large_file_calls), CASE(past_int_max),
+    CASE(wrong_large_calls),
+#endif
+#ifdef HAVE_PMPI_COMM_IDUP_WITH_INFO
+    CASE(idup_with_info),
+#endif
+#ifdef HAVE_PMPI_SESSION_INIT
+    CASE(from_world_groups),
+#endif
+#ifdef HAVE_PMPI_REQUEST_GET_STATUS_ALL
+    CASE(status_of_many),
+#endif
+};
+
+static const struct {
+    const char *name;
+    int (*run)(void);
+} programs[] = {
+    CASE(child),
+#ifdef HAVE_PMPI_SESSION_INIT
+    CASE(sessions_alone), CASE(session_around_world), CASE(session_within_world),
+#endif
+};
+/* clang-format on */
+
+int main(int argc, char **argv)
+{
+    for (int i = 0; argc == 2 && i < LENGTH(programs); i++)
+        if (strcmp(argv[1], programs[i].name) == 0)
+            return programs[i].run();
+    return run_cases(argc, argv, cases, LENGTH(cases), MPI_THREAD_SINGLE);
+}

@@ -1,0 +1,33 @@
+/* The cases of newer_cases. Each exists only where the library has its calls. */
+#ifndef TESTS_NEWER_H
+#define TESTS_NEWER_H
+
+#include "support/support.h"
+
+/* Large counts. The first three run on 3 ranks, the others on 2. */
+void mixed_forms(void);
+void large_constructors(void);
+void large_file_calls(void);
+void past_int_max(void);
+void wrong_large_calls(void);
+
+/* MPI 4's constructors and requests, on 3 ranks. */
+void idup_with_info(void);
+void from_world_groups(void);
+void status_of_many(void);
+
+/* Whole programs, which start and end MPI themselves. */
+int sessions_alone(void);
+int session_around_world(void);
+int session_within_world(void);
+int child(void);
+
+/* On 2 ranks. Rank 0 prints "unsupported" where the library cannot reach other processes. */
+void spawn_children(void);
+void connect_halves(void);
+void spawn_on_one_rank(void);
+
+/* A blocking MPI_Alltoall and a nonblocking MPI_Allreduce, with their results verified. */
+void use_communicator(MPI_Comm comm);
+
+#endif
