@@ -24,6 +24,15 @@ typedef enum {
     CS_TUNABLE_COUNT
 } cs_tunable;
 
+/* Sets of them: bit n is cs_tunable n. */
+enum {
+    CS_SERVES_EXCHANGES = 1 << CS_TUNE_ALLTOALL | 1 << CS_TUNE_ALLTOALLV | 1 << CS_TUNE_ALLTOALLW,
+    CS_SERVES_SCATTERS = 1 << CS_TUNE_SCATTER | 1 << CS_TUNE_SCATTERV,
+    CS_SERVES_FILES = 1 << CS_TUNE_FILE_READ | 1 << CS_TUNE_FILE_WRITE,
+    CS_SERVES_REDUCTIONS = 1 << CS_TUNE_REDUCE_SCATTER | 1 << CS_TUNE_REDUCE_SCATTER_BLOCK,
+    CS_SERVES_ALL = (1 << CS_TUNABLE_COUNT) - 1,
+};
+
 /* "alltoall" and so on. */
 const char *cs_tunable_name(cs_tunable tunable);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 
 /* The folding buffer holds two packed stretches, then two of the same in the type's own layout. */
 enum { PARTIAL, OWN_OPERAND, LAID_OUT };

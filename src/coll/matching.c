@@ -7,6 +7,7 @@
  * Best at: large blocks in place.
  */
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/message.h"
 #include "coll/swap.h"
 #include "transport/schedule.h"

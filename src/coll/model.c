@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "coll/algorithm.h"
 #include "coll/routes.h"
+#include "transport/envelope.h"
 #include "transport/schedule.h"
 
 enum { LIBRARY_WINDOW = 32 };

@@ -8,6 +8,7 @@
  *          m ranks on a node and w turns in a wave, a stretch is about 1 MiB / (w m + m).
  * Best at: all but the smallest blocks, with several ranks on each node.
  */
+#include "coll/deliver.h"
 #include "coll/fold.h"
 #include "coll/message.h"
 #include "coll/wave.h"

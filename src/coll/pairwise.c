@@ -6,6 +6,7 @@
  * Best at: large blocks on a network that suffers when many ranks send to one.
  */
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/message.h"
 #include "coll/routes.h"
 #include "coll/swap.h"

@@ -2,6 +2,7 @@
 
 #include "coll/algorithm.h"
 #include "coll/cursor.h"
+#include "coll/deliver.h"
 #include "coll/fill.h"
 #include "coll/fold.h"
 

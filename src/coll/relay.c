@@ -12,6 +12,7 @@
 #include <math.h>
 
 #include "coll/bulletin.h"
+#include "coll/deliver.h"
 #include "coll/fold.h"
 #include "coll/message.h"
 #include "coll/record.h"

@@ -1,6 +1,7 @@
 #include "coll/ride.h"
 
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/fill.h"
 #include "coll/fold.h"
 #include "coll/relay.h"

@@ -9,6 +9,7 @@
  * Best at: large blocks, where neighbours in rank share a node.
  */
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/fold.h"
 #include "coll/message.h"
 #include "coll/routes.h"

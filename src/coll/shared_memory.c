@@ -8,6 +8,7 @@
  * Best at: every size on one node.
  */
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/fold.h"
 #include "coll/pipeline.h"
 #include "coll/ride.h"

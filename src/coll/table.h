@@ -4,6 +4,8 @@
 
 #include "coll/algorithm.h"
 
+enum { CS_MOST_ALGORITHMS = 32 };
+
 /* Row `index`, or NULL past the end. */
 const cs_algorithm *cs_algorithm_at(int index);
 

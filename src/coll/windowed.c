@@ -10,6 +10,7 @@
 #include "coll/windowed.h"
 
 #include "coll/cursor.h"
+#include "coll/deliver.h"
 
 static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
 {

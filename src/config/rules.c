@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 
-enum { EVERY_CALL = (1 << CS_TUNABLE_COUNT) - 1, NOT_OFFERED = -3 };
+enum { NOT_OFFERED = -3 };
 
 static const struct {
     const char *least_key, *most_key;
@@ -216,7 +216,7 @@ bool cs_read_algorithms(const cs_value *value, cs_config *config)
 {
     if (!json_is_object(value->json))
         return cs_value_fail_type(value, "an object such as {\"default\": \"library\"}");
-    cs_names keys = cs_calls_served(EVERY_CALL);
+    cs_names keys = cs_calls_served(CS_SERVES_ALL);
     cs_names_add(&keys, "default");
     if (!cs_value_keys(value, "call", &keys))
         return false;
@@ -226,7 +226,7 @@ bool cs_read_algorithms(const cs_value *value, cs_config *config)
         if (!config->algorithms[call].rules || !read_entry(value, cs_tunable_name(call), 1U << call, config))
             return false;
     }
-    if (!read_entry(value, "default", EVERY_CALL, config))
+    if (!read_entry(value, "default", CS_SERVES_ALL, config))
         return false;
     for (cs_tunable call = 0; call < CS_TUNABLE_COUNT; call++)
         if (!append(&config->algorithms[call], always_auto, "defaults"))

@@ -9,16 +9,15 @@
 
 enum {
     BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_OTHER_DATAREP | CS_ATOMIC_MODE |
-               CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX,
-    MOST_ALGORITHMS = 32
+               CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX
 };
 
 /* By tunable, the rows that its rules can reach, up to a NULL. */
-static const cs_algorithm *candidates[CS_TUNABLE_COUNT][MOST_ALGORITHMS + 1];
+static const cs_algorithm *candidates[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
 
 /* And their `prepare` functions, each once. */
 typedef void preparation(cs_call *call);
-static preparation *preparations[CS_TUNABLE_COUNT][MOST_ALGORITHMS + 1];
+static preparation *preparations[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
 
 static bool rule_reaches(const cs_rule *rule, int row, cs_tunable tunable)
 {
@@ -54,7 +53,7 @@ void cs_select_start(void)
     memset(preparations, 0, sizeof preparations);
     for (cs_tunable tunable = 0; tunable < CS_TUNABLE_COUNT; tunable++) {
         int count = 0;
-        for (int row = 0; row < MOST_ALGORITHMS && cs_algorithm_at(row); row++) {
+        for (int row = 0; cs_algorithm_at(row); row++) {
             if (!is_candidate(row, tunable))
                 continue;
             candidates[tunable][count++] = cs_algorithm_at(row);

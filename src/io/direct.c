@@ -5,6 +5,7 @@
  * MiB of scratch memory. Best at: accesses that do not interleave, and long pieces.
  */
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 
 #include "io/descriptor.h"
 

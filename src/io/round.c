@@ -1,6 +1,7 @@
 #include "io/round.h"
 
 #include "coll/algorithm.h"
+#include "coll/deliver.h"
 #include "coll/fill.h"
 #include "io/stage.h"
 

@@ -4,13 +4,15 @@
  *
  * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
  * Cost:    a round for every `aggregators` windows that hold data, with one small reduction and a message
- * from each node to each aggregator; a system call for each run of the merged accesses, or for each window in
- * a read. Scratch memory is 2 MiB and two windows. Best at: short pieces that interleave between ranks.
+ *          from each node to each aggregator; a system call for each run of the merged accesses, or for each
+ *          window in a read; 2 MiB and two windows of scratch memory.
+ * Best at: short pieces that interleave between ranks.
  */
 #include "io/two_phase.h"
 
 #include "base/real.h"
 #include "call/describe.h"
+#include "coll/message.h"
 #include "io/reach.h"
 #include "io/stage.h"
 
@@ -59,15 +61,14 @@ static int64_t close_round(cs_rounds *rounds, int64_t next_window)
                        rounds->call->access->file->comm, &request);
     if (rounds->errand == CS_TO_WRITE)
         cs_stage_write(rounds);
-    int done;
-    for (unsigned pauses = 0; cs_real.Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
-        cs_pause_between_tests(&pauses);
+    cs_messages_await(&request, 1);
     if (!all.is_well)
         share_failures(rounds->call, failure);
     rounds->conflict = all.conflict;
     return all.next_window;
 }
 
+/* The size of a window is not agreed before the opening, so its memory has a vote of its own. */
 static bool start(cs_rounds *rounds, const cs_call *call, cs_parcel_errand errand, cs_hints asked)
 {
     const cs_team *team = call->channel->team;
@@ -110,11 +111,6 @@ bool cs_two_phase_find_conflict(const cs_call *call)
     return run_rounds(call, CS_TO_MARK, (cs_hints){0});
 }
 
-static void prepare(cs_call *call)
-{
-    (void)call; /* the size of a window is not agreed yet, so its memory has a vote of its own */
-}
-
 static void run(const cs_call *call, const int64_t *parameters)
 {
     cs_access *access = call->access;
@@ -139,6 +135,6 @@ const cs_algorithm cs_algorithm_two_phase = {
                   {"buffer_bytes", 0, 1 << 30, 0,
                    "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
     .barred_by = CS_VIEW_TURNS_BACK,
-    .prepare = prepare,
+
     .run = run,
 };

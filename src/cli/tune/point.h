@@ -52,13 +52,12 @@ typedef struct {
 /* Working in place changes the schedule of an exchange only. */
 static inline bool cs_point_tells_in_place(const cs_point *point)
 {
-    return point->call == CS_TUNE_ALLTOALL || point->call == CS_TUNE_ALLTOALLV ||
-           point->call == CS_TUNE_ALLTOALLW;
+    return CS_SERVES_EXCHANGES >> point->call & 1;
 }
 
 static inline bool cs_point_is_file(const cs_point *point)
 {
-    return point->call == CS_TUNE_FILE_READ || point->call == CS_TUNE_FILE_WRITE;
+    return CS_SERVES_FILES >> point->call & 1;
 }
 
 /* Whether the two differ in size only. */

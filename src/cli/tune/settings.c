@@ -9,7 +9,6 @@
 #include "config/rules.h"
 
 enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 86400, DEFAULT_MEMORY_MIB = 256, MOST_MEMORY_MIB = 2047 };
-enum { EVERY_CALL = (1 << CS_TUNABLE_COUNT) - 1 };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},  {"from", required_argument, NULL, 'f'},
@@ -98,6 +97,6 @@ int cs_tune_settings_read(cs_tune_settings *settings, int argc, char **argv)
         return cs_command_misused(&cs_command_tune, "tuning file access needs --io-dir DIR");
     if (!settings->calls)
         settings->calls =
-            settings->io_directory || settings->from ? EVERY_CALL : EVERY_CALL & ~CS_SERVES_FILES;
+            settings->io_directory || settings->from ? CS_SERVES_ALL : CS_SERVES_ALL & ~CS_SERVES_FILES;
     return 0;
 }
