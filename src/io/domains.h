@@ -71,4 +71,14 @@ static inline bool cs_domains_crew_touches(const cs_domains *domains, int64_t wi
     return cs_domains_touch(domains, window, domains->crews[leader].low, domains->crews[leader].high);
 }
 
+static inline bool cs_domains_is_merged(const cs_domains *domains, int64_t window)
+{
+    return cs_domains_holder(domains, window) != cs_domains_aggregator(domains, window);
+}
+
+static inline bool cs_domains_have_mergers(const cs_domains *domains)
+{
+    return domains->mate_count > 1 && domains->mate_count < domains->members;
+}
+
 #endif

@@ -3,7 +3,7 @@
 #define CS_IO_STAGE_H
 
 #include "base/hash.h"
-#include "io/round.h"
+#include "io/rounds.h"
 
 /* A contributor's slot that holds the data that it asked for. */
 enum { CS_ANSWERED = 1 };

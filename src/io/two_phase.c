@@ -14,6 +14,7 @@
 #include "call/describe.h"
 #include "coll/message.h"
 #include "io/reach.h"
+#include "io/round.h"
 #include "io/stage.h"
 
 enum { AGGREGATORS, BUFFER_BYTES };
