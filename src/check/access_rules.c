@@ -3,7 +3,6 @@
 
 #include "check/buffers.h"
 #include "check/file_rules.h"
-#include "check/rules.h"
 
 bool cs_is_all_bytes(const cs_type *type)
 {

@@ -5,13 +5,8 @@
 
 #include "call/access.h"
 #include "check/hints.h"
-#include "check/rules.h"
+#include "check/rule.h"
 #include "datatype/kernel.h"
-
-const char cs_hint_call_order[] = "every rank of a communicator must make the same collective calls on it, "
-                                  "in the same order, and blocking calls "
-                                  "never match nonblocking ones. Look for a branch on the rank, or a loop "
-                                  "whose length differs between ranks.";
 
 typedef bool differs(const cs_inquiry *inquiry, int member, int reference);
 
@@ -74,7 +69,7 @@ static const char *hint_for_calls(const cs_inquiry *inquiry, const dispute *foun
     return cs_hint_call_order;
 }
 
-void cs_rule_same_call(cs_inquiry *inquiry)
+static void same_call(cs_inquiry *inquiry)
 {
     dispute found;
     if (!find_dispute(inquiry, other_call, 0, &found))
@@ -120,7 +115,7 @@ static int root_reference(const cs_inquiry *inquiry)
     return claimant >= 0 ? claimant : namer;
 }
 
-void cs_rule_same_root(cs_inquiry *inquiry)
+static void same_root(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
     const int reference = call->shape->traits & CS_ROOTED ? root_reference(inquiry) : -1;
@@ -153,7 +148,7 @@ static bool other_op(const cs_inquiry *inquiry, int member, int reference)
     return takes_part(inquiry, member) && inquiry->statements[member].op != inquiry->statements[reference].op;
 }
 
-void cs_rule_same_op(cs_inquiry *inquiry)
+static void same_op(cs_inquiry *inquiry)
 {
     int reference = 0;
     while (reference + 1 < inquiry->team->size && !takes_part(inquiry, reference))
@@ -174,7 +169,7 @@ static bool other_placement(const cs_inquiry *inquiry, int member, int reference
     return inquiry->statements[member].in_place != inquiry->statements[reference].in_place;
 }
 
-void cs_rule_in_place_everywhere(cs_inquiry *inquiry)
+static void in_place_everywhere(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
     dispute found;
@@ -204,7 +199,7 @@ static bool other_etype(const cs_inquiry *inquiry, int member, int reference)
     return inquiry->statements[member].etype != inquiry->statements[reference].etype;
 }
 
-void cs_rule_same_view(cs_inquiry *inquiry)
+static void same_view(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
     dispute found;
@@ -226,3 +221,22 @@ void cs_rule_same_view(cs_inquiry *inquiry)
            "filetype may "
            "differ. A rank with nothing to access keeps the common etype and passes a count of 0.");
 }
+
+/* What keeps a rank from describing its call comes early, since later rules need the description. */
+static void described(cs_inquiry *inquiry)
+{
+    bool all = true;
+    for (int member = 0; member < inquiry->team->size; member++)
+        all &= inquiry->statements[member].described;
+    if (all)
+        return;
+    cs_inquiry_report_faults(inquiry);
+    inquiry->outcome.ruling = (cs_ruling)cs_max(inquiry->outcome.ruling, CS_TO_LIBRARY);
+}
+
+const cs_check_rule cs_rule_same_call = {.inquire = same_call, .is_premise = true};
+const cs_check_rule cs_rule_same_root = {.inquire = same_root, .is_premise = true};
+const cs_check_rule cs_rule_same_op = {.inquire = same_op};
+const cs_check_rule cs_rule_in_place_everywhere = {.inquire = in_place_everywhere};
+const cs_check_rule cs_rule_same_view = {.inquire = same_view};
+const cs_check_rule cs_rule_described = {.inquire = described, .is_premise = true};

@@ -6,7 +6,7 @@
 #include "base/real.h"
 #include "check/alone.h"
 #include "check/ending.h"
-#include "check/rules.h"
+#include "check/table.h"
 #include "transport/muster.h"
 
 /* How long a rank waits for the others where the program is wrong, and where it may only deserve a warning.

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "call/flow.h"
+#include "check/rule.h"
 #include "datatype/overlap.h"
 
 /* Programs repeat their calls, so a thread remembers which arrangements of blocks were found clean. */
@@ -188,7 +189,7 @@ static bool check_alias(cs_call *call, const cs_side *side)
         send->count < send->peers.size ? "" : cs_name_member(team, send->peers.first + clash.first).text);
 }
 
-void cs_check_buffers_closely(cs_call *call)
+void cs_check_buffers(cs_call *call)
 {
     const cs_side *receive = &call->arguments->receive;
     const bool sends_from_recvbuf = call->send.blocks == call->receive.blocks;
@@ -196,3 +197,5 @@ void cs_check_buffers_closely(cs_call *call)
            check_displacements(call, &call->receive, receive) && check_overlap(call, receive) &&
            check_resting_block(call, receive) && check_alias(call, receive));
 }
+
+const cs_check_rule cs_rule_buffers = {.look = cs_check_buffers};

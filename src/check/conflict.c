@@ -1,9 +1,9 @@
-/* The finding for two ranks that write the same byte of a file in one call. */
+#include "check/conflict.h"
+
 #include <inttypes.h>
 
 #include "base/real.h"
 #include "call/access.h"
-#include "check/rules.h"
 
 cs_outcome cs_report_conflict(cs_call *call)
 {

@@ -16,4 +16,7 @@ void cs_check_view(cs_call *call);
 /* After cs_describe. Sets what `access` says of this rank's request, and its obstacles in the envelope. */
 void cs_check_access(cs_call *call);
 
+/* For every view-mismatch at the shared file pointer. */
+extern const char cs_hint_shared_pointer[];
+
 #endif

@@ -78,8 +78,8 @@ void cs_fingerprint(cs_call *call)
         add_vector(&sums, call);
     else if (!call->arguments->file)
         add_matrix_line(&sums, call);
-    call->own.bytes = sums.bytes;
-    call->own.representation = sums.representation;
-    call->own.exact = sums.exact;
+    call->own.bytes += sums.bytes;
+    call->own.representation += sums.representation;
+    call->own.exact += sums.exact;
     call->call_sum = call_sum(call);
 }

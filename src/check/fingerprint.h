@@ -4,7 +4,7 @@
 
 #include "call/call.h"
 
-/* Sums up what follows from the arguments. */
+/* Once after cs_describe: adds what follows from the arguments. */
 void cs_fingerprint(cs_call *call);
 
 /* Over the team, zero where all members have made equally many calls. */

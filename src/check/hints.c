@@ -4,6 +4,11 @@
 
 #include "base/real.h"
 
+const char cs_hint_call_order[] = "every rank of a communicator must make the same collective calls on it, "
+                                  "in the same order, and blocking calls "
+                                  "never match nonblocking ones. Look for a branch on the rank, or a loop "
+                                  "whose length differs between ranks.";
+
 typedef struct {
     const cs_call *call;
     const cs_comparison *found;

@@ -1,8 +1,11 @@
-/* Guesses at why a pair of blocks differs. */
+/* Guesses at why ranks differ. */
 #ifndef CS_CHECK_HINTS_H
 #define CS_CHECK_HINTS_H
 
 #include "check/pairs.h"
+
+/* For a call-mismatch of which nothing more is known. */
+extern const char cs_hint_call_order[];
 
 bool cs_in_python(void);
 

@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "base/real.h"
 #include "call/access.h"
-#include "check/rules.h"
 
 enum { REPORTER = 0 };
 
@@ -146,43 +145,4 @@ cs_outcome cs_inquiry_close(cs_inquiry *inquiry)
     if (!inquiry->call->arguments->is_past)
         cs_team_part(inquiry->team, inquiry->meeting);
     return inquiry->outcome;
-}
-
-/* What keeps a rank from describing its call comes early, since later rules need the description. */
-static void rule_described(cs_inquiry *inquiry)
-{
-    bool all = true;
-    for (int member = 0; member < inquiry->team->size; member++)
-        all &= inquiry->statements[member].described;
-    if (all)
-        return;
-    cs_inquiry_report_faults(inquiry);
-    inquiry->outcome.ruling = (cs_ruling)cs_max(inquiry->outcome.ruling, CS_TO_LIBRARY);
-}
-
-cs_outcome cs_inquire(cs_call *call)
-{
-    /* Causes before their effects: a wrong root leads to null buffers, and a wrong count to overlaps. */
-    static const struct {
-        cs_check_rule *apply;
-        bool is_premise; /* where it is broken, excused or not, the later rules have nothing to compare */
-    } rules[] = {
-        {cs_rule_same_call, true},
-        {cs_rule_same_root, true},
-        {rule_described, true},
-        {cs_rule_same_op, false},
-        {cs_rule_in_place_everywhere, false},
-        {cs_rule_same_view, false},
-        {cs_rule_one_view_for_shared_pointer, false},
-        {cs_rule_blocks_match, false},
-        {cs_inquiry_report_faults, false},
-    };
-    cs_inquiry inquiry;
-    if (cs_inquiry_open(&inquiry, call))
-        cs_inquiry_hear_statements(&inquiry);
-    for (size_t rule = 0; rule < CS_LENGTH(rules) && !inquiry.is_over; rule++) {
-        rules[rule].apply(&inquiry);
-        inquiry.is_over |= rules[rule].is_premise && inquiry.outcome.ruling != CS_PROCEED;
-    }
-    return cs_inquiry_close(&inquiry);
 }

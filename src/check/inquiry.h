@@ -21,6 +21,8 @@ typedef struct {
 
 enum { CS_MOST_FINDINGS = 3 };
 
+_Static_assert(CS_CODE_COUNT <= 32, "a set of codes is 32 bits");
+
 /* The same on all members, but for `filed`. */
 typedef struct {
     cs_ruling ruling;
@@ -39,13 +41,7 @@ typedef struct {
     bool is_over; /* no further rule is to run */
 } cs_inquiry;
 
-/* A rule is collective. An error that it reports ends the inquiry, unless the config excuses it. */
-typedef void cs_check_rule(cs_inquiry *inquiry);
-
-/* Collective: runs the rules that every call must keep. */
-cs_outcome cs_inquire(cs_call *call);
-
-/* For an inquiry with rules of its own. All are collective; open is false where some member has no memory. */
+/* All are collective; open is false where some member has no memory. */
 bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call);
 void cs_inquiry_hear_statements(cs_inquiry *inquiry);
 cs_outcome cs_inquiry_close(cs_inquiry *inquiry);

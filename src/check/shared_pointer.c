@@ -5,7 +5,8 @@
 
 #include "base/real.h"
 #include "call/access.h"
-#include "check/rules.h"
+#include "check/file_rules.h"
+#include "check/rule.h"
 
 const char cs_hint_shared_pointer[] =
     "the shared file pointer needs the same view on all ranks. Set one, or use explicit offsets.";
@@ -58,7 +59,7 @@ static void report(cs_inquiry *inquiry, const samples *own, int other, int index
     cs_inquiry_report(inquiry, &draft);
 }
 
-void cs_rule_one_view_for_shared_pointer(cs_inquiry *inquiry)
+static void inquire(cs_inquiry *inquiry)
 {
     const cs_team *team = inquiry->team;
     if (!(inquiry->call->shape->traits & CS_SHARED_POINTER) || !objects(&inquiry->statements[0]))
@@ -75,3 +76,5 @@ void cs_rule_one_view_for_shared_pointer(cs_inquiry *inquiry)
         if (objects(&inquiry->statements[member]))
             inquiry->statements[member].fault_severity = CS_SEVERITY_OFF;
 }
+
+const cs_check_rule cs_rule_shared_pointer = {.inquire = inquire};

@@ -5,7 +5,7 @@
 
 #include "check/hints.h"
 #include "check/matrix.h"
-#include "check/rules.h"
+#include "check/rule.h"
 
 static const cs_block nothing;
 
@@ -106,7 +106,7 @@ static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
     return true;
 }
 
-void cs_rule_blocks_match(cs_inquiry *inquiry)
+static void blocks_match(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
     if (call->shape->family == CS_REDUCE_SCATTER) {
@@ -119,3 +119,5 @@ void cs_rule_blocks_match(cs_inquiry *inquiry)
                                        .symmetric = symmetric});
     }
 }
+
+const cs_check_rule cs_rule_blocks_match = {.inquire = blocks_match};

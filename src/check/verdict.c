@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "check/suppress.h"
+#include "check/table.h"
 
 /* So many inquiries on one communicator look into every new suspicion. After them, one that an earlier
  * warning or MPI_PACKED explains is let pass. */

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "check/ending.h"
-#include "check/rules.h"
+#include "check/hints.h"
 #include "transport/mail.h"
 #include "transport/note.h"
 

@@ -2,9 +2,9 @@
 
 #include "call/describe.h"
 #include "check/alone.h"
-#include "check/buffers.h"
 #include "check/ending.h"
 #include "check/fingerprint.h"
+#include "check/table.h"
 #include "core/file_steps.h"
 #include "core/pending.h"
 #include "core/step.h"
@@ -20,8 +20,7 @@ static void describe(cs_call *call)
             call->unchecked = "write-conflict";
     } else {
         cs_describe(call);
-        if (call->described)
-            cs_check_buffers(call);
+        cs_rules_look(call);
         cs_fingerprint(call);
     }
     cs_fingerprint_occasion(call);

@@ -1,10 +1,10 @@
 #include "core/steps.h"
 
 #include "call/describe.h"
-#include "check/buffers.h"
 #include "check/ending.h"
 #include "check/fingerprint.h"
 #include "check/results.h"
+#include "check/table.h"
 #include "coll/ride.h"
 #include "core/step.h"
 #include "transport/note.h"
@@ -15,8 +15,8 @@ __attribute__((noinline)) static void describe_afresh(cs_memo *memo)
     cs_call *call = &memo->call;
     cs_memo_forget(memo);
     cs_describe(call);
-    if (call->described && cs_checks_are_on())
-        cs_check_buffers(call);
+    if (cs_checks_are_on())
+        cs_rules_look(call);
     cs_fingerprint(call);
     cs_step_prepare(call);
     cs_memo_keep(memo);
