@@ -48,6 +48,12 @@ static void escape(FILE *stream, const char *text, bool keep_controls)
     }
 }
 
+char *cs_text_format(const char *format, va_list arguments)
+{
+    char *text;
+    return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+}
+
 void cs_text_print(FILE *stream, const char *text)
 {
     escape(stream, text, false);
@@ -68,12 +74,11 @@ json_t *cs_text_json(const char *text)
 
 json_t *cs_text_jsonf(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = cs_text_format(format, arguments);
     va_end(arguments);
-    if (length < 0)
+    if (!text)
         return NULL;
     json_t *string = cs_text_json(text);
     free(text);

@@ -3,9 +3,20 @@
 #define CS_BASE_TEXT_H
 
 #include <jansson.h>
+#include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* To be freed; NULL without memory. */
+char *cs_text_format(const char *format, va_list arguments) CS_PRINTF(1, 0);
+
+/* The ending of a noun that counts so many. */
+static inline const char *cs_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Writes `text` for a terminal: UTF-8 as it is; control characters, the bidirectional ones too, and other
  * bytes as \xNN. */

@@ -55,7 +55,7 @@ cs_block_name cs_name_block(const cs_block *block)
         char type[192];
         cs_type_name(block->type, type, sizeof type);
         snprintf(name.text, sizeof name.text, "%" PRId64 " x %s (%" PRId64 " byte%s)", block->count, type,
-                 block->bytes, block->bytes == 1 ? "" : "s");
+                 block->bytes, cs_plural(block->bytes));
     }
     return name;
 }

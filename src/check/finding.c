@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "check/render.h"
 #include "check/suppress.h"
 
@@ -23,16 +24,11 @@ cs_draft cs_draft_begin(cs_code code, cs_severity severity)
     return (cs_draft){code, severity, json_pack("{s[]s[]}", "ranks", "details")};
 }
 
-static int order_of(const json_t *line)
-{
-    return (int)json_integer_value(json_object_get(line, "order"));
-}
-
 static void insert_line(cs_draft *draft, json_t *line)
 {
     json_t *lines = json_object_get(draft->body, "ranks");
     size_t at = json_array_size(lines);
-    while (at > 0 && order_of(json_array_get(lines, at - 1)) > order_of(line))
+    while (at > 0 && cs_integer_at(json_array_get(lines, at - 1), "order") > cs_integer_at(line, "order"))
         at--;
     json_array_insert(lines, at, line);
 }
@@ -111,9 +107,7 @@ static uint64_t identity(const cs_draft *draft, const cs_call *call)
     size_t index;
     json_t *line;
     json_array_foreach (json_object_get(draft->body, "ranks"), index, line) {
-        const json_t *site = json_object_get(line, "site");
-        const char *text = json_string_value(json_object_get(site, "text"));
-        key += cs_mix(cs_hash_text(text ? text : ""), index);
+        key += cs_mix(cs_hash_text(cs_text_at(json_object_get(line, "site"), "text")), index);
     }
     return key;
 }

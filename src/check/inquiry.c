@@ -87,7 +87,7 @@ static bool report_worst_fault(cs_inquiry *inquiry)
     if (inquiry->team->member == worst) {
         cs_draft_fault(&draft, inquiry->call);
         if (alike)
-            cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, alike == 1 ? "" : "s");
+            cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, cs_plural(alike));
     }
     cs_inquiry_report(inquiry, &draft);
     /* A suppression may be for this site alone, which matters only where an error hides behind it. */

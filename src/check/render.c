@@ -3,31 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
 
 enum { LINE_WIDTH = 110, WIDEST_COLUMN = 72, FRAMES_SHOWN = 12 };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static long long number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 static void render_title(FILE *stream, const json_t *finding)
 {
     const json_t *communicator = json_object_get(finding, "communicator");
-    const long long size = number_at(communicator, "size");
-    fprintf(stream, "collshim: %s: %s: %s on ", text_at(finding, "severity"), text_at(finding, "code"),
-            text_at(finding, "call"));
-    cs_text_print(stream, text_at(communicator, "name"));
-    fprintf(stream, " (%lld rank%s), call %lld\n", size, size == 1 ? "" : "s",
-            number_at(finding, "sequence"));
+    const long long size = cs_integer_at(communicator, "size");
+    fprintf(stream, "collshim: %s: %s: %s on ", cs_text_at(finding, "severity"), cs_text_at(finding, "code"),
+            cs_text_at(finding, "call"));
+    cs_text_print(stream, cs_text_at(communicator, "name"));
+    fprintf(stream, " (%lld rank%s), call %lld\n", size, cs_plural(size), cs_integer_at(finding, "sequence"));
 }
 
 static int column_width(const json_t *lines, const char *key)
@@ -35,8 +24,8 @@ static int column_width(const json_t *lines, const char *key)
     size_t index, width = 0;
     json_t *line;
     json_array_foreach (lines, index, line)
-        if (strlen(text_at(line, key)) > width && strlen(text_at(line, key)) <= WIDEST_COLUMN)
-            width = strlen(text_at(line, key));
+        if (strlen(cs_text_at(line, key)) > width && strlen(cs_text_at(line, key)) <= WIDEST_COLUMN)
+            width = strlen(cs_text_at(line, key));
     return (int)width;
 }
 
@@ -46,8 +35,8 @@ static void render_lines(FILE *stream, const json_t *lines)
     size_t index;
     json_t *line;
     json_array_foreach (lines, index, line) {
-        const char *cells[] = {text_at(line, "text"), text_at(line, "argument"),
-                               text_at(json_object_get(line, "site"), "text")};
+        const char *cells[] = {cs_text_at(line, "text"), cs_text_at(line, "argument"),
+                               cs_text_at(json_object_get(line, "site"), "text")};
         int padding = 0;
         for (size_t cell = 0; cell < CS_LENGTH(cells); cell++) {
             if (*cells[cell]) {
@@ -88,17 +77,17 @@ static const json_t *stack_of(const json_t *lines, size_t index)
 static void render_stack(FILE *stream, const json_t *lines, size_t first)
 {
     const json_t *stack = stack_of(lines, first);
-    long long last = number_at(json_array_get(lines, first), "world_rank");
+    long long last = cs_integer_at(json_array_get(lines, first), "world_rank");
     fprintf(stream, "  stack of world rank %lld", last);
     for (size_t index = first + 1; index < json_array_size(lines); index++) {
-        const long long rank = number_at(json_array_get(lines, index), "world_rank");
+        const long long rank = cs_integer_at(json_array_get(lines, index), "world_rank");
         if (rank != last && json_equal(stack_of(lines, index), stack))
             fprintf(stream, " and of %lld", last = rank);
     }
     fputs(":\n", stream);
     for (size_t depth = 0; depth < json_array_size(stack) && depth < FRAMES_SHOWN; depth++) {
         fputs("    ", stream);
-        cs_text_print(stream, text_at(json_array_get(stack, depth), "text"));
+        cs_text_print(stream, cs_text_at(json_array_get(stack, depth), "text"));
         fputc('\n', stream);
     }
     if (json_array_size(stack) > FRAMES_SHOWN)
@@ -132,8 +121,8 @@ char *cs_render_finding(const json_t *finding)
         cs_text_print(stream, json_string_value(detail));
         fputc('\n', stream);
     }
-    if (*text_at(finding, "hint"))
-        render_hint(stream, text_at(finding, "hint"));
+    if (*cs_text_at(finding, "hint"))
+        render_hint(stream, cs_text_at(finding, "hint"));
     render_stacks(stream, json_object_get(finding, "ranks"));
     fclose(stream);
     return text;

@@ -10,8 +10,8 @@
 static CS_PRINTF(4, 0) void record(cs_reader *reader, int line, const char *path, const char *format,
                                    va_list arguments)
 {
-    char *cause = NULL;
-    if (reader->error || vasprintf(&cause, format, arguments) < 0)
+    char *cause = reader->error ? NULL : cs_text_format(format, arguments);
+    if (!cause)
         return;
     size_t length = 0;
     FILE *stream = open_memstream(&reader->error, &length);

@@ -270,12 +270,11 @@ void cs_output_say(cs_log_level least, const char *text)
 
 void cs_output_line(cs_log_level least, const char *format, ...)
 {
-    char *raw = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int raw_length = vasprintf(&raw, format, arguments);
+    char *raw = cs_text_format(format, arguments);
     va_end(arguments);
-    if (raw_length < 0)
+    if (!raw)
         return;
     char *line = NULL;
     size_t length = 0;

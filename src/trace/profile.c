@@ -86,8 +86,8 @@ json_t *cs_profiles_totals(const cs_profile *list)
 /* 1 where nothing was sampled. */
 static json_t *share_json(const json_t *entry, const char *part, const char *whole)
 {
-    const json_int_t all = cs_totals_get(entry, whole);
-    return json_real(all > 0 ? (double)cs_totals_get(entry, part) / (double)all : 1);
+    const json_int_t all = cs_integer_at(entry, whole);
+    return json_real(all > 0 ? (double)cs_integer_at(entry, part) / (double)all : 1);
 }
 
 json_t *cs_profiles_summary(json_t *totals)
@@ -100,11 +100,11 @@ json_t *cs_profiles_summary(json_t *totals)
         json_t *profile = json_copy(json_object_get(entry, "about"));
         json_object_set_new(
             profile, "block_bytes",
-            json_integer(cs_totals_get(entry, "largest") / cs_max(cs_totals_get(calls, "made"), 1)));
+            json_integer(cs_integer_at(entry, "largest") / cs_max(cs_integer_at(calls, "made"), 1)));
         json_object_set_new(profile, "filled", share_json(entry, "filled", "blocks"));
         json_object_set_new(profile, "evenness", share_json(entry, "bytes", "full_bytes"));
         json_object_set_new(profile, "calls", json_integer(cs_count_of(calls)));
-        json_object_set_new(profile, "calls_per_rank", json_integer(cs_totals_get(calls, "most")));
+        json_object_set_new(profile, "calls_per_rank", json_integer(cs_integer_at(calls, "most")));
         json_array_append_new(list, profile);
     }
     return list;

@@ -103,7 +103,7 @@ static bool write_summary(const char *status, const sums *sum, const maxima *mos
         "mpi", mpi_json(),
         "started", started,
         "duration_seconds", (double)cs_timeline_now() / 1e9,
-        "ranks_reported", cs_totals_get(totals, "ranks"),
+        "ranks_reported", cs_integer_at(totals, "ranks"),
         "calls", (json_int_t)cs_count_once(sum->calls_led, most->calls),
         "checked", (json_int_t)cs_count_once(sum->checked_led, most->checked),
         "errors", (json_int_t)sum->errors,
@@ -153,12 +153,11 @@ void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, 
 
 void cs_run_note(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = cs_text_format(format, arguments);
     va_end(arguments);
-    if (length < 0)
+    if (!text)
         return;
     cs_output_line(CS_LOG_ALL, "note: %s", text);
     free(text);
@@ -169,23 +168,18 @@ void cs_run_undecoded_type(void)
     run.met_undecoded_type = true;
 }
 
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void say_closing_line(const sums *sum, const maxima *most, bool aborted, bool has_summary)
 {
     int64_t checked = cs_count_once(sum->checked_led, most->checked);
     char dropped[64] = "";
     if (sum->dropped_events > 0 && *heading.directory)
         snprintf(dropped, sizeof dropped, "; %" PRId64 " event%s dropped", sum->dropped_events,
-                 plural(sum->dropped_events));
+                 cs_plural(sum->dropped_events));
     const char *output = has_summary && !most->output_error ? "output in " : "incomplete output in ";
     cs_output_line(CS_LOG_ALL,
                    "%" PRId64 " call%s checked, %" PRId64 " error%s, %" PRId64 " warning%s%s%s; %s%s",
-                   checked, plural(checked), sum->errors, plural(sum->errors), sum->warnings,
-                   plural(sum->warnings), aborted ? "; run aborted" : "", dropped,
+                   checked, cs_plural(checked), sum->errors, cs_plural(sum->errors), sum->warnings,
+                   cs_plural(sum->warnings), aborted ? "; run aborted" : "", dropped,
                    *heading.directory ? output : "no output could be written", heading.directory);
 }
 

@@ -8,34 +8,10 @@
 #include "trace/tally.h"
 #include "trace/totals.h"
 
-typedef struct {
-    json_t *entry;
-    double weight;
-    size_t index;
-} ranked;
-
-static int heaviest_first(const void *left, const void *right)
-{
-    const ranked *one = left;
-    const ranked *other = right;
-    if (one->weight != other->weight)
-        return one->weight > other->weight ? -1 : 1;
-    return one->index < other->index ? -1 : 1;
-}
-
 /* Without memory, the list stays as it is. */
 static json_t *sorted(json_t *list, double (*weigh)(const json_t *))
 {
-    size_t count = json_array_size(list);
-    ranked *all = calloc(count + 1, sizeof *all);
-    if (!all)
-        return list;
-    for (size_t i = 0; i < count; i++)
-        all[i] = (ranked){json_incref(json_array_get(list, i)), weigh(json_array_get(list, i)), i};
-    qsort(all, count, sizeof *all, heaviest_first);
-    for (size_t i = 0; i < count; i++)
-        json_array_set_new(list, i, all[i].entry);
-    free(all);
+    cs_sort_heaviest_first(list, weigh);
     return list;
 }
 
@@ -87,7 +63,7 @@ static json_t *sizes_json(const json_t *sizes)
         if (json_object_get(sizes, key))
             json_array_append_new(list, json_pack("{sI sI sI}", "min_bytes", (json_int_t)(limit / 2),
                                                   "max_bytes", (json_int_t)(limit - 1), "rank_calls",
-                                                  cs_totals_get(sizes, key)));
+                                                  cs_integer_at(sizes, key)));
     }
     return list;
 }
@@ -119,8 +95,8 @@ static json_t *unchecked_json(json_t *unchecked)
 static json_t *site_json(const char *key, const json_t *entry)
 {
     const json_t *about = json_object_get(entry, "about");
-    cs_site site = {(uint64_t)cs_totals_get(about, "id"),
-                    {(uint64_t)cs_totals_get(about, "module"), (uint64_t)cs_totals_get(about, "offset")}};
+    cs_site site = {(uint64_t)cs_integer_at(about, "id"),
+                    {(uint64_t)cs_integer_at(about, "module"), (uint64_t)cs_integer_at(about, "offset")}};
     if (json_object_get(about, CS_OTHERS))
         site = cs_other_sites;
     const char *path = json_string_value(json_object_get(about, "path"));
@@ -134,10 +110,10 @@ static json_t *site_json(const char *key, const json_t *entry)
         "place", frame ? frame : cs_site_json(&site),
         "calls", count_in(entry, "calls"),
         "checked", count_in(entry, "checked"),
-        "ranks", cs_totals_get(entry, "ranks"),
-        "rank_calls", cs_totals_get(json_object_get(entry, "calls"), "made"),
-        "bytes_sent", cs_totals_get(entry, "sent"),
-        "bytes_received", cs_totals_get(entry, "received"),
+        "ranks", cs_integer_at(entry, "ranks"),
+        "rank_calls", cs_integer_at(json_object_get(entry, "calls"), "made"),
+        "bytes_sent", cs_integer_at(entry, "sent"),
+        "bytes_received", cs_integer_at(entry, "received"),
         "waiting_seconds", time_json(json_object_get(entry, "waiting")),
         "moving_seconds", time_json(json_object_get(entry, "moving")),
         "sizes", sizes_json(json_object_get(entry, "sizes")),
@@ -184,7 +160,7 @@ static void describe_others(json_t *others, int world_size, json_int_t ranks)
                                   "size", world_size, "nodes", 0, "group_size", world_size, "world_ranks",
                                   0));
     json_object_set_new(others, "members", json_integer(ranks));
-    json_object_set_new(others, "rows", json_pack("{s[I]}", "0", cs_totals_get(others, "sent")));
+    json_object_set_new(others, "rows", json_pack("{s[I]}", "0", cs_integer_at(others, "sent")));
 }
 
 static json_t *communicator_json(const json_t *entry)
@@ -209,7 +185,7 @@ static void fold_incomplete(json_t *communicators)
     json_t *entry = NULL;
     void *next = NULL;
     json_object_foreach_safe (communicators, next, key, entry) {
-        if (cs_totals_get(entry, "members") < cs_totals_get(json_object_get(entry, "about"), "size"))
+        if (cs_integer_at(entry, "members") < cs_integer_at(json_object_get(entry, "about"), "size"))
             cs_totals_fold_communicator(communicators, key);
     }
 }
@@ -217,7 +193,7 @@ static void fold_incomplete(json_t *communicators)
 json_t *cs_summary_communicators(json_t *totals, int world_size)
 {
     json_t *communicators = json_object_get(totals, "communicators");
-    json_int_t ranks = cs_totals_get(totals, "ranks");
+    json_int_t ranks = cs_integer_at(totals, "ranks");
     if (ranks == world_size)
         fold_incomplete(communicators);
     describe_others(json_object_get(communicators, CS_OTHERS), world_size, ranks);

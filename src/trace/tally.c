@@ -142,10 +142,10 @@ static void mark_as_one_rank(json_t *value, int world_rank)
     json_object_foreach (value, key, member) {
         mark_as_one_rank(member, world_rank);
     }
-    json_integer_set(json_object_get(value, "most"), cs_totals_get(value, "made"));
+    json_integer_set(json_object_get(value, "most"), cs_integer_at(value, "made"));
     if (json_object_get(value, "sum")) {
-        json_object_set_new(value, "least", json_pack("[Ii]", cs_totals_get(value, "sum"), world_rank));
-        json_object_set_new(value, "greatest", json_pack("[Ii]", cs_totals_get(value, "sum"), world_rank));
+        json_object_set_new(value, "least", json_pack("[Ii]", cs_integer_at(value, "sum"), world_rank));
+        json_object_set_new(value, "greatest", json_pack("[Ii]", cs_integer_at(value, "sum"), world_rank));
     }
 }
 

@@ -6,11 +6,6 @@
 #include "trace/run.h"
 #include "trace/site.h"
 
-json_int_t cs_totals_get(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 json_t *cs_count_json(cs_count count)
 {
     return json_pack("{sI sI sI}", "made", (json_int_t)count.made, "led", (json_int_t)count.led, "most",
@@ -19,7 +14,7 @@ json_t *cs_count_json(cs_count count)
 
 json_int_t cs_count_of(const json_t *count)
 {
-    return cs_count_once(cs_totals_get(count, "led"), cs_totals_get(count, "most"));
+    return cs_count_once(cs_integer_at(count, "led"), cs_integer_at(count, "most"));
 }
 
 static void combine(json_t *into, json_t *from)
@@ -103,7 +98,7 @@ static void bound(json_t *entries, size_t limit, void (*fold)(json_t *, const ch
     json_t *entry = NULL;
     json_object_foreach (entries, key, entry) {
         if (strncmp(key, CS_OTHERS, strlen(CS_OTHERS)) != 0)
-            all[count++] = (candidate){key, cs_totals_get(json_object_get(entry, "calls"), "most")};
+            all[count++] = (candidate){key, cs_integer_at(json_object_get(entry, "calls"), "most")};
     }
     qsort(all, count, sizeof *all, busiest_first);
     for (size_t i = limit; i < count; i++)

@@ -14,6 +14,7 @@
 
 #include <mpi.h>
 
+#include "base/json.h"
 #include "trace/count.h"
 
 enum { CS_MAX_LISTED_COMMUNICATORS = 256 };
@@ -29,9 +30,6 @@ json_t *cs_count_json(cs_count count);
 
 /* cs_count_once of such an object. */
 json_int_t cs_count_of(const json_t *count);
-
-/* An integer member, or 0. */
-json_int_t cs_totals_get(const json_t *object, const char *key);
 
 /* Moves a communicator's calls and bytes to the entry CS_OTHERS. */
 void cs_totals_fold_communicator(json_t *communicators, const char *key);

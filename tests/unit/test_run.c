@@ -48,7 +48,7 @@ static json_t *load_output(const char *name)
 static void assert_count(const char *name, const char *key, json_int_t expected)
 {
     json_t *value = load_output(name);
-    assert_int_equal(cs_totals_get(value, key), expected);
+    assert_int_equal(cs_integer_at(value, key), expected);
     json_decref(value);
 }
 
@@ -64,7 +64,7 @@ static void a_site_is_the_line_of_the_call(void **state)
     int line = __LINE__ - 1;
     assert_int_not_equal(site->id, site_of_caller()->id);
     json_t *frame = cs_place_json(site->place);
-    assert_int_equal(cs_totals_get(frame, "line"), line);
+    assert_int_equal(cs_integer_at(frame, "line"), line);
     assert_string_equal(text_of(frame, "function"), __func__);
     assert_int_equal(*text_of(frame, "file"), '/');
     json_decref(frame);
@@ -91,7 +91,7 @@ static void a_stack_has_inlined_frames_and_ends_in_main(void **state)
     int line = __LINE__ - 1;
     assert_string_equal(text_of(json_array_get(stack, 0), "function"), "inlined");
     assert_string_equal(text_of(json_array_get(stack, 1), "function"), __func__);
-    assert_int_equal(cs_totals_get(json_array_get(stack, 1), "line"), line);
+    assert_int_equal(cs_integer_at(json_array_get(stack, 1), "line"), line);
     assert_string_equal(text_of(json_array_get(stack, json_array_size(stack) - 1), "function"), "main");
     json_decref(stack);
 }

@@ -85,8 +85,8 @@ static void large_communicators_are_grouped(void **state)
     json_t *list = listed_communicators();
     const json_t *large = named(list, "large");
     const json_t *traffic = json_object_get(large, "traffic");
-    assert_int_equal(cs_totals_get(large, "group_size"), GROUP);
-    assert_int_equal(cs_totals_get(large, "calls"), 1);
+    assert_int_equal(cs_integer_at(large, "group_size"), GROUP);
+    assert_int_equal(cs_integer_at(large, "calls"), 1);
     assert_json(json_array_get(json_object_get(large, "world_ranks"), SIDE - 1), "258");
     assert_int_equal(json_array_size(traffic), SIDE);
     for (size_t i = 0; i < SIDE; i++)
@@ -116,7 +116,7 @@ static json_int_t sum_of(const json_t *list, const char *key)
 {
     json_int_t sum = 0;
     for (size_t i = 0; i < json_array_size(list); i++)
-        sum += cs_totals_get(json_array_get(list, i), key);
+        sum += cs_integer_at(json_array_get(list, i), key);
     return sum;
 }
 
@@ -172,8 +172,8 @@ static void a_site_adds_up_its_tallies_before_ranks_are_compared(void **state)
                 "[{\"algorithm\":\"ours\",\"why\":\"fits\",\"calls\":2},"
                 "{\"algorithm\":\"library\",\"why\":\"too large\",\"calls\":1}]");
     assert_json(json_object_get(entry, "unchecked"), "{\"overlap\":1}");
-    assert_int_equal(cs_totals_get(entry, "calls"), 3);
-    assert_int_equal(cs_totals_get(entry, "rank_calls"), 6);
+    assert_int_equal(cs_integer_at(entry, "calls"), 3);
+    assert_int_equal(cs_integer_at(entry, "rank_calls"), 6);
     json_decref(list);
     json_decref(totals);
 }

@@ -113,16 +113,11 @@ static void print_row(const cs_race_result *result)
         print_untimed(stdout, result);
 }
 
-static const char *plural(int count)
-{
-    return count == 1 ? "" : "s";
-}
-
 void cs_bench_print_table(const cs_bench_report *report)
 {
     const cs_bench_conditions *conditions = &report->conditions;
     printf("%s, %s, %d rank%s on %d node%s, CPU: ", PACKAGE_STRING, conditions->mpi, conditions->ranks,
-           plural(conditions->ranks), conditions->nodes, plural(conditions->nodes));
+           cs_plural(conditions->ranks), conditions->nodes, cs_plural(conditions->nodes));
     cs_text_print(stdout, conditions->cpu);
     printf("\n\n%-8s %-28s %12s %12s %6s\n", "group", "case", "library us",
            report->settings->self ? "again us" : "collshim us", "ratio");
@@ -133,7 +128,7 @@ void cs_bench_print_table(const cs_bench_report *report)
         group found = group_from(report, first);
         if (found.timed)
             printf("%-8s %6.2f  geometric mean of %d case%s\n", found.name, found.ratio, found.timed,
-                   plural(found.timed));
+                   cs_plural(found.timed));
         first = found.end;
     }
     const cs_race_result *worst = worst_of(report);

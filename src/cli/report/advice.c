@@ -132,11 +132,7 @@ static void on_fallback(json_t *advice, const char *why, const json_t *cause)
 /* Sites lack calls where a run is partial, or its trace was off or paused. */
 static bool shows_every_call(const json_t *report)
 {
-    double calls = 0;
-    size_t index;
-    json_t *site;
-    json_array_foreach (json_object_get(report, "sites"), index, site)
-        calls += cs_amount_at(site, "calls");
+    const double calls = cs_total_at(json_object_get(report, "sites"), "calls");
     return cs_count_at(report, "partial_runs") == 0 && calls >= cs_amount_at(report, "calls");
 }
 

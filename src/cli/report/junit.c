@@ -104,16 +104,15 @@ void cs_write_junit(FILE *stream, const cs_digest *digest)
     const bool lacks_runs = cs_count_at(report, "checked_runs") < cs_count_at(report, "min_runs");
     json_t *runs = json_object_get(report, "runs"), *run, *labels = json_object();
     size_t index, failures = 0, skipped = 0;
-    double seconds = 0;
     json_array_foreach (runs, index, run) {
         failures += has_failed(report, run);
         skipped += is_skipped(report, run);
-        seconds += cs_amount_at(run, "duration_seconds");
     }
     fprintf(stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"collshim\" "
             "tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\" time=\"%.3f\">\n",
-            json_array_size(runs) + lacks_runs, failures, lacks_runs, skipped, seconds);
+            json_array_size(runs) + lacks_runs, failures, lacks_runs, skipped,
+            cs_total_at(runs, "duration_seconds"));
     json_array_foreach (runs, index, run)
         print_case(stream, report, run, labels);
     if (lacks_runs)

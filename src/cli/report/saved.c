@@ -112,16 +112,6 @@ static void count_unlisted(cs_saved_run *run, const char *key, const char *unlis
         note_gap(run->entry, json_sprintf("it counted %s that it did not save", cs_counted(more, noun).text));
 }
 
-static json_int_t rank_calls_in(const json_t *summary)
-{
-    double calls = 0;
-    size_t index;
-    json_t *site;
-    json_array_foreach (json_object_get(summary, "sites"), index, site)
-        calls += cs_amount_at(site, "rank_calls");
-    return cs_to_count(calls);
-}
-
 /* Traces end with the last call that returned, which may be long before the run did. */
 static void keep_larger_totals(json_t *rebuilt, const json_t *summary)
 {
@@ -134,7 +124,7 @@ static void keep_larger_totals(json_t *rebuilt, const json_t *summary)
 static void fill_from_traces(cs_saved_run *run, const json_t *traces)
 {
     json_t *rebuilt = cs_rebuild_summary(traces);
-    if (cs_count_at(rebuilt, "events") > rank_calls_in(run->summary)) {
+    if (cs_amount_at(rebuilt, "events") > cs_total_at(json_object_get(run->summary, "sites"), "rank_calls")) {
         keep_larger_totals(rebuilt, run->summary);
         json_object_update(run->summary, rebuilt);
         note(run->entry,

@@ -175,13 +175,8 @@ static void print_sites(FILE *stream, const json_t *report)
 {
     if (!json_array_size(json_object_get(report, "sites")))
         return;
-    double seconds = 0, duration = 0;
-    size_t index;
-    json_t *run;
-    json_array_foreach (json_object_get(report, "runs"), index, run) {
-        seconds += cs_amount_at(run, "seconds");
-        duration += cs_amount_at(run, "duration_seconds");
-    }
+    const json_t *runs = json_object_get(report, "runs");
+    const double seconds = cs_total_at(runs, "seconds"), duration = cs_total_at(runs, "duration_seconds");
     print_heading(stream, "Time");
     fprintf(stream,
             "A rank spent %s of %s in these calls (%.0f%%). \"last\" is the rank that usually came last.\n\n",

@@ -28,18 +28,11 @@ void cs_require_memory(void)
 
 char *cs_formatted(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = cs_text_format(format, arguments);
     va_end(arguments);
-    return cs_required(length < 0 ? NULL : text);
-}
-
-const char *cs_text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return cs_required(text);
 }
 
 bool cs_text_is(const json_t *object, const char *key, const char *text)
@@ -63,9 +56,17 @@ double cs_amount_at(const json_t *object, const char *key)
     return cs_amount(json_object_get(object, key));
 }
 
+double cs_total_at(const json_t *array, const char *key)
+{
+    double total = 0;
+    for (size_t index = 0; index < json_array_size(array); index++)
+        total += cs_amount_at(json_array_get(array, index), key);
+    return total;
+}
+
 json_int_t cs_count_at(const json_t *object, const char *key)
 {
-    return cs_min(cs_max(json_integer_value(json_object_get(object, key)), 0), (int64_t)largest);
+    return cs_min(cs_max(cs_integer_at(object, key), 0), (int64_t)largest);
 }
 
 json_int_t cs_to_count(double amount)
@@ -95,39 +96,14 @@ json_t *cs_entry_for(json_t *object, const char *key)
     return json_object_get(object, key);
 }
 
-typedef struct {
-    json_t *item;
-    double weight;
-    size_t index;
-} weighed;
-
-static int by_weight(const void *left, const void *right)
-{
-    const weighed *one = left, *other = right;
-    if (one->weight != other->weight)
-        return one->weight > other->weight ? -1 : 1;
-    return one->index < other->index ? -1 : 1;
-}
-
 json_t *cs_heaviest_first(json_t *collection, double (*weigh)(const json_t *))
 {
-    weighed *all =
-        cs_required(calloc(json_array_size(collection) + json_object_size(collection) + 1, sizeof *all));
-    size_t count;
+    json_t *list = json_array(), *item;
     const char *key;
-    json_t *item;
-    json_array_foreach (collection, count, item)
-        all[count] = (weighed){item, weigh(item), count};
-    json_object_foreach (collection, key, item) {
-        all[count] = (weighed){item, weigh(item), count};
-        count++;
-    }
-    qsort(all, count, sizeof *all, by_weight);
-    json_t *sorted = json_array();
-    for (size_t index = 0; index < count; index++)
-        json_array_append(sorted, all[index].item);
-    free(all);
-    return sorted;
+    json_array_extend(list, collection);
+    json_object_foreach (collection, key, item)
+        json_array_append(list, item);
+    return cs_required(cs_sort_heaviest_first(list, weigh));
 }
 
 void cs_keep_first(json_t *array, size_t count)

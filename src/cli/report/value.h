@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -19,7 +20,6 @@ void *cs_required(void *memory);
 /* To be freed. */
 char *cs_formatted(const char *format, ...) CS_PRINTF(1, 2);
 
-const char *cs_text_at(const json_t *object, const char *key);
 bool cs_text_is(const json_t *object, const char *key, const char *text);
 bool cs_flag_at(const json_t *object, const char *key);
 
@@ -27,6 +27,9 @@ bool cs_flag_at(const json_t *object, const char *key);
 double cs_amount(const json_t *number);
 double cs_amount_at(const json_t *object, const char *key);
 json_int_t cs_count_at(const json_t *object, const char *key);
+
+/* The amounts under `key` in all items, added up. */
+double cs_total_at(const json_t *array, const char *key);
 
 /* The nearest count to `amount`. */
 json_int_t cs_to_count(double amount);

@@ -1,6 +1,7 @@
 #include "cli/report/words.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 static cs_words three_digits(double value, const char *unit)
 {
@@ -36,6 +37,6 @@ cs_words cs_in_bytes(double bytes)
 cs_words cs_counted(json_int_t count, const char *noun)
 {
     cs_words words;
-    snprintf(words.text, sizeof words.text, "%lld %s%s", count, noun, count == 1 ? "" : "s");
+    snprintf(words.text, sizeof words.text, "%lld %s%s", count, noun, cs_plural(count));
     return words;
 }

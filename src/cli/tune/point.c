@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "base/text.h"
 
 /* Each size is four times the last, and stands for those within a factor of two. */
 enum { SMALLEST = 8, LARGEST = 8 * CS_MIB, SMALLEST_FILE = 128 * CS_KIB, LARGEST_FILE = 32 * CS_MIB };
@@ -27,8 +28,8 @@ cs_point_name cs_point_series(const cs_point *point)
 {
     cs_point_name name;
     snprintf(name.text, sizeof name.text, "%s%s, %d rank%s on %d node%s", cs_tunable_name(point->call),
-             point->in_place ? " in place" : "", point->ranks, point->ranks == 1 ? "" : "s", point->nodes,
-             point->nodes == 1 ? "" : "s");
+             point->in_place ? " in place" : "", point->ranks, cs_plural(point->ranks), point->nodes,
+             cs_plural(point->nodes));
     return name;
 }
 
