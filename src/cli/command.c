@@ -48,6 +48,25 @@ int cs_command_unknown(const cs_command *command, const char *noun, const char *
     return point_to_help(command);
 }
 
+int cs_command_read_options(const cs_command *command, int argc, char **argv, const char *letters,
+                            const struct option *options, cs_option_reader *read, void *settings)
+{
+    for (;;) {
+        const char *typed = argv[optind];
+        const int option = getopt_long(argc, argv, letters, options, NULL);
+        if (option == -1)
+            return optind < argc ? cs_command_misused(command, "unexpected argument \"%s\"", argv[optind])
+                                 : 0;
+        if (option == ':')
+            return cs_command_misused(command, "%s needs a value", typed);
+        if (option == '?')
+            return cs_command_misused(command, "unknown option \"%s\"", typed);
+        const int status = read(settings, option, typed);
+        if (status != 0)
+            return status;
+    }
+}
+
 int cs_command_read_number(const cs_command *command, const char *option, const char *text, int most,
                            double *number)
 {
@@ -56,6 +75,15 @@ int cs_command_read_number(const cs_command *command, const char *option, const 
     if (end != text && !*end && *number > 0 && *number <= most)
         return 0;
     return cs_command_misused(command, "%s takes a number above 0, up to %d, not \"%s\"", option, most, text);
+}
+
+int cs_command_read_memory(const cs_command *command, const char *text, int64_t *bytes)
+{
+    double mebibytes = 0;
+    const int status = cs_command_read_number(command, "--memory", text, INT32_MAX / CS_MIB, &mebibytes);
+    if (status == 0)
+        *bytes = (int64_t)(mebibytes * CS_MIB);
+    return status;
 }
 
 int cs_command_read_call(const cs_command *command, const char *text, cs_tunable *call)

@@ -2,9 +2,11 @@
 #ifndef CS_CLI_COMMAND_H
 #define CS_CLI_COMMAND_H
 
+#include <getopt.h>
 #include <stdbool.h>
 
 #include "base/kind.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "config/names.h"
 
@@ -31,9 +33,25 @@ int cs_command_misused(const cs_command *command, const char *format, ...) CS_PR
 /* cs_command_misused for a `noun` that is not among `valid`. */
 int cs_command_unknown(const cs_command *command, const char *noun, const char *typed, const cs_names *valid);
 
-/* These two return 0, or CS_EXIT_USAGE after saying what is wrong. The number is above 0 and up to `most`. */
+/* Takes one option, `typed` as the user wrote it and with its value in optarg. Any result but 0 ends the
+ * reading. */
+typedef int cs_option_reader(void *settings, int option, const char *typed);
+
+/* All of these return 0, or CS_EXIT_USAGE after saying what is wrong. */
+
+/* Hands each known option to `read`, and passes on its result. `letters` is getopt's, with the leading ':'.
+ */
+int cs_command_read_options(const cs_command *command, int argc, char **argv, const char *letters,
+                            const struct option *options, cs_option_reader *read, void *settings);
+
+/* The number is above 0 and up to `most`. */
 int cs_command_read_number(const cs_command *command, const char *option, const char *text, int most,
                            double *number);
+
+/* The value of --memory: a rank's buffers in a race. It stays below 2 GiB, so that offsets fit an int. */
+enum { CS_DEFAULT_MEMORY_BYTES = 256 * CS_MIB };
+int cs_command_read_memory(const cs_command *command, const char *text, int64_t *bytes);
+
 int cs_command_read_call(const cs_command *command, const char *text, cs_tunable *call);
 
 /* Warns of COLLSHIM_ variables that have no effect. Under MPI the library does so, on one rank. */

@@ -154,7 +154,8 @@ bool cs_preload_set(const char *program)
     return set;
 }
 
-bool cs_preload_is_set(void)
+/* Whether LD_PRELOAD has an entry for a collshim, be it a wrong one. */
+static bool is_preloaded(void)
 {
     const char *entry = current_entries();
     for (size_t length = 0; (length = next_entry(&entry)) > 0; entry += length)
@@ -165,7 +166,7 @@ bool cs_preload_is_set(void)
 
 int cs_preload_restart(int argc, char **argv)
 {
-    if (cs_preload_is_set())
+    if (is_preloaded())
         return cs_command_fail(
             "LD_PRELOAD names collshim, but it was not loaded ahead of the MPI library: %s",
             getenv("LD_PRELOAD"));

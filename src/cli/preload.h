@@ -8,9 +8,6 @@
  * is needed. Other entries stay, but for another collshim. False after printing why not. */
 bool cs_preload_set(const char *program);
 
-/* Whether LD_PRELOAD has an entry for a collshim, be it a wrong one. */
-bool cs_preload_is_set(void);
-
 /* Starts this subcommand again with the library preloaded. Returns only on failure, with the exit status. */
 int cs_preload_restart(int argc, char **argv);
 

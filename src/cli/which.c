@@ -1,6 +1,5 @@
 #include "cli/which.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +37,9 @@ static int read_whole(const char *option, int64_t least, int64_t most, int64_t *
                               least, most, optarg);
 }
 
-static int read_option(question *asked, int option, const char *typed)
+static int read_option(void *into, int option, const char *typed)
 {
+    question *asked = into;
     switch (option) {
     case 'b':
         return read_whole("--block-bytes", 0, most_block_bytes, &asked->block_bytes);
@@ -50,31 +50,20 @@ static int read_option(question *asked, int option, const char *typed)
     case 'i':
         asked->in_place = true;
         return 0;
-    case 1: /* no option */
+    default: /* no option */
         if (asked->source || !*typed)
             return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", typed);
         *(asked->call ? &asked->source : &asked->call) = typed;
         return 0;
-    case ':':
-        return cs_command_misused(&cs_command_config, "%s needs a value", typed);
-    default:
-        return cs_command_misused(&cs_command_config, "unknown option \"%s\"", typed);
     }
 }
 
 static int read_question(question *asked, cs_tunable *call, int argc, char **argv)
 {
-    for (;;) {
-        const char *typed = argv[optind];
-        const int option = getopt_long(argc, argv, "-:", options, NULL);
-        if (option == -1)
-            break;
-        const int status = read_option(asked, option, typed);
-        if (status != 0)
-            return status;
-    }
-    if (optind < argc)
-        return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", argv[optind]);
+    const int status =
+        cs_command_read_options(&cs_command_config, argc, argv, "-:", options, read_option, asked);
+    if (status != 0)
+        return status;
     if (!asked->call)
         return cs_command_misused(&cs_command_config, "which needs a call, such as alltoallv");
     if (asked->block_bytes < 0 || asked->ranks == 0)
@@ -137,15 +126,13 @@ int cs_config_which(int argc, char **argv)
     if (status != 0)
         return status;
     char *error = NULL;
-    char *resolved = cs_config_resolve(asked.source ? asked.source : getenv("COLLSHIM_CONFIG"),
-                                       cs_algorithm_offer, &error);
-    cs_config *config = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
+    cs_config *config =
+        cs_config_load(asked.source ? asked.source : getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
     const cs_stand_in given = {call, asked.block_bytes, (int)asked.ranks, (int)asked.nodes,
                                asked.in_place ? CS_IN_PLACE : 0};
     if (!config || !answer(given, config))
         status = cs_command_fail("%s", error ? error : "out of memory");
     cs_config_free(config);
-    free(resolved);
     free(error);
     return status;
 }

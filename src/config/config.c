@@ -35,6 +35,14 @@ cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue)
     return NULL;
 }
 
+cs_config *cs_config_load(const char *source, cs_catalogue *catalogue, char **error)
+{
+    char *resolved = cs_config_resolve(source, catalogue, error);
+    cs_config *config = resolved ? cs_config_parse(resolved, catalogue) : NULL;
+    free(resolved);
+    return config;
+}
+
 void cs_config_free(cs_config *config)
 {
     if (!config)

@@ -100,6 +100,9 @@ char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **erro
 
 /* Parses a text from cs_config_resolve. NULL without memory. */
 cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue);
+/* Both in one, for a process that reads the config for itself. */
+cs_config *cs_config_load(const char *source, cs_catalogue *catalogue, char **error);
+
 void cs_config_free(cs_config *config);
 
 static inline bool cs_range_holds(cs_range range, int64_t value)

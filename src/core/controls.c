@@ -20,8 +20,7 @@ static variant *variants;
 static variant *add_variant(const char *text)
 {
     char *error = NULL;
-    char *resolved = cs_config_resolve(text, cs_algorithm_offer, &error);
-    cs_config *parsed = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
+    cs_config *parsed = cs_config_load(text, cs_algorithm_offer, &error);
     const size_t bytes = strlen(text) + 1;
     variant *added = parsed ? malloc(sizeof *added + bytes) : NULL;
     if (added) {
@@ -33,7 +32,6 @@ static variant *add_variant(const char *text)
         variants = added;
     }
     cs_config_free(parsed);
-    free(resolved);
     free(error);
     return added;
 }

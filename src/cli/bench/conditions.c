@@ -54,8 +54,7 @@ static void name_cpu(char *name, size_t room)
 static bool read_config(cs_bench_conditions *conditions)
 {
     char *error = NULL;
-    char *resolved = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
-    cs_config *config = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
+    cs_config *config = cs_config_load(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
     if (config) {
         conditions->config = json_incref(config->in_force);
         int64_t recording = cs_min(conditions->ranks, config->trace.max_ranks);
@@ -66,7 +65,6 @@ static bool read_config(cs_bench_conditions *conditions)
         cs_command_fail("%s", error ? error : "out of memory");
     }
     cs_config_free(config);
-    free(resolved);
     free(error);
     return conditions->config != NULL;
 }

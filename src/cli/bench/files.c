@@ -81,11 +81,10 @@ static void plan_contiguous(cs_bench_job *job, int64_t bytes)
     set_view(job, length, job->rank * length, MPI_DOUBLE);
 }
 
-static void access_file(const cs_real_calls *calls, const cs_bench_job *job, bool writing)
+static void access_file(const cs_real_calls *mpi, const cs_bench_job *job, bool writing)
 {
     const cs_bench_files *files = &job->files;
-    const int side = calls == &files->sides->calls[CS_LIBRARY] ? CS_LIBRARY : CS_CHALLENGER;
-    const cs_file_calls *mpi = &files->sides->file_calls[side];
+    const int side = mpi == &files->sides->calls[CS_LIBRARY] ? CS_LIBRARY : CS_CHALLENGER;
     const int mode = writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, count = (int)job->send.length;
     MPI_File file = MPI_FILE_NULL;
     int code = mpi->File_open(files->comms[side], files->paths[side], mode, MPI_INFO_NULL, &file);

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "cli/bench/job.h"
 #include "cli/bench/scratch.h"
+#include "cli/median.h"
 
 enum {
     COMPARISONS = 2, /* before the timing, where they also warm up; one more follows it */
@@ -127,17 +128,9 @@ static int choose_batch(cs_track *state, const cs_race_limits *limits)
     return (int)batch;
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void summarize(double *samples, int count, double *median, double *mean)
 {
-    qsort(samples, (size_t)count, sizeof *samples, compare_doubles);
-    *median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    *median = cs_median(samples, count);
     *mean = 0;
     for (int i = 0; i < count; i++)
         *mean += samples[i] / count;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +10,7 @@
 #include "base/number.h"
 #include "cli/command.h"
 
-enum { DEFAULT_MEMORY_MIB = 256, MOST_MEMORY_MIB = 2047, MOST_SECONDS = 3600 };
+enum { MOST_SECONDS = 3600 };
 
 static const struct option options[] = {
     {"group", required_argument, NULL, 'g'},   {"case", required_argument, NULL, 'c'},
@@ -73,17 +72,10 @@ static int add_groups(cs_bench_settings *settings, const char *list)
     }
 }
 
-static int read_memory(cs_bench_settings *settings, const char *text)
+static int read_option(void *into, int option, const char *typed)
 {
-    double mebibytes = 0;
-    int status = cs_command_read_number(&cs_command_bench, "--memory", text, MOST_MEMORY_MIB, &mebibytes);
-    if (status == 0)
-        settings->memory_bytes = (int64_t)(mebibytes * CS_MIB);
-    return status;
-}
-
-static int read_option(cs_bench_settings *settings, int option, const char *typed)
-{
+    (void)typed;
+    cs_bench_settings *settings = into;
     switch (option) {
     case 'g':
         return add_groups(settings, optarg);
@@ -94,7 +86,7 @@ static int read_option(cs_bench_settings *settings, int option, const char *type
         return cs_command_read_number(&cs_command_bench, "--seconds", optarg, MOST_SECONDS,
                                       &settings->seconds);
     case 'm':
-        return read_memory(settings, optarg);
+        return cs_command_read_memory(&cs_command_bench, optarg, &settings->memory_bytes);
     case 'd':
         settings->io_directory = optarg;
         return 0;
@@ -107,13 +99,9 @@ static int read_option(cs_bench_settings *settings, int option, const char *type
     case 'l':
         settings->list = true;
         return 0;
-    case 'h':
+    default:
         settings->help = true;
         return 0;
-    case ':':
-        return cs_command_misused(&cs_command_bench, "%s needs a value", typed);
-    default:
-        return cs_command_misused(&cs_command_bench, "unknown option \"%s\"", typed);
     }
 }
 
@@ -154,19 +142,11 @@ static int check_directory(const char *path)
 
 int cs_bench_settings_read(cs_bench_settings *settings, int argc, char **argv)
 {
-    *settings = (cs_bench_settings){
-        .seconds = 1, .memory_bytes = (int64_t)DEFAULT_MEMORY_MIB * CS_MIB, .io_directory = "."};
-    for (;;) {
-        const char *typed = argv[optind];
-        int option = getopt_long(argc, argv, "+:h", options, NULL);
-        if (option == -1)
-            break;
-        int status = read_option(settings, option, typed);
-        if (status != 0)
-            return status;
-    }
-    if (optind < argc)
-        return cs_command_misused(&cs_command_bench, "unexpected argument \"%s\"", argv[optind]);
-    int status = check_globs(settings);
+    *settings =
+        (cs_bench_settings){.seconds = 1, .memory_bytes = CS_DEFAULT_MEMORY_BYTES, .io_directory = "."};
+    int status =
+        cs_command_read_options(&cs_command_bench, argc, argv, "+:h", options, read_option, settings);
+    if (status == 0)
+        status = check_globs(settings);
     return status == 0 && needs_files(settings) ? check_directory(settings->io_directory) : status;
 }

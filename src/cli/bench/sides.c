@@ -17,15 +17,12 @@ bool cs_sides_find(cs_sides *sides, bool self)
     void *library = open_library();
     if (!library)
         return false;
-#define FIND_IN(table, name)                                                  \
-    *(void **)&sides->table[CS_LIBRARY].name = dlsym(library, "PMPI_" #name); \
-    *(void **)&sides->table[CS_CHALLENGER].name = dlsym(self ? library : RTLD_DEFAULT, "MPI_" #name);
-#define FIND(name) FIND_IN(calls, name)
-#define FIND_FOR_FILES(name) FIND_IN(file_calls, name)
+#define FIND(name)                                                            \
+    *(void **)&sides->calls[CS_LIBRARY].name = dlsym(library, "PMPI_" #name); \
+    *(void **)&sides->calls[CS_CHALLENGER].name = dlsym(self ? library : RTLD_DEFAULT, "MPI_" #name);
     CS_ENTRY_POINTS(FIND)
-    CS_FILE_CALLS(FIND_FOR_FILES)
-    *(void **)&sides->barrier = dlsym(library, "PMPI_Barrier");
-    *(void **)&sides->allreduce = dlsym(library, "PMPI_Allreduce");
+    sides->barrier = sides->calls[CS_LIBRARY].Barrier;
+    sides->allreduce = sides->calls[CS_LIBRARY].Allreduce;
     sides->racers = sides->comm = MPI_COMM_WORLD;
     return true;
 }

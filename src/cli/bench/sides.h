@@ -8,15 +8,8 @@
 
 enum { CS_LIBRARY, CS_CHALLENGER, CS_SIDES };
 
-/* All that a file case calls, whether or not collshim intercepts it. */
-#define CS_FILE_CALLS(X) X(File_open) X(File_set_view) X(File_write_all) X(File_read_all) X(File_close)
-typedef struct {
-    CS_FILE_CALLS(CS_REAL_MEMBER)
-} cs_file_calls;
-
 typedef struct {
     cs_real_calls calls[CS_SIDES];
-    cs_file_calls file_calls[CS_SIDES];
     /* The library's own, so that the benchmark's bookkeeping is neither checked nor traced. */
     __typeof__(PMPI_Barrier) *barrier;
     __typeof__(PMPI_Allreduce) *allreduce;

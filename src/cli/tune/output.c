@@ -234,8 +234,7 @@ static void mention_at_point(mentions *made, const cs_rules *rules, const cs_poi
 static void mention_users_rules(const config_file *file, const cs_course *course)
 {
     char *error = NULL;
-    char *resolved = cs_config_resolve(file->source, cs_algorithm_offer, &error);
-    cs_config *config = resolved ? cs_config_parse(resolved, cs_algorithm_offer) : NULL;
+    cs_config *config = cs_config_load(file->source, cs_algorithm_offer, &error);
     mentions made = {0};
     for (const cs_point *point = course->points; config && point < course->points + course->count; point++) {
         if (point->result.outcome != CS_POINT_TUNED)
@@ -245,7 +244,6 @@ static void mention_users_rules(const config_file *file, const cs_course *course
             mention_at_point(&made, &config->algorithms[point->call], point, !point->in_place);
     }
     cs_config_free(config);
-    free(resolved);
     free(error);
 }
 

@@ -1,21 +1,15 @@
 #include "cli/tune/samples.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "cli/median.h"
 
 static const double margin = 1.03, chance = 0.01;
-
-static int compare_doubles(const void *left, const void *right)
-{
-    const double one = *(const double *)left, other = *(const double *)right;
-    return (one > other) - (one < other);
-}
 
 double cs_samples_median(const cs_samples *samples)
 {
     cs_samples sorted = *samples;
-    qsort(sorted.seconds, (size_t)sorted.count, sizeof(double), compare_doubles);
-    return (sorted.seconds[(sorted.count - 1) / 2] + sorted.seconds[sorted.count / 2]) / 2;
+    return cs_median(sorted.seconds, sorted.count);
 }
 
 /* A sign test, which assumes nothing about the shape of the noise. */

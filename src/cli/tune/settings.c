@@ -1,6 +1,5 @@
 #include "cli/tune/settings.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,7 @@
 #include "coll/algorithm.h"
 #include "config/rules.h"
 
-enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 86400, DEFAULT_MEMORY_MIB = 256, MOST_MEMORY_MIB = 2047 };
+enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 86400 };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},  {"from", required_argument, NULL, 'f'},
@@ -34,24 +33,15 @@ static int add_calls(cs_tune_settings *settings, const char *list)
     }
 }
 
-static int read_memory(cs_tune_settings *settings)
-{
-    double mebibytes = 0;
-    const int status =
-        cs_command_read_number(&cs_command_tune, "--memory", optarg, MOST_MEMORY_MIB, &mebibytes);
-    if (status == 0)
-        settings->memory_bytes = (int64_t)(mebibytes * CS_MIB);
-    return status;
-}
-
 static int read_path(const char **path, const char *typed)
 {
     *path = optarg;
     return *optarg ? 0 : cs_command_misused(&cs_command_tune, "%s needs a path", typed);
 }
 
-static int read_option(cs_tune_settings *settings, int option, const char *typed)
+static int read_option(void *into, int option, const char *typed)
 {
+    cs_tune_settings *settings = into;
     switch (option) {
     case 'o':
         return read_path(&settings->output, typed);
@@ -65,32 +55,20 @@ static int read_option(cs_tune_settings *settings, int option, const char *typed
         return cs_command_read_number(&cs_command_tune, "--seconds", optarg, MOST_SECONDS,
                                       &settings->seconds);
     case 'm':
-        return read_memory(settings);
-    case 'h':
+        return cs_command_read_memory(&cs_command_tune, optarg, &settings->memory_bytes);
+    default: /* help, whatever follows */
         settings->help = true;
-        return 0;
-    case ':':
-        return cs_command_misused(&cs_command_tune, "%s needs a value", typed);
-    default:
-        return cs_command_misused(&cs_command_tune, "unknown option \"%s\"", typed);
+        return -1;
     }
 }
 
 int cs_tune_settings_read(cs_tune_settings *settings, int argc, char **argv)
 {
-    *settings =
-        (cs_tune_settings){.seconds = DEFAULT_SECONDS, .memory_bytes = (int64_t)DEFAULT_MEMORY_MIB * CS_MIB};
-    for (;;) {
-        const char *typed = argv[optind];
-        const int option = getopt_long(argc, argv, "+:h", options, NULL);
-        if (option == -1)
-            break;
-        const int status = read_option(settings, option, typed);
-        if (status != 0 || settings->help)
-            return status;
-    }
-    if (optind < argc)
-        return cs_command_misused(&cs_command_tune, "unexpected argument \"%s\"", argv[optind]);
+    *settings = (cs_tune_settings){.seconds = DEFAULT_SECONDS, .memory_bytes = CS_DEFAULT_MEMORY_BYTES};
+    const int status =
+        cs_command_read_options(&cs_command_tune, argc, argv, "+:h", options, read_option, settings);
+    if (status != 0)
+        return settings->help ? 0 : status;
     if (!settings->output)
         return cs_command_misused(&cs_command_tune, "tune needs --output FILE");
     if ((settings->calls & CS_SERVES_FILES) && !settings->io_directory)
