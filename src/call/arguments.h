@@ -62,13 +62,13 @@ static inline size_t cs_displacement_width(const cs_arguments *arguments)
 }
 
 /* An entry in the arrays of one of the call's sides. */
-static inline int64_t cs_count_at(const cs_arguments *arguments, const cs_side *side, int index)
+static inline int64_t cs_side_count(const cs_arguments *arguments, const cs_side *side, int index)
 {
     return cs_is_large(arguments) ? ((const MPI_Count *)side->counts)[index]
                                   : ((const int *)side->counts)[index];
 }
 
-static inline int64_t cs_displacement_at(const cs_arguments *arguments, const cs_side *side, int index)
+static inline int64_t cs_side_displacement(const cs_arguments *arguments, const cs_side *side, int index)
 {
     return cs_is_large(arguments) ? ((const MPI_Aint *)side->displacements)[index]
                                   : ((const int *)side->displacements)[index];

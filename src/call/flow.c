@@ -99,7 +99,7 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
     int64_t elements_before = 0;
     for (int index = 0; index < peers.size; index++) {
         cs_block *block = &flow->blocks[index];
-        const int64_t count = spread == CS_EVEN ? side->count : cs_count_at(call->arguments, side, index);
+        const int64_t count = spread == CS_EVEN ? side->count : cs_side_count(call->arguments, side, index);
         *block = (cs_block){0};
         if (count < 0)
             return refuse_count(call, flow, count, peers.first + index);
@@ -121,7 +121,7 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
         if (!fits_in_memory(count, type->size, flow->bytes) || !fits_in_memory(count, type->extent, 0))
             return refuse_size(call, flow, flow->shape->count, "count", count, peers.first + index);
         int64_t displacement =
-            spread >= CS_PLACED ? cs_displacement_at(call->arguments, side, index) : elements_before;
+            spread >= CS_PLACED ? cs_side_displacement(call->arguments, side, index) : elements_before;
         if (spread == CS_PLACED && !fits_in_memory(displacement, type->extent, 0))
             return refuse_size(call, flow, flow->shape->displacement, "displacement", displacement,
                                peers.first + index);

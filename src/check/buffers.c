@@ -52,14 +52,14 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
         const cs_block *block = &flow->blocks[index];
         /* In place, the root's own block is blank, but the running sum counts it. */
         if (!block->bytes && previous >= 0 && call->in_place && flow->peers.first + index == call->root)
-            sum += cs_count_at(arguments, side, index);
+            sum += cs_side_count(arguments, side, index);
         if (!block->bytes)
             continue;
-        const int64_t given = cs_displacement_at(arguments, side, index);
+        const int64_t given = cs_side_displacement(arguments, side, index);
         if (previous < 0)
             sum = given;
         const bool has_wrapped = sum > INT_MAX && given == (int32_t)(uint32_t)sum;
-        if (has_wrapped ? given == cs_displacement_at(arguments, side, previous) : given != sum)
+        if (has_wrapped ? given == cs_side_displacement(arguments, side, previous) : given != sum)
             return true;
         if (has_wrapped)
             return cs_call_fault(

@@ -12,9 +12,9 @@ typedef struct {
     int64_t before, after; /* the displacements of the first two runs that take it */
     int64_t last_run;      /* the last one's */
     int64_t grain;         /* the greatest common divisor of all runs' widths and distances */
-} cs_profile;
+} cs_contour;
 
 /* For a type with data. */
-cs_profile cs_profile_of(const cs_type *type);
+cs_contour cs_contour_of(const cs_type *type);
 
 #endif

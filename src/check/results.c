@@ -48,13 +48,13 @@ static void clean_side(const cs_call *call, const cs_flow *flow, cs_side *side, 
         side->displacements = side->counts;
     if (flow->shape->spread == CS_TYPED) {
         for (int index = 0; index < peers.size; index++)
-            types[index] = cs_count_at(call->arguments, side, index) ? side->types[index] : MPI_BYTE;
+            types[index] = cs_side_count(call->arguments, side, index) ? side->types[index] : MPI_BYTE;
         side->types = types;
         return;
     }
     bool counted = flow->shape->spread == CS_EVEN && side->count;
     for (int index = 0; flow->shape->spread == CS_PLACED && index < peers.size; index++)
-        counted |= cs_count_at(call->arguments, side, index) != 0;
+        counted |= cs_side_count(call->arguments, side, index) != 0;
     if (!counted && call->shape->family != CS_REDUCE_SCATTER)
         side->type = MPI_BYTE;
 }

@@ -49,26 +49,26 @@ static type_name spelled(const cs_type *type)
     return name;
 }
 
-static bool check_order(cs_call *call, const cs_type *type, const char *argument, cs_profile profile)
+static bool check_order(cs_call *call, const cs_type *type, const char *argument, cs_contour contour)
 {
     if (type->true_lower < 0)
         return cs_call_fault(call, CS_CODE_VIEW_INVALID, argument, -1,
                              "a view's types count from its displacement on. Lower that instead.",
                              "passes %s, which has the negative displacement %" PRId64, spelled(type).text,
                              type->true_lower);
-    if (profile.order == CS_DESCENDS)
+    if (contour.order == CS_DESCENDS)
         return cs_call_fault(call, CS_CODE_VIEW_INVALID, argument, -1, sort_hint,
                              "passes %s, whose displacements decrease from %" PRId64 " to %" PRId64,
-                             spelled(type).text, profile.before, profile.after);
+                             spelled(type).text, contour.before, contour.after);
     /* In another representation the sizes in the file are not these. */
-    if (profile.order == CS_OVERLAPS && call->access->view.native &&
+    if (contour.order == CS_OVERLAPS && call->access->view.native &&
         !(call->access->file->mode & MPI_MODE_RDONLY))
         return cs_call_fault(
             call, CS_CODE_VIEW_INVALID, argument, -1,
             "a view may overlap itself only in a file that was opened with MPI_MODE_RDONLY. Look for a "
             "repeated index, or a stride that is shorter than its block.",
             "passes %s, which holds byte %" PRId64 " twice, on a writable file", spelled(type).text,
-            profile.after);
+            contour.after);
     return true;
 }
 
@@ -89,13 +89,13 @@ static bool check_whole_etypes(cs_call *call, const cs_view *view)
 
 /* An etype with gaps of its own does not show in the filetype's runs, so its first instances are looked up.
  */
-static bool etypes_keep_step(const cs_view *view, cs_profile profile, int64_t first_hole)
+static bool etypes_keep_step(const cs_view *view, cs_contour contour, int64_t first_hole)
 {
     const cs_type *etype = view->etype;
     if (first_hole % etype->extent || view->filetype->extent % etype->extent)
         return false;
     if (etype->flags & CS_TYPE_DENSE)
-        return profile.grain % etype->extent == 0;
+        return contour.grain % etype->extent == 0;
     const int64_t count = cs_min(ETYPES_SAMPLED, view->filetype->size / etype->size),
                   first = cs_view_locate(view, 0);
     for (int64_t index = 1; index < count; index++)
@@ -129,16 +129,16 @@ static type_name name_odd_hole(const cs_view *view, int64_t first_hole)
     }
     if ((next - end) % etype->extent)
         snprintf(name.text, sizeof name.text, "a hole of %" PRId64 " byte%s at byte %" PRId64, next - end,
-                 next - end == 1 ? "" : "s", end);
+                 cs_plural(next - end), end);
     return name;
 }
 
-static void check_holes(cs_call *call, const cs_view *view, cs_profile profile)
+static void check_holes(cs_call *call, const cs_view *view, cs_contour contour)
 {
     if (!view->native || view->etype->extent <= 1)
         return;
     const int64_t first_hole = leading_gap(view->filetype) - leading_gap(view->etype);
-    if (etypes_keep_step(view, profile, first_hole))
+    if (etypes_keep_step(view, contour, first_hole))
         return;
     cs_call_fault(
         call, CS_CODE_VIEW_HOLES, "filetype", -1,
@@ -197,11 +197,11 @@ void cs_check_view(cs_call *call)
         return;
     add_sums(call, view);
     const cs_type *filetype = view->filetype;
-    const cs_profile profile = filetype->size ? cs_profile_of(filetype) : (cs_profile){0};
-    view->ascends = profile.order == CS_ASCENDS && filetype->true_lower >= 0;
+    const cs_contour contour = filetype->size ? cs_contour_of(filetype) : (cs_contour){0};
+    view->ascends = contour.order == CS_ASCENDS && filetype->true_lower >= 0;
     view->tiles_ascend = filetype->extent >= filetype->true_extent;
     if (cs_check_file_state(call) && check_displacement(call) &&
-        check_order(call, view->etype, "etype", cs_profile_of(view->etype)) && filetype->size &&
-        check_order(call, filetype, "filetype", profile) && check_whole_etypes(call, view))
-        check_holes(call, view, profile);
+        check_order(call, view->etype, "etype", cs_contour_of(view->etype)) && filetype->size &&
+        check_order(call, filetype, "filetype", contour) && check_whole_etypes(call, view))
+        check_holes(call, view, contour);
 }

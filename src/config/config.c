@@ -8,14 +8,14 @@
 
 char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **error)
 {
-    cs_reader reader = {.file = "COLLSHIM_CONFIG", .catalogue = catalogue};
+    cs_config_reader reader = {.file = "COLLSHIM_CONFIG", .catalogue = catalogue};
     json_t *merged = cs_options_presets();
     char *resolved = NULL;
     if (merged && (!source || !*source || cs_layers_apply(&reader, source, merged)))
         resolved = json_dumps(merged, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(merged);
     if (!resolved)
-        cs_reader_fail(&reader, "out of memory"); /* unless a fault came first */
+        cs_config_fail(&reader, "out of memory"); /* unless a fault came first */
     *error = reader.error;
     return resolved;
 }
@@ -26,7 +26,7 @@ cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue)
     if (!config)
         return NULL;
     config->in_force = json_loads(resolved, 0, NULL);
-    cs_reader reader = {.file = "", .catalogue = catalogue};
+    cs_config_reader reader = {.file = "", .catalogue = catalogue};
     cs_value root = {.reader = &reader, .json = config->in_force};
     if (config->in_force && cs_options_read(&root, config))
         return config;

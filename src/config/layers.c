@@ -27,7 +27,7 @@ static const char *name_of(const layer *config)
     return config->path ? config->path : variable;
 }
 
-static bool validate(cs_reader *reader, json_t *json)
+static bool validate(cs_config_reader *reader, json_t *json)
 {
     cs_value root = {.reader = reader, .json = json};
     cs_config *scratch = calloc(1, sizeof *scratch);
@@ -36,11 +36,11 @@ static bool validate(cs_reader *reader, json_t *json)
     return valid;
 }
 
-static bool parse(cs_reader *reader, layer *config, const char *text, size_t length)
+static bool parse(cs_config_reader *reader, layer *config, const char *text, size_t length)
 {
     reader->file = name_of(config);
     if (length > CS_CONFIG_MAX_BYTES)
-        return cs_reader_fail(reader, "a config may hold at most %d bytes", CS_CONFIG_MAX_BYTES);
+        return cs_config_fail(reader, "a config may hold at most %d bytes", CS_CONFIG_MAX_BYTES);
     config->json = cs_syntax_parse(reader, text, length);
     json_object_del(config->json, "$schema"); /* for editors */
     bool valid = config->json && validate(reader, config->json);
@@ -72,7 +72,7 @@ static bool closes_cycle(const chain *configs)
 }
 
 /* Takes `path`. A file that cannot be had is the fault of the config that extends it. */
-static bool add_file(cs_reader *reader, chain *configs, char *path)
+static bool add_file(cs_config_reader *reader, chain *configs, char *path)
 {
     layer *config = &configs->layers[configs->count++];
     config->path = path;
@@ -84,11 +84,11 @@ static bool add_file(cs_reader *reader, chain *configs, char *path)
     bool added = false;
     if (error && configs->count == 1) {
         reader->file = path;
-        cs_reader_fail(reader, "cannot read this config: %s", strerror(error));
+        cs_config_fail(reader, "cannot read this config: %s", strerror(error));
     } else if (error) {
-        cs_reader_fail(reader, "extends: cannot read %s: %s", path, strerror(error));
+        cs_config_fail(reader, "extends: cannot read %s: %s", path, strerror(error));
     } else if (closes_cycle(configs)) {
-        cs_reader_fail(reader, "extends: a cycle: %s leads back to this file", path);
+        cs_config_fail(reader, "extends: a cycle: %s leads back to this file", path);
     } else {
         added = parse(reader, config, text, length);
     }
@@ -106,7 +106,7 @@ static char *path_from(const char *origin, const char *name)
     return asprintf(&path, "%.*s/%s", (int)(slash - origin), origin, name) < 0 ? NULL : path;
 }
 
-static bool load(cs_reader *reader, const char *source, chain *configs)
+static bool load(cs_config_reader *reader, const char *source, chain *configs)
 {
     const char *start = source + cs_syntax_mark_length(source, strlen(source));
     bool is_text = start[strspn(start, " \t\r\n")] == '{';
@@ -119,7 +119,7 @@ static bool load(cs_reader *reader, const char *source, chain *configs)
         if (!base)
             return true;
         if (configs->count == CS_CONFIG_MAX_FILES)
-            return cs_reader_fail(reader, "extends: at most %d configs may extend one another",
+            return cs_config_fail(reader, "extends: at most %d configs may extend one another",
                                   CS_CONFIG_MAX_FILES);
         if (!add_file(reader, configs, path_from(last->path, base)))
             return false;
@@ -139,7 +139,7 @@ static bool merge(json_t *under, json_t *over)
     return true;
 }
 
-bool cs_layers_apply(cs_reader *reader, const char *source, json_t *merged)
+bool cs_layers_apply(cs_config_reader *reader, const char *source, json_t *merged)
 {
     chain configs = {0};
     bool applied = load(reader, source, &configs);

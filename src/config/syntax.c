@@ -52,7 +52,7 @@ static const char *hint_on_word(const json_error_t *error, char last)
                : "";
 }
 
-static void explain(cs_reader *reader, const char *text, const json_error_t *error)
+static void explain(cs_config_reader *reader, const char *text, const json_error_t *error)
 {
     if (error->line < 1)
         return; /* jansson ran out of memory */
@@ -61,13 +61,13 @@ static void explain(cs_reader *reader, const char *text, const json_error_t *err
     size_t before = trim(text, last_at);
     const char *cause = cause_of(error, last);
     if (cause)
-        cs_reader_fail(reader, "line %d: %s", error->line, cause);
+        cs_config_fail(reader, "line %d: %s", error->line, cause);
     else if (json_error_code(error) == json_error_invalid_syntax && is_one_of(last, "]}") && before > 0 &&
              text[before - 1] == ',')
-        cs_reader_fail(reader, "line %d: JSON allows no trailing comma before '%c'", cs_line_at(text, before),
+        cs_config_fail(reader, "line %d: JSON allows no trailing comma before '%c'", cs_line_at(text, before),
                        last);
     else
-        cs_reader_fail(reader, "line %d, column %d: %s%s", error->line, error->column, error->text,
+        cs_config_fail(reader, "line %d, column %d: %s%s", error->line, error->column, error->text,
                        hint_on_word(error, last));
 }
 
@@ -99,7 +99,7 @@ static bool make_integers(json_t *json, int depth)
     return true;
 }
 
-json_t *cs_syntax_parse(cs_reader *reader, const char *text, size_t length)
+json_t *cs_syntax_parse(cs_config_reader *reader, const char *text, size_t length)
 {
     enum { DEEPEST_NUMBER = 8 };
     const size_t mark = cs_syntax_mark_length(text, length);
@@ -108,7 +108,7 @@ json_t *cs_syntax_parse(cs_reader *reader, const char *text, size_t length)
     reader->text = text;
     reader->length = length;
     if (trim(text, length) == 0) {
-        cs_reader_fail(reader, "the file is empty; {} is the config with every default");
+        cs_config_fail(reader, "the file is empty; {} is the config with every default");
         return NULL;
     }
     json_error_t error;

@@ -7,7 +7,7 @@
 
 #include "config/line.h"
 
-static CS_PRINTF(4, 0) void record(cs_reader *reader, int line, const char *path, const char *format,
+static CS_PRINTF(4, 0) void record(cs_config_reader *reader, int line, const char *path, const char *format,
                                    va_list arguments)
 {
     char *cause = reader->error ? NULL : cs_text_format(format, arguments);
@@ -28,7 +28,7 @@ static CS_PRINTF(4, 0) void record(cs_reader *reader, int line, const char *path
     free(cause);
 }
 
-bool cs_reader_fail(cs_reader *reader, const char *format, ...)
+bool cs_config_fail(cs_config_reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -15,10 +15,10 @@ typedef struct {
     size_t length;
     cs_catalogue *catalogue;
     char *error; /* the first fault, safe for a terminal; stays NULL where memory ran out */
-} cs_reader;
+} cs_config_reader;
 
 typedef struct cs_value {
-    cs_reader *reader;
+    cs_config_reader *reader;
     json_t *json;                  /* NULL for a member that is absent */
     char path[128];                /* such as "algorithms.scatter[1].use" */
     const struct cs_value *parent; /* NULL for the root; outlives this value */
@@ -27,7 +27,7 @@ typedef struct cs_value {
 } cs_value;
 
 /* Records "FILE: MESSAGE". */
-bool cs_reader_fail(cs_reader *reader, const char *format, ...) CS_PRINTF(2, 3);
+bool cs_config_fail(cs_config_reader *reader, const char *format, ...) CS_PRINTF(2, 3);
 
 cs_value cs_value_member(const cs_value *object, const char *key);
 cs_value cs_value_item(const cs_value *array, size_t index);

@@ -170,7 +170,7 @@ cs_storage cs_basic_storage(int basic, int64_t size)
 cs_number cs_basic_number(int basic, int64_t size)
 {
     static const struct {
-        cs_family family;
+        cs_basic_family family;
         int size;
     } shapes[CS_NUMBERS] = {
         [CS_NUMBER_INT8] = {CS_FAMILY_SIGNED, 1},

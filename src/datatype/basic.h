@@ -17,12 +17,12 @@ typedef enum {
     CS_FAMILY_BYTE,
     CS_FAMILY_PACKED,
     CS_FAMILY_PAIR,
-} cs_family;
+} cs_basic_family;
 
 typedef struct {
     const char *name;
     MPI_Datatype handle;
-    cs_family family;
+    cs_basic_family family;
     MPI_Datatype first, second; /* of a pair */
     int64_t second_offset;      /* 0 where the second follows at once */
 } cs_basic;
@@ -38,8 +38,8 @@ int cs_basic_find(MPI_Datatype handle);
 
 /* How a basic type is stored: as one value, or as two for a complex number. */
 typedef struct {
-    cs_family family; /* one for all integers, one for all truth values, and none that is complex */
-    int64_t size;     /* of each value */
+    cs_basic_family family; /* one for all integers, one for all truth values, and none that is complex */
+    int64_t size;           /* of each value */
 } cs_storage;
 
 cs_storage cs_basic_storage(int basic, int64_t size);

@@ -62,7 +62,7 @@ static char *put_index(char *out, int index)
     return out;
 }
 
-static bool cut_out_slots(cs_pattern *pattern, const char *at, char *out)
+static bool cut_out_slots(cs_line_pattern *pattern, const char *at, char *out)
 {
     for (int count = 0; *at;) {
         if (*at != '"' && *at != '-' && !is_digit(*at)) {
@@ -85,7 +85,7 @@ static bool cut_out_slots(cs_pattern *pattern, const char *at, char *out)
     return true;
 }
 
-bool cs_pattern_parse(cs_pattern *pattern, const char *line)
+bool cs_line_pattern_parse(cs_line_pattern *pattern, const char *line)
 {
     static char text[CS_MAX_LINE_BYTES + 2 * CS_MAX_SLOTS + 1];
     if (!cut_out_slots(pattern, line, text))
@@ -109,7 +109,7 @@ bool cs_pattern_parse(cs_pattern *pattern, const char *line)
     return true;
 }
 
-const cs_slot *cs_pattern_slot(const cs_pattern *pattern, const json_t *object, const char *key)
+const cs_slot *cs_line_pattern_slot(const cs_line_pattern *pattern, const json_t *object, const char *key)
 {
     static const cs_slot empty;
     const json_t *index = json_object_get(object, key);

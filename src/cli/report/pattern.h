@@ -17,13 +17,13 @@ typedef struct {
     /* The line's JSON, with the index of a slot in place of each number and of each id that is a value. */
     const json_t *json;
     cs_slot slots[CS_MAX_SLOTS];
-} cs_pattern;
+} cs_line_pattern;
 
 /* `line` has at most CS_MAX_LINE_BYTES. False where it is no JSON object, or needs more slots than there
  * are. The pattern holds until the next call. */
-bool cs_pattern_parse(cs_pattern *pattern, const char *line);
+bool cs_line_pattern_parse(cs_line_pattern *pattern, const char *line);
 
 /* The slot under `key` in `object`, a part of the pattern's JSON. An empty one where there is none. */
-const cs_slot *cs_pattern_slot(const cs_pattern *pattern, const json_t *object, const char *key);
+const cs_slot *cs_line_pattern_slot(const cs_line_pattern *pattern, const json_t *object, const char *key);
 
 #endif

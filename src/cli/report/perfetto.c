@@ -39,8 +39,8 @@ static void name_process(const writer *out, json_int_t rank)
 
 static void write_call(const writer *out, const cs_reader *reader, double shift)
 {
-    const cs_slot *pid = cs_pattern_slot(&reader->pattern, reader->pattern.json, "pid");
-    const cs_slot *time = cs_pattern_slot(&reader->pattern, reader->pattern.json, "ts");
+    const cs_slot *pid = cs_line_pattern_slot(&reader->pattern, reader->pattern.json, "pid");
+    const cs_slot *time = cs_line_pattern_slot(&reader->pattern, reader->pattern.json, "ts");
     if (!pid->start || !time->start)
         return;
     const cs_slot *const in_order[] = {pid < time ? pid : time, pid < time ? time : pid};

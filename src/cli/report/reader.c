@@ -45,7 +45,7 @@ bool cs_reader_next(cs_reader *reader)
     if (!reader->line)
         return false;
     reader->is_call =
-        cs_pattern_parse(&reader->pattern, reader->line) && cs_text_is(reader->pattern.json, "ph", "X");
+        cs_line_pattern_parse(&reader->pattern, reader->line) && cs_text_is(reader->pattern.json, "ph", "X");
     if (!reader->is_call)
         reader->metadata = json_loads(reader->line, 0, NULL);
     const json_t *event = reader->is_call ? reader->pattern.json : reader->metadata;
@@ -83,17 +83,17 @@ void cs_reader_close(cs_reader *reader)
 
 double cs_reader_number(const cs_reader *reader, const char *key)
 {
-    return fmax(cs_pattern_slot(&reader->pattern, reader->pattern.json, key)->number, 0);
+    return fmax(cs_line_pattern_slot(&reader->pattern, reader->pattern.json, key)->number, 0);
 }
 
 double cs_reader_argument(const cs_reader *reader, const char *key)
 {
-    return fmax(cs_pattern_slot(&reader->pattern, reader->arguments, key)->number, 0);
+    return fmax(cs_line_pattern_slot(&reader->pattern, reader->arguments, key)->number, 0);
 }
 
 cs_id_text cs_reader_id(const cs_reader *reader, const char *key)
 {
-    const cs_slot *slot = cs_pattern_slot(&reader->pattern, reader->arguments, key);
+    const cs_slot *slot = cs_line_pattern_slot(&reader->pattern, reader->arguments, key);
     cs_id_text id = {""};
     if (slot->start && *slot->start == '"')
         memcpy(id.text, slot->start + 1, sizeof id.text - 1);

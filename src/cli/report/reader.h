@@ -20,7 +20,7 @@ typedef struct {
     const char *name;
     const json_t *arguments; /* of a call, in the pattern; of metadata, as they are */
     bool is_call;
-    cs_pattern pattern;
+    cs_line_pattern pattern;
     json_t *metadata;
 } cs_reader;
 

@@ -53,7 +53,7 @@ static void add_size(cs_course *course, cs_point point)
     if (size < smallest || size > largest)
         return;
     point.covers = (cs_range){size == SMALLEST ? 0 : size / 2 + 1, size == largest ? INT64_MAX : 2 * size};
-    point.pattern = (cs_pattern){.filled = 1, .evenness = 2.0 / 3};
+    point.pattern = (cs_data_spread){.filled = 1, .evenness = 2.0 / 3};
     course->points[course->count++] = point;
     point.in_place = true;
     if (cs_point_tells_in_place(&point))

@@ -9,7 +9,7 @@ typedef struct {
     double filled;       /* the share of blocks that are not empty */
     double evenness;     /* their mean over the largest */
     int64_t piece_bytes; /* in a file; 0: several sizes in turn */
-} cs_pattern;
+} cs_data_spread;
 
 typedef enum {
     CS_POINT_OUT_OF_TIME,
@@ -36,7 +36,7 @@ typedef struct {
     bool in_place;       /* only where cs_point_tells_in_place */
     int64_t block_bytes; /* what is raced */
     cs_range covers;     /* the sizes that it stands for */
-    cs_pattern pattern;
+    cs_data_spread pattern;
     int64_t calls; /* by a rank of the traced run, or 0 */
     cs_point_result result;
 } cs_point;

@@ -35,7 +35,7 @@ static bool read_profile(json_t *profile, cs_point *point)
 {
     json_int_t least = 0, most = 0, size = 0, calls = 0;
     int in_place = 0;
-    cs_pattern *pattern = &point->pattern;
+    cs_data_spread *pattern = &point->pattern;
     if (json_unpack(profile, "{si si sb sI sI sI sF sF sI}", "ranks", &point->ranks, "nodes", &point->nodes,
                     "in_place", &in_place, "min_block_bytes", &least, "max_block_bytes", &most, "block_bytes",
                     &size, "filled", &pattern->filled, "evenness", &pattern->evenness, "calls_per_rank",

@@ -23,7 +23,7 @@ static double draw(uint64_t seed, uint64_t which)
  */
 static int count_between(const cs_bench_job *job, int64_t size, int from, int to)
 {
-    const cs_pattern *pattern = &((const cs_tune_case *)job->pattern)->pattern;
+    const cs_data_spread *pattern = &((const cs_tune_case *)job->pattern)->pattern;
     if (job->in_place && from > to)
         return count_between(job, size, to, from);
     if (from == 0 && to == job->ranks - 1)
