@@ -55,17 +55,15 @@ static const char *hint_for_calls(const cs_inquiry *inquiry, const dispute *foun
 {
     if (inquiry->call->arguments->file)
         return "every rank that opened a file must make the same collective calls on it, in the same order. "
-               "A rank with "
-               "nothing to read or write calls with a count of 0.";
+               "A rank with nothing to read or write calls with a count of 0.";
     const int first = inquiry->statements[found->first].protocol,
               second = inquiry->statements[found->second].protocol;
     const int pickled[] = {CS_KIND_Scatterv, CS_KIND_Gatherv, CS_KIND_Allgatherv, CS_KIND_Alltoallv};
     for (size_t index = 0; index < CS_LENGTH(pickled); index++)
         if ((first == pickled[index] || second == pickled[index]) && cs_in_python())
             return "every rank must make the same collective calls, in the same order. mpi4py's lower-case "
-                   "methods for "
-                   "Python objects, such as scatter, make two calls each, and never match the upper-case "
-                   "ones for buffers.";
+                   "methods for Python objects, such as scatter, make two calls each, and never match the "
+                   "upper-case ones for buffers.";
     return cs_hint_call_order;
 }
 
@@ -132,8 +130,7 @@ static void same_root(cs_inquiry *inquiry)
         cs_draft_self(&draft, call, found.order, "root", -1, "names root %d", root);
     report(inquiry, &draft, &found,
            inter ? "on an intercommunicator exactly one rank passes MPI_ROOT, the rest of its group pass "
-                   "MPI_PROC_NULL, "
-                   "and the other group passes the root's rank in its own group."
+                   "MPI_PROC_NULL, and the other group passes the root's rank in its own group."
                  : "all ranks must name the same root. Is a rank passing its own rank, or a rank of another "
                    "communicator?");
 }
@@ -216,10 +213,10 @@ static void same_view(cs_inquiry *inquiry)
     else if (found.involved)
         cs_draft_self(&draft, call, found.order, "etype", -1, "passes the etype %s, of extent %" PRId64,
                       view->etype_name, view->etype->extent);
-    report(inquiry, &draft, &found,
-           "all ranks must pass the same datarep, and etypes of one extent; only the displacement and the "
-           "filetype may "
-           "differ. A rank with nothing to access keeps the common etype and passes a count of 0.");
+    report(
+        inquiry, &draft, &found,
+        "all ranks must pass the same datarep, and etypes of one extent; only the displacement and the "
+        "filetype may differ. A rank with nothing to access keeps the common etype and passes a count of 0.");
 }
 
 /* What keeps a rank from describing its call comes early, since later rules need the description. */

@@ -83,8 +83,7 @@ static const char *overlap_hint(const cs_call *call, const cs_block *block, bool
         return "MPI_Alltoallw's displacements count bytes, not elements. No two blocks may share a byte.";
     if (block->type->true_extent > block->type->size)
         return "displacements count extents, and this type's extent spans its gaps. To interleave columns, "
-               "give the "
-               "type the extent of one element with MPI_Type_create_resized.";
+               "give the type the extent of one element with MPI_Type_create_resized.";
     return "each displacement must leave room for the blocks before it. They are usually the running sum of "
            "recvcounts.";
 }

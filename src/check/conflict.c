@@ -26,9 +26,8 @@ cs_outcome cs_report_conflict(cs_call *call)
             cs_draft_detail(&draft, "%d more rank%s it too.", writers - 2,
                             writers == 3 ? " writes" : "s write");
         cs_draft_hint(&draft, "which rank's data the file keeps is not defined. Do the views or offsets "
-                              "include ghost cells, or "
-                              "leave out the rank? Where all ranks hold the same data, let one write it and "
-                              "the others pass a count of 0.");
+                              "include ghost cells, or leave out the rank? Where all ranks hold the same "
+                              "data, let one write it and the others pass a count of 0.");
     }
     cs_inquiry_report(&inquiry, &draft);
     return cs_inquiry_close(&inquiry);

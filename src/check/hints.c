@@ -5,9 +5,8 @@
 #include "base/real.h"
 
 const char cs_hint_call_order[] = "every rank of a communicator must make the same collective calls on it, "
-                                  "in the same order, and blocking calls "
-                                  "never match nonblocking ones. Look for a branch on the rank, or a loop "
-                                  "whose length differs between ranks.";
+                                  "in the same order, and blocking calls never match nonblocking ones. Look "
+                                  "for a branch on the rank, or a loop whose length differs between ranks.";
 
 typedef struct {
     const cs_call *call;
@@ -196,6 +195,5 @@ const char *cs_hint_for_pair(const cs_inquiry *inquiry, const cs_comparison *fou
         if (hints[hint].fits(&seen))
             return hints[hint].text;
     return "rank j must expect from rank i exactly what i sends to j: unlike MPI_Recv's, a count is no upper "
-           "bound. "
-           "MPI_Alltoall on sendcounts computes the receive counts.";
+           "bound. MPI_Alltoall on sendcounts computes the receive counts.";
 }

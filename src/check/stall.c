@@ -115,17 +115,13 @@ static const char *hint_for(const cs_call *call, bool waits_elsewhere)
 {
     if (waits_elsewhere)
         return "ranks that wait for each other on different communicators are deadlocked: make the calls in "
-               "one order "
-               "on all ranks.";
+               "one order on all ranks.";
     if ((call->shape->traits & (CS_ROOTED | CS_SCANS)) && !(call->shape->traits & CS_NONBLOCKING))
         return "an absent rank may be slow, or may wait for a message from one that is here. Under collshim "
-               "this call "
-               "returns only when all ranks have entered it. MPI allows that, so a program that counts on "
-               "leaving early "
-               "is unsafe.";
+               "this call returns only when all ranks have entered it. MPI allows that, so a program that "
+               "counts on leaving early is unsafe.";
     return "an absent rank may be slow, may wait for a message from one that is here, or may have skipped "
-           "this call. "
-           "If it is only slow, raise check.stall_seconds.";
+           "this call. If it is only slow, raise check.stall_seconds.";
 }
 
 static void report(const cs_call *call, const attendance *by_world_rank, double waited)

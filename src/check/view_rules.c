@@ -9,8 +9,7 @@
 enum { ETYPES_SAMPLED = 1024, ETYPES_SEARCHED = 65536 };
 
 static const char sort_hint[] = "a filetype's displacements must never decrease. Sort its blocks by file "
-                                "offset, and put the order that the "
-                                "program wants into the memory type.";
+                                "offset, and put the order that the program wants into the memory type.";
 
 static bool read_type(cs_call *call, MPI_Datatype handle, const char *argument, const cs_type **type)
 {

@@ -191,9 +191,8 @@ const cs_command cs_command_report = {
     .summary = "say what was wrong in some runs, where the time went and what to change",
     .help =
         "Usage: collshim report [OPTION...] [PATH...]\n\n"
-        "Each PATH is a run's directory, or one with runs anywhere below it. The default is "
-        "COLLSHIM_OUTPUT,\n"
-        "or else collshim-out.\n\n"
+        "Each PATH is a run's directory, or one with runs anywhere below it. The default is\n"
+        "COLLSHIM_OUTPUT, or else collshim-out.\n\n"
         "  --format FORMAT     text (the default), html, sarif, junit, json or perfetto\n"
         "  -o, --output FILE   write there, not to stdout\n"
         "  --compare BASELINE  set each call site beside the same one in the runs at BASELINE\n"
@@ -201,8 +200,7 @@ const cs_command cs_command_report = {
         "  --min-runs N        fail with fewer than N checked runs (default 1)\n"
         "  --source-root DIR   what source paths are relative to (default: the enclosing git repository,\n"
         "                      or else the working directory)\n\n"
-        "The exit status is 86 with findings at the level of --fail-on; 1 with too few checked runs, or "
-        "where\n"
-        "the report cannot be made; 2 for wrong usage.\n",
+        "The exit status is 86 with findings at the level of --fail-on; 1 with too few checked runs, or\n"
+        "where the report cannot be made; 2 for wrong usage.\n",
     .run = run,
 };

@@ -38,8 +38,7 @@ static void make_contact(void)
     if (cs_world_contact((double)cs_contact_seconds()))
         return;
     give_up("some ranks of this job run without collshim. mpiexec does not pass LD_PRELOAD to other nodes: "
-            "start the "
-            "job as `mpiexec ... collshim exec PROGRAM`. If the ranks are only slow, set "
+            "start the job as `mpiexec ... collshim exec PROGRAM`. If the ranks are only slow, set "
             "COLLSHIM_CONTACT_SECONDS.",
             EX_UNAVAILABLE);
 }
