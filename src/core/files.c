@@ -1,5 +1,6 @@
 #include "core/files.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -134,4 +135,11 @@ void cs_files_watch_request(cs_open_file *open, MPI_Request request)
     open->references++;
     open->file.open_requests++;
     cs_requests_watch(&watched->watcher);
+}
+
+int cs_file_raise_errno(MPI_File handle, int error)
+{
+    const int error_class = error == ENOSPC ? MPI_ERR_NO_SPACE : error == EDQUOT ? MPI_ERR_QUOTA : MPI_ERR_IO;
+    PMPI_File_call_errhandler(handle, error_class);
+    return error_class;
 }

@@ -34,4 +34,7 @@ cs_open_file *cs_files_forget_position(MPI_File handle);
 /* Counts a nonblocking access as open until the program completes its request. */
 void cs_files_watch_request(cs_open_file *open, MPI_Request request);
 
+/* Hands an errno to the file's error handler, as an error class. */
+int cs_file_raise_errno(MPI_File handle, int error);
+
 #endif

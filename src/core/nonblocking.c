@@ -5,7 +5,8 @@
 #include "check/ending.h"
 #include "check/fingerprint.h"
 #include "check/table.h"
-#include "core/file_steps.h"
+#include "core/access_steps.h"
+#include "core/file_visit.h"
 #include "core/pending.h"
 #include "core/step.h"
 #include "transport/note.h"
@@ -92,30 +93,34 @@ static void record(const cs_visit *visit, cs_ruling ruling)
     cs_trace_record(&event);
 }
 
+typedef struct {
+    cs_file *file;        /* or NULL */
+    cs_pending **pending; /* set where a verdict is to come */
+} beginning;
+
+static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
+{
+    (void)result;
+    const beginning *begun = context;
+    cs_pending *pending = cs_pending_new(visit->communicator, visit->call->arguments, visit->call->site);
+    pending->access.file = begun->file;
+    visit->call = &pending->call;
+    cs_visit_show(visit);
+    const cs_outcome outcome = check(visit, pending);
+    record(visit, outcome.ruling);
+    if (pending->check == MPI_REQUEST_NULL || pending->is_refused)
+        cs_pending_abandon(pending);
+    else
+        *begun->pending = pending;
+    return outcome;
+}
+
 static int begin(cs_communicator *communicator, cs_file *file, const cs_arguments *arguments,
-                 cs_pending **begun)
+                 cs_pending **pending)
 {
     cs_pending_sweep();
-    cs_pending *pending = NULL;
-    cs_outcome outcome = {.ruling = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
-    {
-        CS_VISIT(visit);
-        if (cs_visit_begin(&visit, communicator, arguments)) {
-            pending = cs_pending_new(communicator, arguments, visit.call->site);
-            pending->access.file = file;
-            visit.call = &pending->call;
-            cs_visit_show(&visit);
-            outcome = check(&visit, pending);
-            record(&visit, outcome.ruling);
-        }
-    }
-    if (pending && (pending->check == MPI_REQUEST_NULL || pending->is_refused)) {
-        cs_pending_abandon(pending);
-        pending = NULL;
-    }
-    *begun = pending;
-    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_code_error_class(outcome.code))
-                                      : MPI_SUCCESS;
+    *pending = NULL;
+    return cs_step_through(communicator, arguments, take_steps, &(beginning){file, pending});
 }
 
 int cs_nonblocking_begin(const cs_arguments *arguments, cs_pending **pending)
@@ -138,8 +143,8 @@ int cs_nonblocking_end(cs_pending *pending, int result, MPI_Request *request)
 
 int cs_nonblocking_file_access(cs_arguments *arguments)
 {
-    cs_open_file *open = cs_files_find(arguments->file->handle);
-    if (!open || cs_visit_is_nested(open->communicator))
+    cs_open_file *open = cs_file_to_visit(arguments->file->handle);
+    if (!open)
         return cs_arguments_to_library(arguments);
     arguments->comm = open->file.comm;
     cs_pending *pending;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "call/device.h"
+#include "check/ending.h"
 #include "core/agree.h"
 #include "core/visit.h"
 
@@ -87,5 +88,24 @@ cs_event cs_step_event(const cs_visit *visit, const cs_choice *choice);
 /* Hands an error class to the handle's error handler, and returns it. Only outside a visit: the handler may
  * make calls of its own, or never return. */
 int cs_step_raise(const cs_arguments *arguments, int error_class);
+
+/* The steps of one sort of call. They set *result where the library makes the call. */
+typedef cs_outcome cs_steps(cs_visit *visit, void *context, int *result);
+
+/* Takes the steps within a visit, and carries out their ruling. Returns what the program's call returns. */
+static CS_INLINE int cs_step_through(cs_communicator *communicator, const cs_arguments *arguments,
+                                     cs_steps *steps, void *context)
+{
+    int result = MPI_SUCCESS;
+    cs_outcome outcome = {.ruling = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
+    {
+        CS_VISIT(visit);
+        if (cs_visit_begin(&visit, communicator, arguments))
+            outcome = steps(&visit, context, &result);
+        if (outcome.ruling == CS_ABORT)
+            cs_end_job_together(visit.call);
+    }
+    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_code_error_class(outcome.code)) : result;
+}
 
 #endif

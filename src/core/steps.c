@@ -1,7 +1,6 @@
 #include "core/steps.h"
 
 #include "call/describe.h"
-#include "check/ending.h"
 #include "check/fingerprint.h"
 #include "check/results.h"
 #include "check/table.h"
@@ -87,8 +86,9 @@ static inline void record(const cs_visit *visit, const cs_choice *choice)
     cs_trace_record(event);
 }
 
-static cs_outcome take_steps(cs_visit *visit, int *result)
+static CS_INLINE cs_outcome take_steps(cs_visit *visit, void *unused, int *result)
 {
+    (void)unused;
     cs_call *call = visit->call;
     cs_outcome outcome = {.ruling = call->channel->broken ? CS_TO_LIBRARY : CS_PROCEED};
     if (outcome.ruling == CS_PROCEED && (cs_checks_are_on() || cs_may_move(call))) {
@@ -124,16 +124,7 @@ int cs_collective(const cs_arguments *arguments)
     if (!communicator || cs_visit_is_nested(communicator) ||
         (cs_settings->check.calls != CS_CHECK_ALL && !(cs_shapes[arguments->kind].traits & CS_TUNED)))
         return cs_arguments_to_library(arguments);
-    int result = MPI_SUCCESS;
-    cs_outcome outcome = {.ruling = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
-    {
-        CS_VISIT(visit);
-        if (cs_visit_begin(&visit, communicator, arguments))
-            outcome = take_steps(&visit, &result);
-        if (outcome.ruling == CS_ABORT)
-            cs_end_job_together(visit.call);
-    }
-    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_code_error_class(outcome.code)) : result;
+    return cs_step_through(communicator, arguments, take_steps, NULL);
 }
 
 static cs_communicator *find_for_order(MPI_Comm comm)
@@ -145,22 +136,19 @@ static cs_communicator *find_for_order(MPI_Comm comm)
     return communicator;
 }
 
+static cs_outcome only_check(cs_visit *visit, void *unused, int *result)
+{
+    (void)unused, (void)result;
+    return check(visit);
+}
+
 int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
 {
     cs_communicator *communicator = find_for_order(comm);
     if (!communicator)
         return MPI_SUCCESS;
     const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
-    cs_outcome outcome = {.ruling = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
-    {
-        CS_VISIT(visit);
-        if (cs_visit_begin(&visit, communicator, &arguments))
-            outcome = check(&visit);
-        if (outcome.ruling == CS_ABORT)
-            cs_end_job_together(visit.call);
-    }
-    return outcome.ruling == CS_RAISE ? cs_step_raise(&arguments, cs_code_error_class(outcome.code))
-                                      : MPI_SUCCESS;
+    return cs_step_through(communicator, &arguments, only_check, NULL);
 }
 
 void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller)

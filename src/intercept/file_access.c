@@ -1,5 +1,5 @@
 /* Collective access to files. */
-#include "core/file_steps.h"
+#include "core/access_steps.h"
 #include "core/nonblocking.h"
 #include "intercept/form.h"
 

@@ -1,4 +1,5 @@
 /* The calls on files that take no count: those that open and close one, and change its state. */
+#include "core/access_steps.h"
 #include "core/file_steps.h"
 #include "core/steps.h"
 #include "intercept/export.h"

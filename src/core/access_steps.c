@@ -1,0 +1,170 @@
+#include "core/access_steps.h"
+
+#include "base/real.h"
+#include "call/describe.h"
+#include "check/conflict.h"
+#include "check/file_rules.h"
+#include "check/fingerprint.h"
+#include "core/file_visit.h"
+#include "io/reach.h"
+#include "io/two_phase.h"
+
+/* Under these, some member does not know where in the file its bytes lie. */
+enum { UNPLACED = CS_NO_MEMORY | CS_UNDECODED | CS_OTHER_DATAREP | CS_SEQUENTIAL_MODE };
+
+static const cs_choice declined = {"library", "two_phase cannot serve: a rank has no memory for it"};
+
+/* In etypes. 0 where collshim has no use for the individual pointer. */
+static MPI_Offset position_of(const cs_call *call)
+{
+    const cs_file *file = call->access->file;
+    const cs_view *view = &file->view;
+    if (call->shape->traits & CS_AT_OFFSET)
+        return call->arguments->file->offset;
+    if (!(call->send.bytes + call->receive.bytes) || !view->etype || !view->native || !view->filetype->size ||
+        (file->mode & MPI_MODE_SEQUENTIAL))
+        return 0;
+    MPI_Offset position = file->position;
+    if (position < 0)
+        PMPI_File_get_position(call->arguments->file->handle, &position);
+    return position;
+}
+
+void cs_file_describe_access(cs_call *call)
+{
+    cs_access *access = call->access;
+    cs_describe(call);
+    cs_fingerprint(call);
+    access->writes = call->shape->family == CS_FILE_WRITE;
+    access->position = position_of(call);
+    cs_check_access(call);
+    cs_reach_measure(call);
+}
+
+static void fill_envelope(cs_visit *visit)
+{
+    cs_memo_forget(visit->memo);
+    cs_file_describe_access(visit->call);
+    cs_step_prepare(visit->call);
+    cs_fingerprint_occasion(visit->call);
+}
+
+static bool looks_for_conflict(const cs_call *call)
+{
+    const bool muted = cs_settings->check.has_severity[CS_CODE_WRITE_CONFLICT] &&
+                       cs_settings->check.severity[CS_CODE_WRITE_CONFLICT] == CS_SEVERITY_OFF;
+    /* In atomic mode the standard says what writes that overlap do. */
+    return call->access->writes && call->access->interleaves && cs_checks_are_on() && !muted &&
+           !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_TURNS_BACK));
+}
+
+/* Two-phase writing finds a conflict as it goes, which is too late only where that is an error. */
+static bool conflict_can_wait(const cs_algorithm *algorithm)
+{
+    return algorithm == &cs_algorithm_two_phase &&
+           cs_settings->check.severity[CS_CODE_WRITE_CONFLICT] != CS_SEVERITY_ERROR;
+}
+
+static cs_outcome select_and_move(cs_visit *visit, const cs_choice **choice)
+{
+    cs_call *call = visit->call;
+    cs_access *access = call->access;
+    const bool meets = cs_checks_are_on() || cs_may_move(call);
+    if (meets && call->agreed.largest && !(call->agreed.flags & UNPLACED))
+        cs_reach_share(call);
+    cs_selection_memo *selection = &visit->memo->selection;
+    cs_select(call, selection);
+    const cs_algorithm *algorithm = selection->selection.algorithm;
+    *choice = selection->choice;
+
+    const bool looks = looks_for_conflict(call), looks_first = looks && !conflict_can_wait(algorithm);
+    if (looks_first && !cs_two_phase_find_conflict(call))
+        call->unchecked = "write-conflict";
+    if (looks_first && access->conflict >= 0) {
+        const cs_outcome outcome = cs_report_conflict(call);
+        if (outcome.ruling != CS_PROCEED) {
+            *choice = cs_choice_after(call, outcome.ruling);
+            return outcome;
+        }
+    }
+    if (algorithm && call->agreed.largest)
+        algorithm->run(call, selection->parameters);
+    if (access->declined)
+        *choice = &declined;
+    if (looks && !looks_first && access->conflict >= 0)
+        cs_report_conflict(call);
+    return (cs_outcome){.ruling = algorithm && !access->declined ? CS_PROCEED : CS_TO_LIBRARY};
+}
+
+static void set_status(MPI_Status *status, int64_t bytes)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    PMPI_Status_set_elements_x(status, MPI_BYTE, bytes);
+    PMPI_Status_set_cancelled(status, false);
+}
+
+/* The library keeps the individual pointer, for the independent calls. It moves by the amount asked. */
+static void finish_own_access(const cs_call *call, cs_open_file *open)
+{
+    const cs_access *access = call->access;
+    const cs_view *view = &open->file.view;
+    const int64_t asked = call->send.bytes + call->receive.bytes;
+    if (!(call->shape->traits & CS_AT_OFFSET) && asked && view->filetype->size) {
+        open->file.position = access->position + asked / view->etype->size;
+        cs_real.File_seek(open->handle, open->file.position, MPI_SEEK_SET);
+    }
+    if (!(call->shape->traits & CS_SPLIT)) {
+        set_status(call->arguments->file->status, access->moved);
+        return;
+    }
+    open->split.is_ours = true;
+    open->split.moved = access->moved;
+    open->split.error = access->error;
+}
+
+static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
+{
+    cs_open_file *open = context;
+    cs_call *call = visit->call;
+    const cs_access *access = call->access;
+    cs_outcome outcome = cs_file_check(visit, fill_envelope);
+    const cs_choice *choice = cs_choice_after(call, outcome.ruling);
+    if (outcome.ruling == CS_PROCEED)
+        outcome = select_and_move(visit, &choice);
+    if (outcome.ruling == CS_PROCEED)
+        finish_own_access(call, open);
+    if (outcome.ruling == CS_TO_LIBRARY) {
+        open->file.position = -1;
+        *result = cs_arguments_to_library(call->arguments);
+    }
+    if ((call->shape->traits & CS_SPLIT) && outcome.ruling <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
+        open->file.open_split = call->arguments->kind;
+
+    cs_event event = cs_step_event(visit, choice);
+    event.file =
+        &(cs_file_figures){access->reach.pieces, access->system_calls, access->reach.low, access->reach.high};
+    if (outcome.ruling == CS_PROCEED)
+        *(access->writes ? &event.sent : &event.received) = access->moved;
+    cs_trace_record(&event);
+    return outcome;
+}
+
+int cs_file_access(cs_arguments *arguments)
+{
+    cs_open_file *open = cs_file_to_visit(arguments->file->handle);
+    return open ? cs_file_visit(open, arguments, take_steps) : cs_arguments_to_library(arguments);
+}
+
+int cs_file_access_end(MPI_File handle, const void *buffer, MPI_Status *status,
+                       int (*library)(MPI_File, const void *, MPI_Status *))
+{
+    cs_open_file *open = cs_file_to_visit(handle);
+    if (open)
+        open->file.open_split = CS_KIND_COUNT;
+    if (!open || !open->split.is_ours)
+        return library(handle, buffer, status);
+    open->split.is_ours = false;
+    set_status(status, open->split.moved);
+    return open->split.error ? cs_file_raise_errno(handle, open->split.error) : MPI_SUCCESS;
+}

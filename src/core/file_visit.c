@@ -1,0 +1,53 @@
+#include "core/file_visit.h"
+
+cs_open_file *cs_file_to_visit(MPI_File handle)
+{
+    cs_open_file *open = cs_files_find(handle);
+    return open && !cs_visit_is_nested(open->communicator) ? open : NULL;
+}
+
+typedef struct {
+    cs_open_file *open;
+    cs_steps *steps;
+    cs_access access;
+} file_call;
+
+static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
+{
+    file_call *running = context;
+    visit->call->access = &running->access;
+    return running->steps(visit, running->open, result);
+}
+
+int cs_file_visit(cs_open_file *open, cs_arguments *arguments, cs_steps *steps)
+{
+    file_call running = {open, steps, {.file = &open->file, .conflict = -1}};
+    arguments->comm = open->file.comm;
+    const int result = cs_step_through(open->communicator, arguments, take_steps, &running);
+    /* A split access reports its error at its end. */
+    if (running.access.error && !(cs_shapes[arguments->kind].traits & CS_SPLIT))
+        return cs_file_raise_errno(open->handle, running.access.error);
+    return result;
+}
+
+cs_outcome cs_file_check(cs_visit *visit, void (*fill)(cs_visit *visit))
+{
+    cs_call *call = visit->call;
+    if (call->channel->broken || !(cs_checks_are_on() || cs_may_move(call))) {
+        cs_visit_show(visit);
+        fill(visit);
+        call->access->view.same_everywhere = true;
+        call->agreed = call->own;
+        return (cs_outcome){.ruling = call->channel->broken ? CS_TO_LIBRARY : CS_PROCEED};
+    }
+    const cs_outcome outcome = cs_step_agree(visit, fill);
+    if (outcome.ruling != CS_PROCEED)
+        return outcome;
+    /* For a view this sum compares the filetypes, which may well differ. */
+    if (call->shape->family == CS_FILE_VIEW) {
+        call->access->view.same_everywhere =
+            !call->agreed.representation || (call->agreed.flags & CS_UNDECODED);
+        call->agreed.representation = 0;
+    }
+    return cs_step_judge(visit);
+}
