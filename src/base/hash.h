@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* 2^64 over the golden ratio: a product with it spreads close keys over its high bits. */
+#define CS_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
 /* A bijection in which every input bit reaches every output bit (the constants are SplitMix64's). */
 static inline uint64_t cs_scramble(uint64_t value)
 {
@@ -15,7 +18,7 @@ static inline uint64_t cs_scramble(uint64_t value)
 /* Folds `value` into `hash`. Order matters. */
 static inline uint64_t cs_mix(uint64_t hash, uint64_t value)
 {
-    return cs_scramble((hash + 1) * 0x9e3779b97f4a7c15U + value);
+    return cs_scramble((hash + 1) * CS_GOLDEN + value);
 }
 
 static inline uint64_t cs_hash_text(const char *text)

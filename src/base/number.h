@@ -32,6 +32,17 @@ static inline int64_t cs_round_up(int64_t value, int64_t unit)
     return cs_divide_up(value, unit) * unit;
 }
 
+/* For a >= 0 and b >= 0. */
+static inline int64_t cs_common_divisor(int64_t a, int64_t b)
+{
+    while (b && a != 1) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* base + offset, where base may be MPI_BOTTOM: C allows no arithmetic on a null pointer. */
 static inline char *cs_address(const void *base, int64_t offset)
 {

@@ -1,7 +1,8 @@
 /* The MPI library's own entry points for the calls that collshim intercepts.
  *
  * collshim exports both MPI_X and PMPI_X, so its own code calls cs_real.X for every X in CS_ENTRY_POINTS,
- * and PMPI_X for the rest.
+ * and PMPI_X for the rest. `trace` and `datatype`, which are tested without it, call PMPI_X throughout:
+ * their communicators are not registered, so those calls pass through.
  */
 #ifndef CS_BASE_REAL_H
 #define CS_BASE_REAL_H

@@ -14,6 +14,11 @@
 /* The config in force, from MPI_Init on. */
 extern const cs_config *cs_settings;
 
+static inline bool cs_checks_are_on(void)
+{
+    return cs_settings->check.calls != CS_CHECK_NONE;
+}
+
 /* All that a rank sends, or all that it receives. */
 typedef struct {
     cs_block *blocks; /* for `peers`, in order */

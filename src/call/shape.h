@@ -34,10 +34,10 @@ enum {
     CS_EXCLUSIVE = 1 << 7, /* rank 0 receives nothing */
     CS_AT_OFFSET = 1 << 8, /* not at the individual file pointer */
     CS_SHARED_POINTER = 1 << 9,
-    CS_READS = 1 << 11, /* from a file */
+    CS_NEEDS_QUIET = 1 << 10, /* no access to the file may be open */
+    CS_READS = 1 << 11,       /* from a file */
     CS_WRITES = 1 << 12,
     CS_INDEPENDENT = 1 << 13,
-    CS_NEEDS_QUIET = 1 << 10, /* no access to the file may be open */
 };
 
 typedef enum {

@@ -38,7 +38,7 @@ cs_ruling cs_report_alone(cs_draft *draft, const cs_call *call)
 cs_ruling cs_report_own_fault(const cs_call *call)
 {
     const cs_fault *fault = &call->fault;
-    if (fault->severity == CS_SEVERITY_OFF || cs_settings->check.calls == CS_CHECK_NONE)
+    if (fault->severity == CS_SEVERITY_OFF || !cs_checks_are_on())
         return CS_PROCEED;
     cs_draft draft = cs_draft_begin(fault->code, fault->severity);
     cs_draft_fault(&draft, call);

@@ -75,8 +75,7 @@ cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leni
     /* With MPI_PACKED the program may well be right, and must not be kept waiting. Nor for warnings without
      * end. */
     const cs_code code = likely_code(call);
-    const bool muted =
-        cs_settings->check.has_severity[code] && cs_settings->check.severity[code] == CS_SEVERITY_OFF;
+    const bool muted = cs_configured_severity(code, CS_SEVERITY_WARNING) == CS_SEVERITY_OFF;
     if (severity_of(call, code) == CS_SEVERITY_WARNING &&
         (muted || leniency->count == CS_PRECEDENTS ||
          (code == CS_CODE_TYPE_ALIAS && (call->agreed.flags & CS_USES_PACKED))))

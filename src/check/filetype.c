@@ -2,15 +2,7 @@
 
 #include <stdlib.h>
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    for (b = llabs(b); b && a != 1;) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
+#include "base/number.h"
 
 static void note_step(cs_contour *contour, cs_order order, int64_t before, int64_t after)
 {
@@ -25,7 +17,7 @@ static inline void add_to_grain(cs_contour *contour, int64_t bytes)
 {
     /* A grain is nearly always a power of two, which needs no division. */
     if (((bytes | contour->grain) & (contour->grain - 1)) || !contour->grain)
-        contour->grain = common_divisor(contour->grain, bytes);
+        contour->grain = cs_common_divisor(contour->grain, llabs(bytes));
 }
 
 /* The usual long list. */

@@ -133,8 +133,7 @@ static cs_severity severity_in_force(const cs_draft *draft)
 {
     if (cs_is_suppressed(draft->code, draft->body))
         return CS_SEVERITY_OFF;
-    return cs_settings->check.has_severity[draft->code] ? cs_settings->check.severity[draft->code]
-                                                        : draft->severity;
+    return cs_configured_severity(draft->code, draft->severity);
 }
 
 bool cs_draft_is_error(const cs_draft *draft)

@@ -20,6 +20,12 @@ typedef struct {
         *body; /* "ranks", "details", "hint" and so on; without memory NULL, and all that is added is lost */
 } cs_draft;
 
+/* What the config makes of a finding to which its rule gives that severity. */
+static inline cs_severity cs_configured_severity(cs_code code, cs_severity severity)
+{
+    return cs_settings->check.has_severity[code] ? cs_settings->check.severity[code] : severity;
+}
+
 cs_draft cs_draft_begin(cs_code code, cs_severity severity);
 
 /* A line on this rank's part, with its call site and stack. `format` gives what follows "rank 3 ". The

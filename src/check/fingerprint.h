@@ -2,6 +2,7 @@
 #ifndef CS_CHECK_FINGERPRINT_H
 #define CS_CHECK_FINGERPRINT_H
 
+#include "base/hash.h"
 #include "call/call.h"
 
 /* Once after cs_describe: adds what follows from the arguments. */
@@ -10,7 +11,7 @@ void cs_fingerprint(cs_call *call);
 /* Over the team, zero where all members have made equally many calls. */
 static inline uint32_t cs_fingerprint_of_sequence(const cs_call *call)
 {
-    return (uint32_t)(call->channel->team->weight * call->sequence * 0x9e3779b97f4a7c15U);
+    return (uint32_t)(call->channel->team->weight * call->sequence * CS_GOLDEN);
 }
 
 /* Completes call->own with what differs between calls of equal arguments. */

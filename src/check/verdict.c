@@ -49,7 +49,7 @@ const cs_outcome *cs_follow_precedent(const cs_precedent *precedents, int count,
 cs_outcome cs_judge(cs_call *call, cs_leniency *leniency)
 {
     const bool unsafe = cannot_be_moved(call);
-    if (cs_settings->check.calls == CS_CHECK_NONE)
+    if (!cs_checks_are_on())
         return (cs_outcome){.ruling = unsafe ? CS_TO_LIBRARY : CS_PROCEED};
     /* A rank that could not describe its call has added nothing to the sums. */
     if ((call->agreed.flags & (CS_NO_MEMORY | CS_UNDECODED)) && !call->agreed.call &&

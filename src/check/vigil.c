@@ -25,7 +25,7 @@ static bool will_not_come(const cs_call *call, const cs_note *note)
 bool cs_vigil_keep_waiting(cs_watch *watch)
 {
     cs_vigil *vigil = (cs_vigil *)watch;
-    if (cs_settings->check.calls == CS_CHECK_NONE)
+    if (!cs_checks_are_on())
         return true;
     const double now = cs_seconds();
     if (vigil->started == 0) {

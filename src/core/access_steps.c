@@ -49,10 +49,14 @@ static void fill_envelope(cs_visit *visit)
     cs_fingerprint_occasion(visit->call);
 }
 
+static cs_severity conflict_severity(void)
+{
+    return cs_configured_severity(CS_CODE_WRITE_CONFLICT, CS_SEVERITY_WARNING);
+}
+
 static bool looks_for_conflict(const cs_call *call)
 {
-    const bool muted = cs_settings->check.has_severity[CS_CODE_WRITE_CONFLICT] &&
-                       cs_settings->check.severity[CS_CODE_WRITE_CONFLICT] == CS_SEVERITY_OFF;
+    const bool muted = conflict_severity() == CS_SEVERITY_OFF;
     /* In atomic mode the standard says what writes that overlap do. */
     return call->access->writes && call->access->interleaves && cs_checks_are_on() && !muted &&
            !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_TURNS_BACK));
@@ -61,8 +65,7 @@ static bool looks_for_conflict(const cs_call *call)
 /* Two-phase writing finds a conflict as it goes, which is too late only where that is an error. */
 static bool conflict_can_wait(const cs_algorithm *algorithm)
 {
-    return algorithm == &cs_algorithm_two_phase &&
-           cs_settings->check.severity[CS_CODE_WRITE_CONFLICT] != CS_SEVERITY_ERROR;
+    return algorithm == &cs_algorithm_two_phase && conflict_severity() != CS_SEVERITY_ERROR;
 }
 
 static cs_outcome select_and_move(cs_visit *visit, const cs_choice **choice)

@@ -5,6 +5,7 @@
 #ifndef CS_CORE_MEMO_H
 #define CS_CORE_MEMO_H
 
+#include "base/hash.h"
 #include "core/select.h"
 
 typedef struct {
@@ -33,7 +34,7 @@ static inline cs_memo *cs_memo_for(cs_workspace *workspace, const cs_channel *ch
         return NULL;
     const uint64_t key = (uintptr_t)arguments->send.buffer + 3 * (uintptr_t)arguments->receive.buffer +
                          (uintptr_t)arguments->caller + channel->id + arguments->kind;
-    const uint64_t spread = (key * 0x9e3779b97f4a7c15U >> 32) + (unsigned)arguments->root;
+    const uint64_t spread = (key * CS_GOLDEN >> 32) + (unsigned)arguments->root;
     const uint64_t index = channel->team->size > CS_MEMO_MEMBERS ? 0 : spread % CS_WORKSPACE_ROOMS;
     cs_memo *memo = (cs_memo *)workspace->memos.start + index;
     memo->call.workspace = workspace;

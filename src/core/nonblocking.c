@@ -7,7 +7,6 @@
 #include "check/table.h"
 #include "core/access_steps.h"
 #include "core/file_visit.h"
-#include "core/pending.h"
 #include "core/step.h"
 #include "transport/note.h"
 

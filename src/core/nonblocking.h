@@ -9,8 +9,7 @@
 #define CS_CORE_NONBLOCKING_H
 
 #include "call/arguments.h"
-
-typedef struct cs_pending cs_pending;
+#include "core/pending.h"
 
 /* Before the library's call. Returns MPI_SUCCESS, or the error that the call is to return instead. *pending
  * may be set to NULL. */

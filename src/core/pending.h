@@ -4,7 +4,6 @@
 
 #include "call/access.h"
 #include "check/vigil.h"
-#include "core/nonblocking.h"
 #include "core/registry.h"
 #include "core/requests.h"
 
@@ -12,7 +11,7 @@
  * raise each flag. */
 enum { CS_SUMMED_WORDS = 12 };
 
-struct cs_pending {
+typedef struct cs_pending {
     cs_watcher watcher;
     cs_communicator *communicator; /* retained, like the call's types */
     cs_arguments arguments;
@@ -28,8 +27,8 @@ struct cs_pending {
     bool is_lent;         /* the program holds `check` as its own request */
     bool is_refused;      /* this rank has raised an error instead of making the call */
     uint64_t own[CS_SUMMED_WORDS], summed[CS_SUMMED_WORDS];
-    cs_pending *next_orphan;
-};
+    struct cs_pending *next_orphan;
+} cs_pending;
 
 /* With `call` introduced, and room for its description unless memory is short. Never NULL. */
 cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *arguments, const cs_site *site);

@@ -11,11 +11,6 @@
 /* What the trace says of calls that no algorithm was selected for. */
 extern const cs_choice cs_choice_stopped, cs_choice_wrong, cs_choice_out_of_step, cs_choice_only_checked;
 
-static inline bool cs_checks_are_on(void)
-{
-    return cs_settings->check.calls != CS_CHECK_NONE;
-}
-
 static inline bool cs_touches_device_memory(const cs_call *call)
 {
     return cs_device_runtime_seen && (cs_device_holds(&call->send) || cs_device_holds(&call->receive));

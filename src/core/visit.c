@@ -27,8 +27,7 @@ bool cs_visit_await_turn(cs_communicator *communicator, const cs_arguments *argu
 {
     cs_call call = {0};
     cs_visit_introduce(&call, communicator, arguments, site);
-    const cs_ruling ruling =
-        cs_settings->check.calls == CS_CHECK_NONE ? CS_PROCEED : report_intrusion(&call, communicator);
+    const cs_ruling ruling = cs_checks_are_on() ? report_intrusion(&call, communicator) : CS_PROCEED;
     if (ruling == CS_ABORT)
         cs_end_job(cs_world.self);
     if (ruling == CS_RAISE)

@@ -15,18 +15,16 @@ static bool avoids_memcpy;
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define INLINE CS_FOR_AVX2 static inline __attribute__((always_inline))
-
 typedef struct {
     __m256i low, high;
 } line;
 
-INLINE line load_line(const char *from)
+CS_FOR_AVX2 static CS_INLINE line load_line(const char *from)
 {
     return (line){_mm256_loadu_si256((const void *)from), _mm256_loadu_si256((const void *)(from + 32))};
 }
 
-INLINE void store_line(char *to, line value, bool past_cache)
+CS_FOR_AVX2 static CS_INLINE void store_line(char *to, line value, bool past_cache)
 {
     if (past_cache) {
         _mm256_stream_si256((void *)to, value.low);
@@ -39,7 +37,7 @@ INLINE void store_line(char *to, line value, bool past_cache)
 
 /* Whole lines of `to` in the loop, and the ragged ends by copies that overlap them. Loads run a line ahead,
  * or one would wait for a store that merely has the same place in its page. */
-INLINE void copy_lines(char *to, const char *from, int64_t bytes, bool past_cache)
+CS_FOR_AVX2 static CS_INLINE void copy_lines(char *to, const char *from, int64_t bytes, bool past_cache)
 {
     int64_t at = (int64_t)(-(uintptr_t)to % CS_CACHE_LINE);
     if (at)

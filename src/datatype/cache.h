@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "datatype/type.h"
 
@@ -20,7 +21,7 @@ extern cs_cache_set cs_cache_sets[1 << CS_CACHE_SET_BITS];
 
 static inline cs_cache_set *cs_cache_set_of(MPI_Datatype handle)
 {
-    return &cs_cache_sets[(uint64_t)(uintptr_t)handle * 0x9e3779b97f4a7c15U >> (64 - CS_CACHE_SET_BITS)];
+    return &cs_cache_sets[(uint64_t)(uintptr_t)handle * CS_GOLDEN >> (64 - CS_CACHE_SET_BITS)];
 }
 
 /* NULL where the handle, which is not 0, is not there. */

@@ -6,8 +6,6 @@
 #include "datatype/bulk.h"
 #include "datatype/processor.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum { CHUNK = 32, LONGEST_INLINE = 256, LONGEST_WITH_AVX2 = 2048 };
 
 /* How a run is moved. With a constant `unit` and `style`, each memcpy below is a load and a store. */
@@ -18,7 +16,7 @@ typedef enum {
     CALL,
 } move_style;
 
-INLINE void move(char *to, const char *from, int64_t width, int64_t unit, move_style style)
+static CS_INLINE void move(char *to, const char *from, int64_t width, int64_t unit, move_style style)
 {
     if (style == CALL) {
         cs_copy(to, from, width);
@@ -49,7 +47,8 @@ INLINE void move(char *to, const char *from, int64_t width, int64_t unit, move_s
      loop(__VA_ARGS__, 0, CALL))
 /* clang-format on */
 
-INLINE void strided(char *to, const char *from, int64_t width, cs_axis axis, int64_t unit, move_style style)
+static CS_INLINE void strided(char *to, const char *from, int64_t width, cs_axis axis, int64_t unit,
+                              move_style style)
 {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < axis.count; i++)
@@ -57,7 +56,7 @@ INLINE void strided(char *to, const char *from, int64_t width, cs_axis axis, int
 }
 
 #ifdef __x86_64__
-CS_FOR_AVX2 INLINE void move_line(char *to, const char *from)
+CS_FOR_AVX2 static CS_INLINE void move_line(char *to, const char *from)
 {
     typedef char __attribute__((vector_size(CHUNK), aligned(1), may_alias)) chunk;
     ((chunk *)to)[0] = ((const chunk *)from)[0];
@@ -99,8 +98,8 @@ void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *a
     FOR_WIDTH(width, strided, to, from, width, *axis);
 }
 
-INLINE void grid(char *to, const char *from, int64_t width, cs_axis inner, cs_axis outer, int64_t unit,
-                 move_style style)
+static CS_INLINE void grid(char *to, const char *from, int64_t width, cs_axis inner, cs_axis outer,
+                           int64_t unit, move_style style)
 {
     for (int64_t i = 0; i < outer.count; i++)
         strided(to + i * outer.to, from + i * outer.from, width, inner, unit, style);
@@ -111,7 +110,7 @@ void cs_copy_grid(char *to, const char *from, int64_t width, const cs_axis *inne
     FOR_WIDTH(width, grid, to, from, width, *inner, *outer);
 }
 
-INLINE void listed(cs_listed list, int64_t width, int64_t stride, int64_t unit, move_style style)
+static CS_INLINE void listed(cs_listed list, int64_t width, int64_t stride, int64_t unit, move_style style)
 {
     if (list.packing)
         for (int64_t i = 0; i < list.count; i++)
@@ -126,7 +125,7 @@ void cs_copy_listed(const cs_listed *list, int64_t width, int64_t stride)
     FOR_WIDTH(width, listed, *list, width, stride);
 }
 
-INLINE void ragged(cs_listed runs, const int64_t *starts, int64_t unit)
+static CS_INLINE void ragged(cs_listed runs, const int64_t *starts, int64_t unit)
 {
     for (int64_t i = 0; i < runs.count; i++) {
         int64_t width = starts[i + 1] - starts[i];

@@ -10,8 +10,7 @@
 
 /* One of many runs whose widths follow no pattern that could be predicted. From one to four times the
  * constant `unit`, it takes no branch. */
-static inline __attribute__((always_inline)) void cs_copy_run(char *to, const char *from, int64_t width,
-                                                              int64_t unit)
+static CS_INLINE void cs_copy_run(char *to, const char *from, int64_t width, int64_t unit)
 {
     if ((uint64_t)(width - unit) > 3 * (uint64_t)unit) {
         cs_copy(to, from, width);

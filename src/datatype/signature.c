@@ -48,14 +48,8 @@ static stretch descend(stretch side, int64_t byte, int64_t *end)
 
 static int64_t common_period(int64_t a, int64_t b)
 {
-    int64_t divisor = a;
-    for (int64_t rest = b; rest;) {
-        int64_t next = divisor % rest;
-        divisor = rest;
-        rest = next;
-    }
     int64_t period = 0;
-    return __builtin_mul_overflow(a / divisor, b, &period) ? INT64_MAX : period;
+    return __builtin_mul_overflow(a / cs_common_divisor(a, b), b, &period) ? INT64_MAX : period;
 }
 
 static bool is_basic(const stretch *side, int64_t flag)

@@ -24,21 +24,20 @@ static void copy_in_bands(char *to, const char *from, int64_t width, cs_axis inn
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define INLINE static inline __attribute__((always_inline)) CS_FOR_AVX2
-
 /* Squares of cells are transposed in registers. Shuffles move bits, whatever numbers they may be. */
-INLINE __m256i load_halves(const char *low, int64_t distance)
+CS_FOR_AVX2 static CS_INLINE __m256i load_halves(const char *low, int64_t distance)
 {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128((const void *)low)),
                                    _mm_loadu_si128((const void *)(low + distance)), 1);
 }
 
-INLINE void store(char *to, __m256i value)
+CS_FOR_AVX2 static CS_INLINE void store(char *to, __m256i value)
 {
     _mm256_storeu_si256((void *)to, value);
 }
 
-INLINE void square_of_4_bytes(char *to, int64_t to_pitch, const char *from, int64_t from_pitch)
+CS_FOR_AVX2 static CS_INLINE void square_of_4_bytes(char *to, int64_t to_pitch, const char *from,
+                                                    int64_t from_pitch)
 {
 #pragma GCC unroll 2
     for (int row = 0; row < 8; row += 4, to += 4 * to_pitch, from += 16) {
@@ -55,7 +54,8 @@ INLINE void square_of_4_bytes(char *to, int64_t to_pitch, const char *from, int6
     }
 }
 
-INLINE void square_of_8_bytes(char *to, int64_t to_pitch, const char *from, int64_t from_pitch)
+CS_FOR_AVX2 static CS_INLINE void square_of_8_bytes(char *to, int64_t to_pitch, const char *from,
+                                                    int64_t from_pitch)
 {
 #pragma GCC unroll 4
     for (int row = 0; row < 8; row += 2, to += 2 * to_pitch, from += 16) {
@@ -70,7 +70,8 @@ INLINE void square_of_8_bytes(char *to, int64_t to_pitch, const char *from, int6
     }
 }
 
-INLINE void square_of_16_bytes(char *to, int64_t to_pitch, const char *from, int64_t from_pitch)
+CS_FOR_AVX2 static CS_INLINE void square_of_16_bytes(char *to, int64_t to_pitch, const char *from,
+                                                     int64_t from_pitch)
 {
 #pragma GCC unroll 4
     for (int row = 0; row < 4; row++, to += to_pitch, from += 16) {
@@ -85,7 +86,7 @@ static inline int64_t side_of_square(int64_t width)
 }
 
 /* A narrow strip down a large matrix has each row in another page, where no hardware prefetcher follows. */
-INLINE void prefetch_rows(const char *first, int64_t pitch, int64_t rows, int64_t bytes)
+CS_FOR_AVX2 static CS_INLINE void prefetch_rows(const char *first, int64_t pitch, int64_t rows, int64_t bytes)
 {
     for (int64_t row = ROWS_AHEAD; row < ROWS_AHEAD + rows; row++)
         for (int64_t at = 0; at < bytes + CS_CACHE_LINE - 1; at += CS_CACHE_LINE)
@@ -93,7 +94,8 @@ INLINE void prefetch_rows(const char *first, int64_t pitch, int64_t rows, int64_
 }
 
 /* Both counts are at least a square's side. The last square of an axis overlaps the one before. */
-INLINE void sweep(char *to, const char *from, int64_t width, cs_axis inner, cs_axis outer)
+CS_FOR_AVX2 static CS_INLINE void sweep(char *to, const char *from, int64_t width, cs_axis inner,
+                                        cs_axis outer)
 {
     int64_t side = side_of_square(width);
     bool writes_rows = inner.to == width;

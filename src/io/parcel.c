@@ -126,8 +126,7 @@ static bool move_strip(void *context, const cs_strip *strip)
 }
 
 /* Most strips of an irregular view are one short run. */
-static inline __attribute__((always_inline)) void move_listed(const short_strip *strips, int64_t count,
-                                                              mover *move, int64_t unit)
+static CS_INLINE void move_listed(const short_strip *strips, int64_t count, mover *move, int64_t unit)
 {
     for (const short_strip *strip = strips; strip < strips + count; strip++) {
         if (strip->count > 1 || strip->width > CS_COVERAGE_WORD || !move->window) {

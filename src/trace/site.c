@@ -45,7 +45,7 @@ void cs_sites_start(const char *const *skip_frames, int count)
 
 static inline size_t first_slot(uint64_t key)
 {
-    return key * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+    return key * CS_GOLDEN >> (64 - SLOT_BITS);
 }
 
 static inline const cs_site *recall(uint64_t key)
