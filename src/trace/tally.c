@@ -95,7 +95,7 @@ static json_t *sizes_json(const cs_tally *tally)
     for (int bits = 0; bits < CS_SIZE_CLASSES; bits++) {
         if (tally->sizes[bits] == 0)
             continue;
-        char key[8];
+        char key[16];
         snprintf(key, sizeof key, "%d", bits);
         json_object_set_new(sizes, key, json_integer(tally->sizes[bits]));
     }

@@ -20,8 +20,8 @@ unsigned ucp_worker_progress(void *worker)
     return events;
 }
 
-/* Hydra starts each rank in a session of its own. Linux may schedule by session, and then a rank has nobody to
- * yield to. A process group serves Hydra's signals as well. */
+/* Hydra starts each rank in a session of its own. Linux may schedule by session, and then a rank has nobody
+ * to yield to. A process group serves Hydra's signals as well. */
 pid_t setsid(void)
 {
     return setpgid(0, 0) == 0 ? getpid() : -1;

@@ -61,7 +61,10 @@ static void every_named_type_is_decoded(void **state)
 {
     (void)state;
     for (int i = CS_BASIC_F90_COMPLEX + 1; i < cs_basic_count; i++) {
-        if (cs_basics[i].handle == MPI_DATATYPE_NULL)
+        int size = 0;
+        if (cs_basics[i].handle != MPI_DATATYPE_NULL)
+            MPI_Type_size(cs_basics[i].handle, &size);
+        if (size == 0) /* Open MPI 5 may define MPI_COMPLEX32 so, and then refuses it in every call */
             continue;
         const cs_type *type = model_decoded(cs_basics[i].handle);
         MPI_Count lower = 0;

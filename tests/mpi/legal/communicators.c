@@ -127,7 +127,8 @@ void two_groups(void)
         MPI_Comm_idup(inter, &comm, &request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         use_and_free(&comm, "Comm_idup of an intercommunicator");
-        MPI_Comm_split(inter, RANK % 2, 0, &comm);
+        /* Each group's rank 0 gets a communicator: MPICH before 4.3 makes a broken one otherwise. */
+        MPI_Comm_split(inter, rank_in(inter) % 2, 0, &comm);
         use_and_free(&comm, "Comm_split of an intercommunicator");
         MPI_Group first = group_of(inter, 1, (int[]){0});
         MPI_Comm_create(inter, first, &comm);

@@ -12,13 +12,25 @@ static void start_and_wait(MPI_Request *request, form how)
     EXPECT(MPI_Wait(request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
 }
 
+/* Before 5.0, MPICH prepares many persistent calls, such as Scatter and Gather, for their first start only.
+ */
+static bool can_start_again(int kind)
+{
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
+    return kind <= ALLTOALLW;
+#else
+    (void)kind;
+    return true;
+#endif
+}
+
 static void make_all(MPI_Comm comm, form how, int count, bool in_place)
 {
     for (int kind = 0; kind < KINDS; kind++) {
         any_call call = {.kind = kind, .comm = comm, .count = count, .in_place = in_place, .type = MPI_INT};
         MPI_Request request;
         call_make(&call, how, &request);
-        for (int round = 0; round < (how == PERSISTING ? 2 : 1); round++) {
+        for (int round = 0; round < (how == PERSISTING && can_start_again(kind) ? 2 : 1); round++) {
             if (round)
                 call_refill(&call);
             start_and_wait(&request, how);

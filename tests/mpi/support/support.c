@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static char context[512];
+static _Thread_local char context[512];
 static int world_rank;
 
 void fail(const char *format, ...)

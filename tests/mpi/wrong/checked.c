@@ -212,7 +212,12 @@ static int exscan_first_rank_has_other_count(trial *t)
 
 static int exscan_null_recvbuf(trial *t)
 {
-    return MPI_Exscan(sent, t->odd || t->rank == 0 ? NULL : received, 2, MPI_INT, MPI_SUM, t->comm);
+#ifdef MPICH_VERSION
+    const bool is_ignored = false; /* MPICH refuses a null buffer on rank 0 too */
+#else
+    const bool is_ignored = t->rank == 0;
+#endif
+    return MPI_Exscan(sent, t->odd || is_ignored ? NULL : received, 2, MPI_INT, MPI_SUM, t->comm);
 }
 
 static int scan_against_exscan(trial *t)

@@ -85,7 +85,7 @@ void many_open_files(void)
 {
     enum { FILES = 40 };
     MPI_File files[FILES];
-    char names[FILES][16];
+    char names[FILES][32];
     int descriptors = count_descriptors();
     for (int i = 0; i < FILES; i++) {
         snprintf(names[i], sizeof names[i], "open-%d", i);

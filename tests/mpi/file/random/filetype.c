@@ -7,7 +7,8 @@
 
 typemap roll_unit(dice *source, const record *fields)
 {
-    if (fields->predefined != MPI_DATATYPE_NULL && !one_in(source, 4))
+    const bool is_avoided = LIBRARY_MISREADS_FILETYPES && fields->count > 1;
+    if (fields->predefined != MPI_DATATYPE_NULL && !one_in(source, 4) && !is_avoided)
         return record_predefined(fields);
     int ones[MAX_FIELDS], most_gap = roll(source, 0, 1) * 3;
     MPI_Aint offsets[MAX_FIELDS], next = 0;

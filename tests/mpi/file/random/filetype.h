@@ -4,6 +4,14 @@
 
 #include "model/record.h"
 
+/* The ROMIO of MPICH 4.0 takes filetypes apart by itself. It ends the job at a predefined pair with a gap,
+ * refuses some legal views, and has wrong offsets in others. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+enum { LIBRARY_MISREADS_FILETYPES = true };
+#else
+enum { LIBRARY_MISREADS_FILETYPES = false };
+#endif
+
 /* One record, with its fields in order from byte 0 on. */
 typemap roll_unit(dice *source, const record *fields);
 

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "file/random/filetype.h"
 #include "file/random/trial.h"
 
 enum { VIEWS_PER_FILE = 3, ACCESSES_PER_VIEW = 3 };
@@ -53,15 +54,51 @@ static void open_with_noise(modelled_file *file, dice *shared)
     MPI_Info_free(&info);
 }
 
+static int set_view(MPI_File handle, const view_set *views, const view *mine)
+{
+    return MPI_File_set_view(handle, mine->displacement, views->byte_etype ? MPI_BYTE : views->unit.handle,
+                             mine->filetype.handle, "native", MPI_INFO_NULL);
+}
+
+/* Asks only what collshim leaves to the library: offsets and positions, over two elements of the filetype. */
+static bool library_follows(MPI_File handle, const view_set *views, const view *mine)
+{
+    if (set_view(handle, views, mine) != MPI_SUCCESS)
+        return false;
+    const MPI_Offset bytes = 2 * mine->filetype.size, etype_size = views->byte_etype ? 1 : views->unit.size;
+    MPI_Offset *offsets = view_offsets(mine, 0, (size_t)bytes), offset, position;
+    bool follows = true;
+    for (MPI_Offset etype = 0; follows && etype * etype_size < bytes; etype += 1 + bytes / etype_size / 500) {
+        MPI_File_get_byte_offset(handle, etype, &offset);
+        MPI_File_seek(handle, etype, MPI_SEEK_SET);
+        MPI_File_get_position(handle, &position);
+        follows = offset == offsets[etype * etype_size] && position == etype;
+    }
+    free(offsets);
+    return follows;
+}
+
+static bool library_follows_all(const modelled_file *file)
+{
+    MPI_File alone;
+    SUCCEEDS(MPI_File_open(MPI_COMM_SELF, file->name, MPI_MODE_RDWR, MPI_INFO_NULL, &alone));
+    int follows = library_follows(alone, &file->views, &file->views.of[rank_in(file->comm)]);
+    SUCCEEDS(MPI_File_close(&alone));
+    MPI_Allreduce(MPI_IN_PLACE, &follows, 1, MPI_INT, MPI_LAND, file->comm);
+    return follows;
+}
+
 static void try_view(modelled_file *file, dice shared, const char *name)
 {
     view_set *views = &file->views;
     roll_views(&shared, size_of(file->comm), views);
+    while (LIBRARY_MISREADS_FILETYPES && !library_follows_all(file)) {
+        free_views(views);
+        roll_views(&shared, size_of(file->comm), views);
+    }
     const view *mine = &views->of[rank_in(file->comm)];
     set_context("%s: views: %s, here %s", name, views->kind, mine->filetype.spelling);
-    SUCCEEDS(MPI_File_set_view(file->handle, mine->displacement,
-                               views->byte_etype ? MPI_BYTE : views->unit.handle, mine->filetype.handle,
-                               "native", MPI_INFO_NULL));
+    SUCCEEDS(set_view(file->handle, views, mine));
     memset(file->pointers, 0, sizeof file->pointers);
     for (int access = 0; access < ACCESSES_PER_VIEW; access++)
         try_access(file, dice_for(shared, access), name);
