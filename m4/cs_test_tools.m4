@@ -7,6 +7,9 @@ AC_DEFUN([CS_TEST_TOOLS], [
 
   AC_ARG_VAR([PYTHON], [the Python that has pytest, jsonschema and mpi4py (default: the system's)])
   AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
+  dnl Two tests at a time fill the pauses of each other's launches. More would crowd the cores with ranks.
+  AS_IF([$PYTHON -c 'import xdist' 2>/dev/null], [PYTEST_WORKERS='-n 2 --dist loadgroup'])
+  AC_SUBST([PYTEST_WORKERS])
 
   dnl Plain variables and rules: AC_PROG_CXX and AC_PROG_FC would make libtool demand both compilers.
   CS_MPI_TOOL([MPIEXEC], [mpiexec], [launcher])

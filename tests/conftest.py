@@ -1,13 +1,17 @@
-"""Fixtures for all tests, the collection of cmocka programs, and the closing count."""
+"""Fixtures for all tests, their collection, the sanitizers' reports, and the closing count."""
 
+import collections
 import itertools
+import tempfile
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import cmocka, installed, launcher  # noqa: E402
+from harness import build, cmocka, installed, launcher, sanitizers  # noqa: E402
+
+REPORTS = pytest.StashKey()
 
 
 @pytest.fixture
@@ -36,8 +40,53 @@ def pytest_collect_file(file_path, parent):
     return None
 
 
+def shares_a_job(item):
+    """Whether the test reads a result that is made once for its whole file."""
+    if isinstance(item, cmocka.Case):
+        return True
+    return any(each[-1].scope == "module" for each in item._fixtureinfo.name2fixturedefs.values())
+
+
+def is_wanted(item, config, turns):
+    if "thread" in build.SANITIZERS:
+        return "thread" in item.nodeid
+    if item.get_closest_marker("matrix"):
+        return next(turns[item.path, item.originalname]) % config.getoption("sample") == 0
+    return True
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    turns = collections.defaultdict(itertools.count)
+    wanted = {item: is_wanted(item, config, turns) for item in items}
+    config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])
+    items[:] = filter(wanted.get, items)
+    for item in filter(shares_a_job, items):
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+def pytest_configure(config):
+    # The workers of pytest-xdist inherit the environment of a process that runs no test itself.
+    if build.SANITIZERS and not config.getoption("numprocesses", None):
+        directory = tempfile.TemporaryDirectory(prefix="sanitizers-")
+        config.add_cleanup(directory.cleanup)
+        config.stash[REPORTS] = directory.name
+        sanitizers.report_to(directory.name)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    directory = item.config.stash.get(REPORTS, None)
+    if directory and (call.when == "call" or report.failed) and (faults := sanitizers.take_faults(directory)):
+        report.longrepr = f"{faults}\n\n{report.longreprtext}"
+        report.outcome = "failed"
+
+
 def pytest_addoption(parser):
     parser.addoption("--count-file", type=Path, help="write 'N passed, N failed' to this file")
+    parser.addoption("--sample", type=int, default=1, metavar="N",
+                     help="run only every Nth case of each test that is marked as a matrix")
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from harness import BUILD, COMMAND, LIBRARY, SOURCE, launcher, schemas
-from harness.build import configured
+from harness.build import configured, sanitizer_runtime
 
 GROUPS = {"small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
 MANUAL = (SOURCE / "docs" / "config.md").read_text()
@@ -92,9 +92,9 @@ def test_exec_passes_arguments_and_status():
     ("libm.so.6:/site/libmpi.so.40", "libm.so.6:{}:/site/libmpi.so.40"),
 ])
 def test_exec_keeps_other_preloads(before, after):
-    process = collshim("exec", "printenv", "LD_PRELOAD", LD_PRELOAD=before)
-    entries = re.sub(r"^lib[at]san[^:]*:", "", process.stdout)  # for a library that is built with one
-    assert entries == after.format(LIBRARY.parent.resolve() / "libcollshim.so") + "\n"
+    first = "".join(f"{path}:" for path in sanitizer_runtime())
+    process = collshim("exec", "printenv", "LD_PRELOAD", LD_PRELOAD=first + before)
+    assert process.stdout == first + after.format(LIBRARY.parent.resolve() / "libcollshim.so") + "\n"
 
 
 def test_exec_explains_a_program_that_cannot_run(tmp_path):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness import BUILD
-from harness.files import OMPIO, ROMIO, served
+from harness.files import COMPONENTS, served
 from test_cli import bench, collshim, count_events, output_of
 
 CASES = ["interleaved-8B", "interleaved-256B", "interleaved-16KiB", "array-192^3", "irregular-262144",
@@ -26,7 +26,7 @@ def test_every_view_agrees_with_the_library(launch, tmp_path):
     assert os.listdir(tmp_path / "files") == []
 
 
-@pytest.mark.parametrize("component", [OMPIO, ROMIO], ids=["ompio", "romio"])
+@pytest.mark.parametrize("component", COMPONENTS.values(), ids=COMPONENTS)
 def test_only_one_side_goes_through_collshim(launch, component):
     run, report = bench(launch, "--case", "interleaved-16KiB", *BRIEFLY, env=component)
     run.assert_clean()

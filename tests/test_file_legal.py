@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from harness import SOURCE
-from harness.files import OMPIO, ROMIO, accesses, cases_in, passed, served, using
+from harness.files import COMPONENTS, ROMIO, accesses, cases_in, passed, served, using
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
-from test_resources import GIB, MIB, require_memory
+from test_resources import GIB, MIB, measures_memory, require_memory
 
 PROGRAM = "tests/mpi/file/legal_access"
 SERVED_CASES = cases_in(SOURCE / "tests/mpi/file/legal/legal.h", "SERVED_CASES")
@@ -17,7 +17,7 @@ PATHS = [("two_phase", ONE_NODE), ("two_phase", TWO_NODES), ("two_phase", NO_SHA
          ("direct", ONE_NODE)]
 on_every_path = pytest.mark.parametrize("algorithm, transport", PATHS,
                                         ids=[f"{name}-{transport.name}" for name, transport in PATHS])
-under_both_components = pytest.mark.parametrize("component", [OMPIO, ROMIO], ids=["ompio", "romio"])
+under_both_components = pytest.mark.parametrize("component", COMPONENTS.values(), ids=COMPONENTS)
 
 
 @pytest.fixture
@@ -164,6 +164,7 @@ def require_disk(directory, needed):
         pytest.skip(f"needs {needed // MIB} MiB free in {directory}")
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("algorithm, transport", [("two_phase", TWO_NODES), ("direct", ONE_NODE)],
                          ids=["two_phase", "direct"])
 def test_transfer_past_2_gib(run_cases, tmp_path, algorithm, transport):
@@ -174,6 +175,7 @@ def test_transfer_past_2_gib(run_cases, tmp_path, algorithm, transport):
     assert max(site["bytes_sent"] for site in run.summary["sites"]) > 2 * GIB
 
 
+@measures_memory
 def test_memory_for_100_million_pieces(launch, run_cases):
     require_memory(2 * GIB)
     view_alone = launch(PROGRAM, "single_bytes", preload=False, env={"NO_ACCESS": 1}).figure("growth")

@@ -68,6 +68,7 @@ def test_the_table_has_both_algorithms():
     assert {rule["use"] for rule in variants()} >= {"two_phase", "direct"}
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("rule, ranks, transport", list(matrix()))
 def test_algorithm(run_random_access, rule, ranks, transport):
     run = run_random_access(ranks, {**using(rule), "transport": transport})

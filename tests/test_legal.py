@@ -14,6 +14,7 @@ CASES.remove("huge_element")
 FORM_CASES.remove("polled_barrier")
 
 
+@pytest.mark.matrix
 @over(ONE_NODE, TWO_NODES)
 @pytest.mark.parametrize("case", CASES)
 def test_case(launch, case, transport):

@@ -112,6 +112,7 @@ def test_the_table_serves_every_call():
     assert {key for keys, _ in variants() for key in keys} == set(KEYS)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("keys, rule, ranks, transport", list(matrix()))
 def test_algorithm(run_random_calls, keys, rule, ranks, transport):
     run = run_random_calls(keys, ranks, {"algorithms": dict.fromkeys(keys, [rule]), "transport": transport})
@@ -128,6 +129,7 @@ def test_auto_across_nodes(run_random_calls, ranks, nodes, placement):
     assert run.summary["nodes"] == nodes
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("ranks, nodes, placement", [(21, 11, "block"), (64, 5, "round_robin")])
 def test_every_algorithm_among_many_ranks(run_random_calls, ranks, nodes, placement):
     rules = in_bands()

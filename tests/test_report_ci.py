@@ -7,7 +7,8 @@ import shutil
 import subprocess
 
 from harness import COMMAND, SOURCE
-from harness.launcher import MPIEXEC, environment
+from harness.build import MPICC, MPIEXEC
+from harness.launcher import environment
 from harness.reports import read, report
 
 PAGE = (SOURCE / "docs/ci.md").read_text()
@@ -36,7 +37,8 @@ def test_the_ctest_recipe(tmp_path):
         return subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=120)
 
     for step in (["-S", project, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Debug",
-                  f"-DMPIEXEC_EXECUTABLE={shutil.which(MPIEXEC)}"], ["--build", build]):
+                  f"-DMPIEXEC_EXECUTABLE={shutil.which(MPIEXEC)}",
+                  f"-DMPI_C_COMPILER={shutil.which(MPICC[0])}"], ["--build", build]):
         process = run("cmake", *step)
         assert process.returncode == 0, process.stdout + process.stderr
 

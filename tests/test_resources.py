@@ -6,12 +6,15 @@ from pathlib import Path
 import pytest
 
 from harness import CALLS, WITHOUT_SHARED_MEMORY
+from harness.build import without_sanitizers
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/resource_cases"
 MIB = 1 << 20
 GIB = 1 << 30
 DEFAULT_CAP = 32 * MIB
+
+measures_memory = without_sanitizers("shadow memory and quarantine swamp the figure")
 
 
 def require_memory(needed):
@@ -33,6 +36,7 @@ def assert_gave_way_to_messages(run):
             assert choice["algorithm"] == "shared_memory" or re.search("shared.memory", choice["why"])
 
 
+@pytest.mark.matrix
 @over(ONE_NODE, TWO_NODES)
 def test_block_past_2_gib(launch, transport):
     require_memory(5 * GIB)
@@ -41,6 +45,7 @@ def test_block_past_2_gib(launch, transport):
     assert [site["bytes_sent"] > 2 * GIB for site in run.summary["sites"]] == [True] * 4
 
 
+@measures_memory
 @over(ONE_NODE, TWO_NODES)
 def test_total_past_2_gib(launch, transport):
     require_memory(5 * GIB)
@@ -49,6 +54,7 @@ def test_total_past_2_gib(launch, transport):
     assert run.figure("scratch") < 16 * MIB
 
 
+@measures_memory
 @over(ONE_NODE, TWO_NODES)
 def test_in_place_scratch_is_a_fraction_of_one_block(launch, transport):
     require_memory(GIB)
@@ -83,6 +89,7 @@ def test_a_cap_of_zero_takes_no_shared_memory(launch):
     assert run.figure("shared") == 0
 
 
+@measures_memory
 @over(ONE_NODE, TWO_NODES)
 def test_freed_communicators_give_their_memory_back(launch, transport):
     run = launch(PROGRAM, "made_and_freed", config={**transport.config, "trace": {"level": "summary"}})

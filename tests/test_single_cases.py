@@ -3,9 +3,9 @@
 import pytest
 
 from harness import SOURCE
+from harness.files import ROMIO
 
 PROGRAM = SOURCE / "tests/mpi/single_cases.py"
-ROMIO = {"OMPI_MCA_io": "romio321"}
 
 
 def test_the_librarys_data_sieving_undoes_no_write(launch):

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 _Static_assert(offsetof(cs_tray, payload) == CS_CACHE_LINE, "the head of a tray is one cache line");
+_Static_assert(ATOMIC_INT_LOCK_FREE == 2 && ATOMIC_LLONG_LOCK_FREE == 2,
+               "an atomic that needs a lock does not work between processes");
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cs_spot retired;

@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 
+from .build import IS_OPEN_MPI
+
 # Open MPI's two implementations of MPI-IO, as environments. Other libraries ignore them.
 OMPIO = {"OMPI_MCA_io": "ompio"}
 ROMIO = {"OMPI_MCA_io": "^ompio"}
+COMPONENTS = {"ompio": OMPIO, "romio": ROMIO} if IS_OPEN_MPI else {"romio": ROMIO}
 
 KEYS = {"read": "file_read", "write": "file_write"}
 

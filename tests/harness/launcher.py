@@ -35,6 +35,8 @@ MPI_SETTINGS = {
     "MPIR_CVAR_CH4_NETMOD": "ucx",
     "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linuxio,-x86",
     "HWLOC_PLUGINS_PATH": "",
+    "UCX_HANDLE_ERRORS": "none",
+    "UCX_LOG_LEVEL": "error",  # it warns on stdout of the messages that a wrong program leaves
     "UCX_MEM_EVENTS": "no",
     "UCX_MODULES": "",
     "UCX_TLS": "posix,self",
@@ -44,7 +46,7 @@ MPI_SETTINGS = {
 }
 
 TIMED_OUT = 124
-TIMEOUT_FACTOR = float(os.environ.get("CS_TIMEOUT_FACTOR", 1))
+TIMEOUT_FACTOR = float(os.environ.get("CS_TIMEOUT_FACTOR", 3 if build.SANITIZERS else 1))
 
 
 def environment(**more):
@@ -101,4 +103,6 @@ def launch(program, *arguments, directory, ranks=2, config=None, preload=True, e
     run = Run(process, directory / variables["COLLSHIM_OUTPUT"])
     if run.status == TIMED_OUT:
         pytest.fail(f"no end after {timeout:g} s\n{run}", pytrace=False)
+    # Beside AddressSanitizer, gcc's UBSan writes to stderr whatever its log_path.
+    assert ": runtime error: " not in run.stderr, str(run)
     return run
