@@ -47,7 +47,7 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
 
     const cs_arguments *arguments = call->arguments;
     int previous = -1;
-    int64_t sum = 0;
+    int64_t start = 0, sum = 0;
     for (int index = 0; index < flow->count; index++) {
         const cs_block *block = &flow->blocks[index];
         /* In place, the root's own block is blank, but the running sum counts it. */
@@ -57,8 +57,10 @@ static bool check_displacements(cs_call *call, const cs_flow *flow, const cs_sid
             continue;
         const int64_t given = cs_side_displacement(arguments, side, index);
         if (previous < 0)
-            sum = given;
-        const bool has_wrapped = sum > INT_MAX && given == (int32_t)(uint32_t)sum;
+            start = sum = given;
+        /* Blocks that fill 2^32 places and begin in the middle go on at 0, as a wrapped sum would. */
+        const bool has_wrapped =
+            sum > INT_MAX && given == (int32_t)(uint32_t)sum && (given < 0 || given > start);
         if (has_wrapped ? given == cs_side_displacement(arguments, side, previous) : given != sum)
             return true;
         if (has_wrapped)

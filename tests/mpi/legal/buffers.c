@@ -120,6 +120,23 @@ void overlapping_sends(void)
     MPI_Type_free(&standing);
 }
 
+/* Rank 0's block comes last in the buffer and ends at 2^32, so the displacement 0 follows as if by overflow.
+ */
+void rotated_blocks(void)
+{
+    const int rotated[RANKS] = {12, 0, 4, 8}, rising[RANKS] = {0, 4, 8, 12};
+    int sent[RANKS], received[RANKS];
+    for (int peer = 0; peer < RANKS; peer++)
+        sent[rotated[peer] / 4] = greeting(RANK, peer);
+    MPI_Datatype vast = with_extent(MPI_INT, (1 << 30) - 3);
+    const MPI_Datatype from[RANKS] = {vast, MPI_INT, MPI_INT, MPI_INT},
+                       to[RANKS] = {MPI_INT, MPI_INT, MPI_INT, MPI_INT};
+    MPI_Alltoallw(sent, ones, rotated, from, received, ones, rising, to, MPI_COMM_WORLD);
+    for (int peer = 0; peer < RANKS; peer++)
+        EXPECT(received[peer] == greeting(peer, RANK));
+    MPI_Type_free(&vast);
+}
+
 /* Each peer's block arrives as `width` columns of a matrix, so all blocks' bounds overlap. */
 static void receive_columns(int rows, int width)
 {
