@@ -1,15 +1,18 @@
 #include "core/fit.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sysexits.h>
 #include <unistd.h>
 
-#include "base/intercepted.h"
 #include "base/number.h"
+#include "base/real.h"
 #include "trace/output.h"
 
 #ifdef OPEN_MPI
@@ -47,11 +50,17 @@ static library linked_to(const char *path)
     return found;
 }
 
-static library linked_at(const void *address)
+static struct link_map *file_at(const void *address)
 {
     Dl_info place;
     struct link_map *file;
-    if (!dladdr1(address, &place, (void **)&file, RTLD_DL_LINKMAP))
+    return dladdr1(address, &place, (void **)&file, RTLD_DL_LINKMAP) ? file : NULL;
+}
+
+static library linked_at(const void *address)
+{
+    const struct link_map *file = file_at(address);
+    if (!file)
         return NULL;
     return *file->l_name ? linked_to(file->l_name) : find_in(RTLD_NEXT);
 }
@@ -118,6 +127,18 @@ static void ask_name(library asked, char text[VERSION_BYTES])
     *end = '\0';
 }
 
+static _Noreturn void refuse(const char *name, const char *path)
+{
+    cs_output_start(CS_LOG_ALL, 0);
+    cs_output_line(CS_LOG_FINDINGS,
+                   "error: %s is built for " BUILT_FOR ", but this program uses %s (%s). Build collshim "
+                   "with the program's MPI: ./configure CC=/path/to/mpicc",
+                   path_of(marker), name, path);
+    /* Neither library may run its exit handlers among the other's symbols. */
+    fflush(NULL);
+    _exit(EX_UNAVAILABLE);
+}
+
 void cs_fit_require(const void *caller)
 {
     const library own = linked_at(marker);
@@ -128,12 +149,51 @@ void cs_fit_require(const void *caller)
         return;
     char name[VERSION_BYTES] = "";
     ask_name(theirs, name);
-    cs_output_start(CS_LOG_ALL, 0);
-    cs_output_line(CS_LOG_FINDINGS,
-                   "error: %s is built for " BUILT_FOR ", but this program uses %s (%s). Build collshim "
-                   "with the program's MPI: ./configure CC=/path/to/mpicc",
-                   path_of(marker), name, path);
-    /* Neither library may run its exit handlers among the other's symbols. */
-    fflush(NULL);
-    _exit(EX_UNAVAILABLE);
+    refuse(name, path);
+}
+
+static bool is_cut_off(void)
+{
+    const char *by_open_mpi = getenv("OMPI_COMM_WORLD_SIZE"),
+               *launched = by_open_mpi ? by_open_mpi : getenv("PMI_SIZE");
+    int size;
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size == 1 && launched && strtol(launched, NULL, 10) > 1;
+}
+
+/* The first file of that name in the directories where the loader looks on behalf of `user`. */
+static bool search_for(const char *name, struct link_map *user, char path[PATH_MAX], struct stat *status)
+{
+    Dl_serinfo sizes;
+    Dl_serinfo *list = dlinfo(user, RTLD_DI_SERINFOSIZE, &sizes) == 0 ? malloc(sizes.dls_size) : NULL;
+    if (!list)
+        return false;
+    dlinfo(user, RTLD_DI_SERINFOSIZE, list);
+    dlinfo(user, RTLD_DI_SERINFO, list);
+    bool found = false;
+    for (const Dl_serpath *place = list->dls_serpath; !found && place < list->dls_serpath + list->dls_cnt;
+         place++) {
+        snprintf(path, PATH_MAX, "%s/%s", place->dls_name, name);
+        found = stat(path, status) == 0;
+    }
+    free(list);
+    return found;
+}
+
+/* Either sign alone is harmless: a copy of the library may serve as well, and a rank may start a job of one.
+ */
+void cs_fit_require_whole_job(const void *caller)
+{
+    struct link_map *user = is_cut_off() ? file_at(caller) : NULL;
+    if (!user)
+        return;
+    library in_use = find_in(RTLD_NEXT);
+    const char *loaded = path_of(*(void **)&in_use);
+    char wanted[PATH_MAX];
+    struct stat ours, theirs;
+    if (stat(loaded, &ours) != 0 || !search_for(basename(loaded), user, wanted, &theirs) ||
+        (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
+        return;
+    cs_real.Finalize();
+    refuse("another library of the same file name", wanted);
 }

@@ -7,4 +7,9 @@
  * `caller` is the return address of the call that starts MPI. */
 void cs_fit_require(const void *caller);
 
+/* Once MPI has started. The loader takes one library of each file name, so collshim's keeps out the one that
+ * a module of the program's would load. Under that one's launcher each rank may then find itself alone, and
+ * this ends the process likewise. */
+void cs_fit_require_whole_job(const void *caller);
+
 #endif

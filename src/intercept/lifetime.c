@@ -22,9 +22,10 @@ static void prepare(const void *caller)
         cs_real_resolve();
 }
 
-static int started(int result)
+static int started(int result, const void *caller)
 {
     if (result == MPI_SUCCESS) {
+        cs_fit_require_whole_job(caller);
         cs_job_start();
         cs_beyond_look_for_parent();
     }
@@ -34,13 +35,13 @@ static int started(int result)
 CS_ENTRY(Init)(int *argc, char ***argv)
 {
     prepare(CS_CALLER);
-    return started(cs_real.Init(argc, argv));
+    return started(cs_real.Init(argc, argv), CS_CALLER);
 }
 
 CS_ENTRY(Init_thread)(int *argc, char ***argv, int required, int *provided)
 {
     prepare(CS_CALLER);
-    return started(cs_real.Init_thread(argc, argv, required, provided));
+    return started(cs_real.Init_thread(argc, argv, required, provided), CS_CALLER);
 }
 
 #ifdef HAVE_PMPI_SESSION_INIT
