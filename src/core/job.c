@@ -1,5 +1,6 @@
 #include "core/job.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sysexits.h>
 #include <unistd.h>
@@ -27,10 +28,14 @@ static _Noreturn void give_up(const char *message, int status)
     _exit(status);
 }
 
-static void require_memory(bool had)
+/* Between attempts at something that collshim cannot start without. */
+static void await_memory(void)
 {
-    if (!had)
+    enum { MOST_MILLISECONDS = 10000 };
+    static int milliseconds;
+    if (++milliseconds > MOST_MILLISECONDS)
         give_up("there is no memory to start", EX_OSERR);
+    usleep(1000);
 }
 
 static void make_contact(void)
@@ -43,24 +48,39 @@ static void make_contact(void)
             EX_UNAVAILABLE);
 }
 
+/* Sets cs_settings and returns their text, or NULL after saying what is wrong. Where jansson lacks memory, it
+ * may call that a syntax error, which only errno tells, or leave a part out of a text that it writes. */
+static char *read_config(void)
+{
+    for (;; await_memory()) {
+        char *error = NULL;
+        errno = 0;
+        char *text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
+        const bool is_wrong = error && errno != ENOMEM;
+        if (is_wrong)
+            fprintf(stderr, "collshim: error: %s\n", error);
+        free(error);
+        if (is_wrong || (text && (cs_settings = cs_config_parse(text, cs_algorithm_offer))))
+            return text;
+        free(text);
+    }
+}
+
 /* World rank 0 reads the config and tells the others, so all ranks decide alike. */
 static void share_config(void)
 {
-    char *text = NULL, *error = NULL;
-    if (cs_world.rank == 0 &&
-        !(text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error)))
-        fprintf(stderr, "collshim: error: %s\n", error ? error : "there is no memory to read the config");
-    free(error);
+    char *text = cs_world.rank == 0 ? read_config() : NULL;
     int bytes = text ? (int)strlen(text) + 1 : 0;
     cs_real.Bcast(&bytes, 1, MPI_INT, 0, cs_world.comm);
     if (bytes == 0) {
         cs_real.Finalize();
         exit(EX_CONFIG);
     }
-    require_memory(text || (text = malloc((size_t)bytes)));
+    while (!text && !(text = malloc((size_t)bytes)))
+        await_memory();
     cs_real.Bcast(text, bytes, MPI_CHAR, 0, cs_world.comm);
-    cs_settings = cs_config_parse(text, cs_algorithm_offer);
-    require_memory(cs_settings);
+    while (!cs_settings && !(cs_settings = cs_config_parse(text, cs_algorithm_offer)))
+        await_memory();
     free(text);
 }
 
@@ -127,9 +147,11 @@ void cs_job_start(void)
 {
     make_contact();
     share_config();
-    require_memory(cs_world_survey((int)cs_settings->transport.pretend_nodes,
-                                   cs_settings->transport.pretend_placement == CS_PLACE_ROUND_ROBIN));
-    require_memory(cs_types_start(cs_world.self));
+    while (!cs_world_survey((int)cs_settings->transport.pretend_nodes,
+                            cs_settings->transport.pretend_placement == CS_PLACE_ROUND_ROBIN))
+        await_memory();
+    while (!cs_types_start(cs_world.self))
+        await_memory();
     cs_run_start(cs_world.comm, cs_settings, cs_world.node, cs_world.nodes, cs_world.threaded);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
@@ -142,7 +164,8 @@ void cs_job_start(void)
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wind_up, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
-    require_memory(cs_registry_start());
+    while (!cs_registry_start())
+        await_memory();
     cs_controls_offer();
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/real.h"
@@ -74,9 +75,10 @@ static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void
     if (!*copied)
         return MPI_SUCCESS;
     duplicating.parent = NULL;
-    cs_communicator *child = calloc(1, sizeof *child);
-    if (!child)
-        return MPI_ERR_NO_MEM;
+    /* A duplicate has no exchange in which the peers could learn that this rank does without. */
+    cs_communicator *child;
+    while (!(child = calloc(1, sizeof *child)))
+        usleep(1000);
     name_after(child, duplicating.kind, parent);
     enlist(child, cs_mix(parent->channel.id, ++parent->duplicates), cs_team_share(parent->channel.team));
     *(void **)copy = child;
@@ -161,10 +163,13 @@ bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing)
 bool cs_registry_start(void)
 {
     PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &registry.key, NULL);
-    cs_communicator *world = add(MPI_COMM_WORLD, true), *self = add(MPI_COMM_SELF, true);
-    if (!world)
+    cs_communicator *world = add(MPI_COMM_WORLD, true);
+    if (!world) {
+        PMPI_Comm_free_keyval(&registry.key);
         return false;
+    }
     cs_registry_rename(world, "MPI_COMM_WORLD");
+    cs_communicator *self = add(MPI_COMM_SELF, true);
     if (self)
         cs_registry_rename(self, "MPI_COMM_SELF");
     registry.running = true;

@@ -24,7 +24,8 @@ extern cs_world_state cs_world;
  * that runs without collshim never does. */
 bool cs_world_contact(double seconds);
 
-/* Collective. Finds the nodes, and splits each real one into `pretend_nodes`. False without memory. */
+/* Collective. Finds the nodes, and splits each real one into `pretend_nodes`. False without memory, and then
+ * it has not communicated. */
 bool cs_world_survey(int pretend_nodes, bool round_robin);
 
 void cs_world_stop(void);
