@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import build, cmocka, installed, launcher, sanitizers  # noqa: E402
+from harness import build, cmocka, installed, launcher, mounts, sanitizers  # noqa: E402
 
 REPORTS = pytest.StashKey()
 
@@ -32,6 +33,29 @@ def prefix(tmp_path_factory):
     path = tmp_path_factory.mktemp("prefix")
     installed.make("install", f"prefix={path}", f"bindir={path}/bin", f"libdir={path}/lib")
     return path
+
+
+@pytest.fixture
+def small_file_system(tmp_path):
+    """A tmpfs of 128 KiB, in a mount namespace that ends with the test."""
+    script = 'mount -t tmpfs -o size=128k tmpfs "$0" && cd "$0" && echo mounted && read -r _'
+    with subprocess.Popen([*mounts.UNSHARE, "sh", "-c", script, tmp_path],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          encoding="utf-8") as holder:
+        if (answer := holder.stdout.readline()) != "mounted\n":
+            pytest.skip(f"cannot mount a tmpfs: {answer.strip()}")
+        yield f"/proc/{holder.pid}/cwd"
+
+
+@pytest.fixture
+def comma_locale(tmp_path):
+    """The directory of a locale that writes 1.000,5."""
+    (tmp_path / "definition").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
+    (tmp_path / "map").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    subprocess.run(["localedef", "-c", "-i", "definition", "-f", "./map", "./comma"], cwd=tmp_path,
+                   capture_output=True)  # it warns of the categories that are left out
+    return tmp_path / "comma"
 
 
 def pytest_collect_file(file_path, parent):

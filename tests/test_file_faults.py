@@ -1,7 +1,6 @@
 """collshim's system calls: on disks that fail, and as hints and rules direct them. See mpi/file/faults/."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -36,18 +35,6 @@ def run_cases(launch):
 def test_faults_are_retried_or_returned(run_cases, rule, transport, component):
     run = run_cases(*FAULT_CASES, config=using(rule, transport), env=component)
     assert set(served(run)) == {rule["use"]}, accesses(run)
-
-
-@pytest.fixture
-def small_file_system(tmp_path):
-    """A tmpfs of 128 KiB, in a mount namespace that ends with the test."""
-    script = 'mount -t tmpfs -o size=128k tmpfs "$0" && cd "$0" && echo mounted && read -r _'
-    with subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path],
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                          encoding="utf-8") as holder:
-        if (answer := holder.stdout.readline()) != "mounted\n":
-            pytest.skip(f"cannot mount a tmpfs: {answer.strip()}")
-        yield f"/proc/{holder.pid}/cwd"
 
 
 @pytest.mark.parametrize("algorithm, transport",

@@ -13,6 +13,7 @@ PROGRAM = "tests/mpi/resource_cases"
 MIB = 1 << 20
 GIB = 1 << 30
 DEFAULT_CAP = 32 * MIB
+SHORT_TRACE = {"trace": {"max_bytes": MIB}}  # full, and its thread ended, before memory is first measured
 
 measures_memory = without_sanitizers("shadow memory and quarantine swamp the figure")
 
@@ -90,12 +91,23 @@ def test_a_cap_of_zero_takes_no_shared_memory(launch):
 
 
 @measures_memory
-@over(ONE_NODE, TWO_NODES)
-def test_freed_communicators_give_their_memory_back(launch, transport):
-    run = launch(PROGRAM, "made_and_freed", config={**transport.config, "trace": {"level": "summary"}})
+@pytest.mark.parametrize("transport, rounds", [(ONE_NODE, 100_000), (TWO_NODES, 25_000)],
+                         ids=["one_node", "two_nodes"])
+def test_freed_communicators_and_datatypes_leave_memory_flat(launch, transport, rounds):
+    run = launch(PROGRAM, "made_and_freed", config={**transport.config, **SHORT_TRACE},
+                 env={"ROUNDS": rounds}, timeout=600)
     transport.assert_served(run)
-    assert sum(site["checked"] for site in run.summary["sites"] if site["call"] in CALLS) == 20000
-    assert run.figure("growth") < 2 * MIB
+    assert sum(site["checked"] for site in run.summary["sites"] if site["call"] in CALLS) == 2 * rounds
+    assert run.figure("growth") < MIB
+
+
+@measures_memory
+@over(ONE_NODE, TWO_NODES)
+def test_ten_million_calls_leave_memory_flat(launch, transport):
+    run = launch(PROGRAM, "ten_million_calls", config={**transport.config, **SHORT_TRACE}, timeout=600)
+    transport.assert_served(run)
+    assert sum(site["rank_calls"] for site in run.summary["sites"]) >= 2 * 10_000_000
+    assert run.figure("growth") < MIB
 
 
 def test_nothing_is_left_in_dev_shm_after_sigkill(launch):

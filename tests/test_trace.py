@@ -298,13 +298,9 @@ def test_fork_and_chdir_change_nothing(launch):
     assert [len(events) for events in run.events.values()] == [6, 6]
 
 
-def test_a_decimal_comma_changes_nothing(launch, tmp_path):
-    (tmp_path / "definition").write_text(
-        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
-    (tmp_path / "map").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
-    subprocess.run(["localedef", "-c", "-i", "definition", "-f", "./map", "./comma"], cwd=tmp_path,
-                   capture_output=True)  # it warns of the categories that are left out
-    run = launch(CALLS, "adopt_locale", "few", env={"LOCPATH": tmp_path, "LC_NUMERIC": "comma", "LC_ALL": ""})
+def test_a_decimal_comma_changes_nothing(launch, comma_locale):
+    run = launch(CALLS, "adopt_locale", "few",
+                 env={"LOCPATH": comma_locale.parent, "LC_NUMERIC": comma_locale.name, "LC_ALL": ""})
     run.assert_clean()
     assert isinstance(run.summary["duration_seconds"], float) and len(run.events[0]) == 3
 

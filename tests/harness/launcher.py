@@ -79,11 +79,13 @@ def job_command(ranks, words, libraries):
     return command
 
 
-def launch(program, *arguments, directory, ranks=2, config=None, preload=True, env=None, timeout=120):
+def launch(program, *arguments, directory, ranks=2, config=None, preload=True, env=None, timeout=120,
+           within=()):
     """Runs `program` under mpiexec in `directory` and returns its Run. A hang fails the test.
 
     `config` is a dict, or the text of COLLSHIM_CONFIG. `env` adds variables, and may replace COLLSHIM_OUTPUT;
     its LD_PRELOAD goes ahead of collshim. A Python program is skipped where no mpi4py fits the build.
+    `within` is the start of a command that runs mpiexec.
     """
     directory.mkdir(parents=True, exist_ok=True)
     variables = {"COLLSHIM_OUTPUT": directory / "collshim-out", **(env or {})}
@@ -97,7 +99,7 @@ def launch(program, *arguments, directory, ranks=2, config=None, preload=True, e
     if words[0] == sys.executable:
         build.require_mpi4py()
     timeout *= TIMEOUT_FACTOR
-    command = ["timeout", "-k", "5", str(timeout), *job_command(ranks, words, libraries)]
+    command = [*within, "timeout", "-k", "5", str(timeout), *job_command(ranks, words, libraries)]
     process = subprocess.run(command, cwd=directory, env=environment(**variables), stdin=subprocess.DEVNULL,
                              capture_output=True, encoding="utf-8", errors="backslashreplace")
     run = Run(process, directory / variables["COLLSHIM_OUTPUT"])

@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdio>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 namespace
@@ -58,6 +59,28 @@ void make_calls(MPI_Comm comm)
     expect(one[3], summed, "Reduce_scatter_block");
 }
 
+void throw_error(MPI_Comm *, int *code, ...) // NOLINT(cert-dcl50-cpp,readability-non-const-parameter)
+{
+    throw std::invalid_argument(std::to_string(*code));
+}
+
+// The exception unwinds collshim's frames. Who calls the handler, collshim or the library, is the config's
+// choice.
+void make_mistake(MPI_Comm comm)
+{
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_create_errhandler(throw_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+    try {
+        int sent = 0, received = 0;
+        MPI_Scatter(&sent, 1, MPI_INT, &received, 1, MPI_INT, 1000, comm);
+    } catch (const std::invalid_argument &) {
+        std::puts("thrown by the handler");
+    }
+    make_calls(comm);
+}
+
 class session
 {
   public:
@@ -75,11 +98,13 @@ class session
 
 } // namespace
 
-int main()
+int main(int argc, char **)
 {
     try {
         session mpi;
         make_calls(MPI_COMM_WORLD);
+        if (argc > 1)
+            make_mistake(MPI_COMM_WORLD);
         throw std::logic_error("thrown and caught");
     } catch (const std::logic_error &thrown) {
         std::puts(thrown.what());

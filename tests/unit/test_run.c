@@ -7,9 +7,12 @@
 #include <cmocka.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "trace/filed.h"
+#include "trace/output.h"
 #include "trace/run.h"
 #include "trace/totals.h"
 #include "trace/trace.h"
@@ -168,6 +171,28 @@ static void sites_are_bounded(void **state)
     assert_ptr_not_equal(first, &cs_other_sites);
 }
 
+/* In the same second and under one label, as the tasks of a job array start. */
+static void many_jobs_get_a_directory_each(void **state)
+{
+    (void)state;
+    enum { JOBS = 16, RUNS = 250 };
+    pid_t jobs[JOBS];
+    for (int job = 0; job < JOBS; job++) {
+        if ((jobs[job] = fork()) != 0)
+            continue;
+        char directory[PATH_MAX];
+        for (int run = 0; run < RUNS; run++)
+            cs_output_create("shared/by/all", "task", 0, directory);
+        _exit(0);
+    }
+    for (int job = 0; job < JOBS; job++)
+        assert_int_equal(waitpid(jobs[job], NULL, 0), jobs[job]);
+    glob_t found;
+    assert_int_equal(glob("shared/by/all/task-*", 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, JOBS * RUNS);
+    globfree(&found);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +203,7 @@ int main(void)
         cmocka_unit_test(the_finish_counts_everything),
         cmocka_unit_test(events_survive_the_ring_in_order),
         cmocka_unit_test(sites_are_bounded),
+        cmocka_unit_test(many_jobs_get_a_directory_each),
     };
     char output[] = "test_run-XXXXXX";
     if (!mkdtemp(output) || setenv("COLLSHIM_OUTPUT", output, 1) != 0)

@@ -56,6 +56,26 @@ void hundreds_live(void)
     keep_alive(300, 2000);
 }
 
+/* No two rounds in a row have a type of the same layout. */
+static void send_with_new_type(MPI_Comm comm, int round)
+{
+    const int rank = rank_in(comm), gap = round % 97 + 1;
+    int sent[100] = {round}, received[2] = {0};
+    sent[gap] = -round;
+    MPI_Datatype type;
+    if (round % 2)
+        MPI_Type_vector(2, 1, gap, MPI_INT, &type);
+    else
+        MPI_Type_create_indexed_block(2, 1, (int[]){0, gap}, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    int counts[MAX_RANKS], places[MAX_RANKS] = {0};
+    for (int peer = 0; peer < MAX_RANKS; peer++)
+        counts[peer] = 1;
+    MPI_Scatterv(rank ? NULL : sent, counts, places, type, received, 2, MPI_INT, 0, comm);
+    EXPECT(received[0] == round && received[1] == -round);
+    MPI_Type_free(&type);
+}
+
 static void make_use_and_free(int rounds)
 {
     for (int round = 0; round < rounds; round++) {
@@ -65,6 +85,7 @@ static void make_use_and_free(int rounds)
         else
             MPI_Comm_split(MPI_COMM_WORLD, 0, -rank_in(MPI_COMM_WORLD), &comm);
         exercise_one((call_kind)(round % CALL_COUNT), comm, round % 500 ? FEW + round % 50 : MANY, false);
+        send_with_new_type(comm, round);
         MPI_Comm_free(&comm);
     }
 }
@@ -73,7 +94,38 @@ void made_and_freed(void)
 {
     make_use_and_free(5000);
     long long before = peak_bytes();
-    make_use_and_free(15000);
+    make_use_and_free((int)parse_number(getenv("ROUNDS")) - 5000);
+    print_largest("growth", peak_bytes() - before);
+}
+
+/* A call in `between` is on the world. The others are a rank's own, and cost no turn on a shared core. */
+static void call_often(int calls, int between)
+{
+    for (int call = 0; call < calls; call++) {
+        const int turn = call / between;
+        if (call % between) {
+            int received = -1;
+            MPI_Alltoall(&call, 1, MPI_INT, &received, 1, MPI_INT, MPI_COMM_SELF);
+            EXPECT(received == call);
+        } else if (turn % 16) {
+            exercise_one((call_kind)(turn % CALL_COUNT), MPI_COMM_WORLD, FEW + turn % 50, false);
+        } else {
+            MPI_Request request;
+            exercise *started = exercise_prepare((call_kind)(turn % CALL_COUNT), MPI_COMM_WORLD, FEW, false);
+            exercise_start(started, &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            exercise_verify(started);
+        }
+    }
+}
+
+void ten_million_calls(void)
+{
+    const char *given = getenv("CS_WORLD_CALL_EVERY");
+    const int between = given ? (int)parse_number(given) : 100;
+    call_often(500000, between);
+    long long before = peak_bytes();
+    call_often(9500000, between);
     print_largest("growth", peak_bytes() - before);
 }
 

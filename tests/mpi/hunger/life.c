@@ -1,0 +1,51 @@
+/* What MPI_Init and MPI_Finalize do for collshim, in a process whose MPI goes on. */
+#include "base/real.h"
+#include "core/job.h"
+#include "hunger/hunger.h"
+#include "support/support.h"
+
+static int keys[8], key_count;
+
+__typeof__(PMPI_Comm_create_keyval) __real_PMPI_Comm_create_keyval, __wrap_PMPI_Comm_create_keyval;
+__typeof__(PMPI_Comm_free_keyval) __real_PMPI_Comm_free_keyval, __wrap_PMPI_Comm_free_keyval;
+
+int __wrap_PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy, MPI_Comm_delete_attr_function *delete,
+                                   int *key, void *extra)
+{
+    const int result = __real_PMPI_Comm_create_keyval(copy, delete, key, extra);
+    EXPECT(key_count < LENGTH(keys));
+    keys[key_count++] = *key;
+    return result;
+}
+
+/* The key is still needed, to delete its attribute. */
+int __wrap_PMPI_Comm_free_keyval(int *key) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)key;
+    return MPI_SUCCESS;
+}
+
+static void delete_attributes(MPI_Comm comm)
+{
+    for (int index = key_count - 1; index >= 0; index--) {
+        void *value;
+        int found;
+        PMPI_Comm_get_attr(comm, keys[index], &value, &found);
+        if (found)
+            PMPI_Comm_delete_attr(comm, keys[index]);
+    }
+}
+
+__attribute__((visibility("default"))) void live(famine *plan)
+{
+    famine_begin(plan);
+    cs_real_resolve();
+    cs_job_start();
+    work();
+    cs_job_finalizing(__builtin_return_address(0));
+    delete_attributes(MPI_COMM_SELF);
+    delete_attributes(MPI_COMM_WORLD);
+    famine_begin(NULL);
+    while (key_count > 0)
+        __real_PMPI_Comm_free_keyval(&keys[--key_count]);
+}
