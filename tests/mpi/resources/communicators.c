@@ -1,8 +1,10 @@
 /* Many communicators, and the shared memory that they take. */
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "resources/resources.h"
 
@@ -56,6 +58,17 @@ void hundreds_live(void)
     keep_alive(300, 2000);
 }
 
+/* Its first writing reads debug information, which takes memory once. */
+static void await_trace(void)
+{
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "collshim-out/*/trace/rank-%d.json", rank_in(MPI_COMM_WORLD));
+    glob_t found;
+    while (glob(pattern, 0, NULL, &found) != 0)
+        usleep(20000);
+    globfree(&found);
+}
+
 /* No two rounds in a row have a type of the same layout. */
 static void send_with_new_type(MPI_Comm comm, int round)
 {
@@ -92,7 +105,9 @@ static void make_use_and_free(int rounds)
 
 void made_and_freed(void)
 {
-    make_use_and_free(5000);
+    make_use_and_free(1000);
+    await_trace();
+    make_use_and_free(4000);
     long long before = peak_bytes();
     make_use_and_free((int)parse_number(getenv("ROUNDS")) - 5000);
     print_largest("growth", peak_bytes() - before);
@@ -123,7 +138,9 @@ void ten_million_calls(void)
 {
     const char *given = getenv("CS_WORLD_CALL_EVERY");
     const int between = given ? (int)parse_number(given) : 100;
-    call_often(500000, between);
+    call_often(100000, between);
+    await_trace();
+    call_often(400000, between);
     long long before = peak_bytes();
     call_often(9500000, between);
     print_largest("growth", peak_bytes() - before);
