@@ -9,12 +9,17 @@
 
 enum { REPORTER_SECONDS = 10, CLAIMS_KEPT = 16 };
 
-/* The first rank of a node tries for the whole job. A rank that has reported a finding goes on counting its
- * repeats. */
+/* Only the first rank of each node tries. */
+bool cs_claim_for_job(uint64_t key)
+{
+    return cs_board_claim(key) && (cs_world.nodes == 1 || cs_output_claim(key));
+}
+
+/* A rank that has reported a finding goes on counting its repeats. */
 static bool is_reporter(uint64_t key)
 {
     static _Atomic uint64_t won[CLAIMS_KEPT];
-    if (won[key % CLAIMS_KEPT] != key && cs_board_claim(key) && (cs_world.nodes == 1 || cs_output_claim(key)))
+    if (won[key % CLAIMS_KEPT] != key && cs_claim_for_job(key))
         won[key % CLAIMS_KEPT] = key;
     return won[key % CLAIMS_KEPT] == key;
 }

@@ -159,7 +159,7 @@ cs_ruling cs_draft_file(cs_draft *draft, const cs_call *call, cs_filed **filed)
         char *text = finding ? cs_render_finding(finding) : NULL, bare[160];
         snprintf(bare, sizeof bare, "collshim: %s: %s: %s; there is no memory to say more\n",
                  cs_severity_name(severity), cs_code_name(draft->code), cs_kind_name(call->arguments->kind));
-        *filed = cs_run_file(identity(draft, call), severity, finding, text ? text : bare);
+        *filed = cs_filed_add(identity(draft, call), severity, finding, text ? text : bare);
         free(text);
         json_decref(finding);
     }

@@ -2,8 +2,9 @@
 #ifndef CS_CHECK_FINDING_H
 #define CS_CHECK_FINDING_H
 
+#include "base/text.h"
 #include "call/call.h"
-#include "trace/run.h"
+#include "trace/filed.h"
 
 /* What all members do with a call. */
 typedef enum {

@@ -40,7 +40,7 @@ const cs_outcome *cs_follow_precedent(const cs_precedent *precedents, int count,
         const cs_outcome *outcome = &precedents[index].outcome;
         for (int finding = 0; finding < CS_MOST_FINDINGS; finding++)
             if (outcome->filed[finding])
-                cs_run_repeat(outcome->filed[finding]);
+                cs_filed_repeat(outcome->filed[finding]);
         return outcome;
     }
     return NULL;

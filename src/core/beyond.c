@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "check/alone.h"
 #include "coll/table.h"
 #include "core/registry.h"
 #include "trace/output.h"
-#include "trace/run.h"
 
 static const char passes[] = "and on those made from it, go to the MPI library unchecked";
 
@@ -19,15 +19,16 @@ static bool speaks_for(MPI_Comm comm, cs_kind kind)
     const uint64_t key = cs_hash_text(cs_kind_name(kind));
     int rank;
     PMPI_Comm_rank(comm, &rank);
-    return rank == 0 && !atomic_exchange(&has_spoken[kind], true) && cs_board_claim(key) &&
-           (cs_world.nodes == 1 || cs_output_claim(key));
+    return rank == 0 && !atomic_exchange(&has_spoken[kind], true) && cs_claim_for_job(key);
 }
 
 void cs_beyond_connected(MPI_Comm comm, cs_kind kind)
 {
     if (cs_registry_running() && comm != MPI_COMM_NULL && speaks_for(comm, kind))
-        cs_run_note("%s made a communicator to processes that may run without collshim: calls on it, %s",
-                    cs_kind_name(kind), passes);
+        cs_output_line(
+            CS_LOG_ALL,
+            "note: %s made a communicator to processes that may run without collshim: calls on it, %s",
+            cs_kind_name(kind), passes);
 }
 
 void cs_beyond_look_for_parent(void)
@@ -35,7 +36,8 @@ void cs_beyond_look_for_parent(void)
     MPI_Comm parent;
     PMPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL && cs_world.rank == 0)
-        cs_run_note("another job spawned this one: calls on the communicator to it, %s", passes);
+        cs_output_line(CS_LOG_ALL, "note: another job spawned this one: calls on the communicator to it, %s",
+                       passes);
 }
 
 void cs_beyond_sort_out(MPI_Comm comm, cs_kind kind, bool is_of_world)
@@ -45,8 +47,9 @@ void cs_beyond_sort_out(MPI_Comm comm, cs_kind kind, bool is_of_world)
     if (!cs_team_within_world(comm))
         cs_beyond_connected(comm, kind);
     else if (!cs_registry_add_if_willing(comm, kind, is_of_world) && speaks_for(comm, kind))
-        cs_run_note("%s made a communicator that may belong to an MPI Session: calls on it, %s",
-                    cs_kind_name(kind), passes);
+        cs_output_line(CS_LOG_ALL,
+                       "note: %s made a communicator that may belong to an MPI Session: calls on it, %s",
+                       cs_kind_name(kind), passes);
 }
 
 bool cs_beyond_has_sessions(void)
@@ -73,11 +76,10 @@ static bool leads_job(MPI_Session session)
 /* Before MPI_Init nobody has read the config, and its faults are left for MPI_Init to name. */
 static void follow_configured_log(void)
 {
-    char *error = NULL, *text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
-    cs_config *config = text ? cs_config_parse(text, cs_algorithm_offer) : NULL;
+    char *error = NULL;
+    cs_config *config = cs_config_load(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
     cs_output_start(config ? config->log : CS_LOG_ALL, 0);
     cs_config_free(config);
-    free(text);
     free(error);
 }
 
@@ -87,7 +89,9 @@ void cs_beyond_session_opened(MPI_Session session)
     if (atomic_exchange(&has_sessions, true) || cs_settings || !leads_job(session))
         return;
     follow_configured_log();
-    cs_run_note("this program uses MPI Sessions: calls on a session's communicators go to the MPI library "
-                "unchecked. Only MPI_Init starts a run.");
+    cs_output_line(
+        CS_LOG_ALL,
+        "note: this program uses MPI Sessions: calls on a session's communicators go to the MPI library "
+        "unchecked. Only MPI_Init starts a run.");
 }
 #endif

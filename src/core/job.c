@@ -16,6 +16,7 @@
 #include "core/select.h"
 #include "core/tools.h"
 #include "trace/output.h"
+#include "trace/run.h"
 #include "transport/mail.h"
 #include "transport/note.h"
 
@@ -95,8 +96,8 @@ static void start_shared_memory(void)
     const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
     cs_board_start(cs_segment_start(cs_board_bytes(), cap, &obstacle));
     if (obstacle && cs_world.node_rank == 0)
-        cs_run_note("the ranks of node %d cannot share memory (%s), and use messages", cs_world.node,
-                    obstacle);
+        cs_output_line(CS_LOG_ALL, "note: the ranks of node %d cannot share memory (%s), and use messages",
+                       cs_world.node, obstacle);
     /* The first ring is taken now, so that communicators cannot use up its room. */
     cs_workspace *workspace = cs_workspace_lease();
     if (workspace)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "trace/output.h"
-#include "trace/run.h"
 #include "trace/timeline.h"
 
 struct cs_filed {
@@ -55,7 +54,7 @@ static cs_filed *keep(uint64_t key, json_t *finding, const char *text)
     return filed;
 }
 
-cs_filed *cs_run_file(uint64_t key, cs_severity severity, json_t *finding, const char *text)
+cs_filed *cs_filed_add(uint64_t key, cs_severity severity, json_t *finding, const char *text)
 {
     pthread_mutex_lock(&lock);
     cs_filed *filed = newest;
@@ -68,15 +67,15 @@ cs_filed *cs_run_file(uint64_t key, cs_severity severity, json_t *finding, const
         cs_output_say(CS_LOG_FINDINGS, text);
     } else {
         if (dropped++ == 0)
-            cs_run_note("rank %d has reported %d %ss, and only counts further ones", rank, CS_MAX_FINDINGS,
-                        cs_severity_name(severity));
+            cs_output_line(CS_LOG_ALL, "note: rank %d has reported %d %ss, and only counts further ones",
+                           rank, CS_MAX_FINDINGS, cs_severity_name(severity));
         filed = &uncounted;
     }
     pthread_mutex_unlock(&lock);
     return filed;
 }
 
-void cs_run_repeat(cs_filed *filed)
+void cs_filed_repeat(cs_filed *filed)
 {
     if (filed)
         atomic_fetch_add_explicit(&filed->count, 1, memory_order_relaxed);

@@ -1,8 +1,11 @@
-/* This rank's findings. run.h declares how they are filed. */
+/* This rank's findings, on disk. */
 #ifndef CS_TRACE_FILED_H
 #define CS_TRACE_FILED_H
 
+#include <jansson.h>
 #include <stdint.h>
+
+#include "base/code.h"
 
 /* Of each severity, on one rank. Further findings are only counted. */
 enum { CS_MAX_FINDINGS = 1000 };
@@ -13,6 +16,17 @@ typedef struct {
 } cs_filed_counts;
 
 void cs_filed_start(int world_rank);
+
+/* A finding that this rank has reported. It lives as long as the process. */
+typedef struct cs_filed cs_filed;
+
+/* Files a finding, which is on disk on return, and prints `text` in one write where `log` allows. `finding`
+ * is borrowed, and gains "format", "version", "text" and "count". A `key` that this rank has filed before is
+ * only counted. NULL without memory; the text is printed even so. */
+cs_filed *cs_filed_add(uint64_t key, cs_severity severity, json_t *finding, const char *text);
+
+/* Counts one more occurrence. Cheap. */
+void cs_filed_repeat(cs_filed *filed);
 
 /* Brings "count" up to date on disk. */
 cs_filed_counts cs_filed_finish(void);

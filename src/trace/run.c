@@ -151,18 +151,6 @@ void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, 
     PMPI_Barrier(world);
 }
 
-void cs_run_note(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = cs_text_format(format, arguments);
-    va_end(arguments);
-    if (!text)
-        return;
-    cs_output_line(CS_LOG_ALL, "note: %s", text);
-    free(text);
-}
-
 void cs_run_undecoded_type(void)
 {
     run.met_undecoded_type = true;
@@ -203,10 +191,11 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
         if (most.output_error || cs_output_error())
             cs_output_warn(most.output_error ? (int)most.output_error : cs_output_error());
         if (most.met_undecoded_type)
-            cs_run_note(
-                "some calls went to the MPI library unchecked: a datatype is nested over %d deep, has an "
-                "unknown constructor, or found no memory",
-                CS_NESTING_LIMIT);
+            cs_output_line(CS_LOG_ALL,
+                           "note: some calls went to the MPI library unchecked: a datatype is nested over %d "
+                           "deep, has an "
+                           "unknown constructor, or found no memory",
+                           CS_NESTING_LIMIT);
         say_closing_line(&sum, &most, aborted, has_summary);
     }
     json_decref(trace.totals);

@@ -7,8 +7,8 @@
 #include "base/hash.h"
 #include "trace/backtrace.h"
 #include "trace/module.h"
+#include "trace/output.h"
 #include "trace/python.h"
-#include "trace/run.h"
 #include "trace/symbol.h"
 
 enum { SLOT_BITS = 15, SLOTS = 1 << SLOT_BITS, MAX_KEYS = SLOTS / 2, NEAR_FRAMES = 8 };
@@ -40,7 +40,9 @@ void cs_sites_start(const char *const *skip_frames, int count)
     cs_python_start();
     const char *complaint = cs_backtrace_start();
     if (complaint)
-        cs_run_note("stacks, and the sites of calls made through libraries, are unknown: %s", complaint);
+        cs_output_line(CS_LOG_ALL,
+                       "note: stacks, and the sites of calls made through libraries, are unknown: %s",
+                       complaint);
 }
 
 static inline size_t first_slot(uint64_t key)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/run.h"
 #include "trace/site.h"
 
 json_t *cs_count_json(cs_count count)
@@ -123,7 +122,7 @@ typedef struct {
 
 static void send_piece(stream *out)
 {
-    PMPI_Send(out->piece, out->length, MPI_CHAR, out->peer, CS_RUN_TAG, out->comm);
+    PMPI_Send(out->piece, out->length, MPI_CHAR, out->peer, CS_TOTALS_TAG, out->comm);
     out->length = 0;
 }
 
@@ -142,7 +141,7 @@ static void receive_piece(stream *in)
 {
     MPI_Status status;
     in->length = in->taken = 0;
-    if (PMPI_Recv(in->piece, sizeof in->piece, MPI_CHAR, in->peer, CS_RUN_TAG, in->comm, &status) ==
+    if (PMPI_Recv(in->piece, sizeof in->piece, MPI_CHAR, in->peer, CS_TOTALS_TAG, in->comm, &status) ==
         MPI_SUCCESS)
         PMPI_Get_count(&status, MPI_CHAR, &in->length);
 }

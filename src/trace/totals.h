@@ -34,6 +34,9 @@ json_int_t cs_count_of(const json_t *count);
 /* Moves a communicator's calls and bytes to the entry CS_OTHERS. */
 void cs_totals_fold_communicator(json_t *communicators, const char *key);
 
+/* The tag of a merge's messages. No other receive on `present` may match it. */
+enum { CS_TOTALS_TAG = 0 };
+
 /* Collective. Merges all ranks' totals into rank 0's, along a binomial tree, keeping each within the bounds.
  * Totals that are NULL, or for which memory runs out, are missing from "ranks". */
 void cs_totals_merge(json_t *totals, MPI_Comm present);

@@ -102,7 +102,7 @@ static void a_stack_has_inlined_frames_and_ends_in_main(void **state)
 static cs_filed *file(uint64_t key, cs_severity severity)
 {
     json_t *finding = json_pack("{sI}", "sequence", (json_int_t)key);
-    cs_filed *filed = cs_run_file(key, severity, finding, "text");
+    cs_filed *filed = cs_filed_add(key, severity, finding, "text");
     json_decref(finding);
     return filed;
 }
@@ -113,9 +113,9 @@ static void findings_are_on_disk_at_once_and_only_once(void **state)
     cs_filed *first = file(1, CS_SEVERITY_WARNING);
     assert_count("findings/rank-0-0001.json", "count", 1);
     assert_ptr_equal(file(1, CS_SEVERITY_WARNING), first);
-    cs_run_repeat(first);
+    cs_filed_repeat(first);
     for (uint64_t key = 2; key <= CS_MAX_FINDINGS + 5; key++)
-        cs_run_repeat(file(key, CS_SEVERITY_WARNING));
+        cs_filed_repeat(file(key, CS_SEVERITY_WARNING));
     file(0, CS_SEVERITY_ERROR);
     assert_count("findings/rank-0-1001.json", "sequence", 0); /* warnings never crowd out an error */
 }
