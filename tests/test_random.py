@@ -29,7 +29,10 @@ EXCUSES = {
     "ring": [TWO_GROUPS, NOT_COMMUTATIVE],
     "circulant": [TWO_GROUPS, NOT_COMMUTATIVE, "an element for each rank"],
     "node_aware": [TWO_GROUPS, NOT_COMMUTATIVE, HUGE_ELEMENT],
+    **dict.fromkeys(["windowed", "matching", "bruck", "linear", "knomial", "ordered"], []),
 }
+# An algorithm that is not listed may refuse these kinds of call.
+USUAL_EXCUSES = ["in place", TWO_GROUPS, NOT_COMMUTATIVE]
 
 # Most of these make uneven nodes. The program also permutes the ranks, and splits them at random.
 SHAPES = [
@@ -101,7 +104,7 @@ def assert_ran_where_it_can(run, expected):
     for call, algorithm in expected.items():
         for choice in run.choices(call):
             reason = choice["why"].partition(f"{algorithm} cannot serve: ")[2]
-            excused = any(known in reason for known in EXCUSES.get(algorithm, []))
+            excused = any(known in reason for known in EXCUSES.get(algorithm, USUAL_EXCUSES))
             assert choice["algorithm"] == algorithm or (excused and choice["algorithm"] != "library"), choice
         counts = run.algorithms(call)
         least = 0.8 if algorithm == "shared_memory" else 0.1

@@ -9,6 +9,8 @@ typedef struct {
     cs_offer offer;
     /* Envelope flags under which it cannot serve, besides those that leave every call to the library. */
     uint32_t barred_by;
+    /* `auto` takes the first such row that can serve, before it weighs any cost. */
+    bool is_preferred;
     /* Flags under which it can serve, but `auto` prefers a later row that can. */
     uint32_t avoided_under;
     /* Optional. Before the opening, if a rule may choose it: takes its memory, and raises in call->own.flags
@@ -19,8 +21,8 @@ typedef struct {
     const char *(*refusal)(const cs_case *given);
     /* Moves the data of a call that all members have agreed on. It cannot fail. */
     void (*run)(const cs_call *call, const int64_t *parameters);
-    /* What the model says that it takes with its preset parameters; INFINITY keeps it from `auto`. Rows
-     * without one come first for `auto`. */
+    /* Optional. What the model says that it takes with its preset parameters. Without one, and unless it is
+     * preferred, it runs only where a rule names it. */
     double (*cost)(const cs_case *given);
 } cs_algorithm;
 

@@ -54,6 +54,7 @@ const cs_algorithm cs_algorithm_shared_memory = {
               .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
               .help = "a pipeline through shared memory, for ranks on one node"},
     .barred_by = CS_SEVERAL_NODES | CS_NO_SHARED_MEMORY | CS_SLOTS_TOO_SMALL | CS_NO_RING,
+    .is_preferred = true,
     .prepare = prepare,
     .run = run,
 };

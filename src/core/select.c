@@ -21,8 +21,10 @@ static preparation *preparations[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
 
 static bool rule_reaches(const cs_rule *rule, int row, cs_tunable tunable)
 {
-    return (rule->use == row || rule->use == CS_USE_AUTO) &&
-           (cs_algorithm_at(row)->offer.serves >> tunable & 1);
+    const cs_algorithm *algorithm = cs_algorithm_at(row);
+    const bool is_automatic = algorithm->is_preferred || algorithm->cost;
+    return (rule->use == row || (rule->use == CS_USE_AUTO && is_automatic)) &&
+           (algorithm->offer.serves >> tunable & 1);
 }
 
 static bool ends_every_search(const cs_rule *rule)
@@ -120,9 +122,9 @@ static void try_auto(cs_selection *selection, const cs_case *given)
 {
     bool modelled = false;
     for (const cs_algorithm **candidate = candidates[given->tunable]; *candidate; candidate++) {
-        if ((*candidate)->cost)
-            modelled = true;
-        else if (try_algorithm(selection, *candidate, given) && !(given->flags & (*candidate)->avoided_under))
+        modelled |= (*candidate)->cost != NULL;
+        if ((*candidate)->is_preferred && try_algorithm(selection, *candidate, given) &&
+            !(given->flags & (*candidate)->avoided_under))
             return;
     }
     if (selection->algorithm || !modelled || (given->flags & BARS_ALL))

@@ -115,6 +115,7 @@ const cs_algorithm cs_algorithm_direct = {
               .serves = CS_SERVES_FILES,
               .help = "each rank reads or writes its own pieces of the file"},
     .barred_by = CS_NO_STAGING,
+    .is_preferred = true,
     .avoided_under = CS_INTERLEAVED,
     .prepare = prepare,
     .run = run,

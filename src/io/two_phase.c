@@ -136,6 +136,7 @@ const cs_algorithm cs_algorithm_two_phase = {
                   {"buffer_bytes", 0, 1 << 30, 0,
                    "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
     .barred_by = CS_VIEW_TURNS_BACK,
+    .is_preferred = true,
 
     .run = run,
 };
