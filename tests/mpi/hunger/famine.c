@@ -81,9 +81,32 @@ int __wrap_asprintf(char **text, const char *format, ...)
     return length;
 }
 
+static _Thread_local bool is_parsing;
+
+#define WRAP_PARSER(name, parameters, arguments)   \
+    __typeof__(name) __real_##name, __wrap_##name; \
+    json_t *__wrap_##name parameters               \
+    {                                              \
+        is_parsing = true;                         \
+        json_t *parsed = __real_##name arguments;  \
+        is_parsing = false;                        \
+        return parsed;                             \
+    }
+
+/* clang-format off */
+WRAP_PARSER(json_loads, (const char *text, size_t flags, json_error_t *error), (text, flags, error))
+WRAP_PARSER(json_loadb, (const char *text, size_t length, size_t flags, json_error_t *error),
+            (text, length, flags, error))
+WRAP_PARSER(json_load_callback, (json_load_callback_t take, void *data, size_t flags, json_error_t *error),
+            (take, data, flags, error))
+/* clang-format on */
+
+/* Where jansson 2.14 cannot double the buffer of a token, it drops a character or fails an assertion. So
+ * sizes that the buffer may have are spared. */
 static void *allocate_for_jansson(size_t bytes)
 {
-    return fails(BULK) ? NULL : __real_malloc(bytes);
+    const bool is_spared = is_parsing && bytes > 16 && (bytes & (bytes - 1)) == 0;
+    return !is_spared && fails(BULK) ? NULL : __real_malloc(bytes);
 }
 
 void famine_begin(famine *chosen)
