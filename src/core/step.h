@@ -47,7 +47,7 @@ static CS_INLINE cs_outcome cs_step_agree(cs_visit *visit, void (*fill)(cs_visit
         cs_agree_begin(call);
     cs_visit_show(visit);
     if (attached && cs_agree_collect(call->channel, &call->own, &call->line, &call->agreed, &vigil)) {
-        visit->agreed = vigil.watch.waited_until ? vigil.watch.waited_until : visit->entered;
+        visit->agreed = vigil.watch.waited_until > visit->agreed ? vigil.watch.waited_until : visit->agreed;
         return (cs_outcome){.ruling = CS_PROCEED};
     }
     return cs_step_settle(visit, cs_vigil_conclude(&vigil));

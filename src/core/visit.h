@@ -90,13 +90,14 @@ static CS_INLINE bool cs_visit_begin(cs_visit *visit, cs_communicator *communica
     return true;
 }
 
-/* Before the first wait: starts the call's clock, and puts it on the board. */
+/* Before a wait: no data has moved so far. The first starts the call's clock, and puts it on the board. */
 static inline void cs_visit_show(cs_visit *visit)
 {
     const cs_call *call = visit->call;
+    visit->agreed = cs_ticks();
     if (visit->entered)
         return;
-    visit->entered = visit->agreed = cs_ticks();
+    visit->entered = visit->agreed;
     cs_board_enter(call->channel->id, visit->communicator->name, call->sequence, call->arguments->kind,
                    call->site->place, visit->entered);
 }
