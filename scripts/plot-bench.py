@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Sums up runs of `collshim bench --json`: prints a table of each group's ratio, and plots each case's.
 
-Files named PEER.N.json, as scripts/race-peers leaves them, are runs against one peer. With several peers, "best"
-takes each case from the peer whose own median time for it is the least.
+Files named PEER.N.json, as scripts/race-peers leaves them, are runs against one peer. With several,
+"best" takes each case from the peer whose own median time for it is the least.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""mpi4py-fft's transform of a 128^3 cube, forth and back. The plans are estimated, so that every run has the same."""
+"""mpi4py-fft's transform of a 128^3 cube, forth and back. Estimated plans are alike in every run."""
 
 import numpy
 from mpi4py import MPI
