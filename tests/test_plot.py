@@ -25,7 +25,8 @@ def test_table_and_plot(tmp_path):
     runs.append(save(tmp_path / "two.1.json", ("a", 5, 18), ("b", 3, 0.5)))
     done = plot(*runs, "--plot", tmp_path / "plot.svg")
     assert done.stdout.splitlines()[2:] == [
-        "| one | 4.00 | 2.00, small a |", "| two | 3.00 | 0.50, small b |", "| best | 1.00 | 0.50, small b |"], done
+        "| one | 4.00 | 2.00, small a |", "| two | 3.00 | 0.50, small b |",
+        "| best | 1.00 | 0.50, small b |"], done
     assert {"a", "b", "one", "best"} <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
 
 
