@@ -143,21 +143,23 @@ void cs_registry_merge_groups(MPI_Comm comm)
         communicator->both_groups = cs_team_meet(communicator->channel.team, comm);
 }
 
-void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
+static bool add_and_name(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)
 {
-    cs_communicator *communicator = add(comm, true);
+    cs_communicator *communicator = add(comm, willing);
     if (communicator)
         name_after(communicator, kind, parent);
     cs_registry_merge_groups(comm);
+    return communicator != NULL;
+}
+
+void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
+{
+    add_and_name(comm, kind, parent, true);
 }
 
 bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing)
 {
-    cs_communicator *communicator = add(comm, willing);
-    if (communicator)
-        name_after(communicator, kind, NULL);
-    cs_registry_merge_groups(comm);
-    return communicator != NULL;
+    return add_and_name(comm, kind, NULL, willing);
 }
 
 bool cs_registry_start(void)
