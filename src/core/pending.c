@@ -174,13 +174,29 @@ static cs_outcome judge(cs_pending *pending)
     return cs_judge_belatedly(call, &pending->arguments, &pending->communicator->belated);
 }
 
+/* MPICH hands the error of a failed request to the world's handler here, whatever the request's communicator.
+ */
+static int get_status_quietly(MPI_Request request, int *done)
+{
+    static pthread_mutex_t swapping = PTHREAD_MUTEX_INITIALIZER;
+    MPI_Errhandler handler;
+    pthread_mutex_lock(&swapping);
+    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    const int result = cs_real.Request_get_status(request, done, MPI_STATUS_IGNORE);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    pthread_mutex_unlock(&swapping);
+    PMPI_Errhandler_free(&handler);
+    return result;
+}
+
 /* The library's call may never end, so after a while its request is left to itself. */
 static int raise_at_completion(cs_pending *pending, MPI_Request *request, cs_code code)
 {
     const bool persists = pending->call.shape->traits & CS_PERSISTENT;
     int done = false;
     for (const double deadline = cs_seconds() + grace_seconds; !done && cs_seconds() < deadline;)
-        if (cs_real.Request_get_status(*request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+        if (get_status_quietly(*request, &done) != MPI_SUCCESS)
             break;
     if (!done)
         leave_anchored(pending);
