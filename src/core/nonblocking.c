@@ -66,7 +66,7 @@ static cs_outcome check(cs_visit *visit, cs_pending *pending)
     /* Where the others are not told of a refusal, the program may make the call again, and meet theirs then.
      */
     if (outcome.ruling == CS_RAISE && (call->arguments->file || over == MPI_COMM_NULL)) {
-        call->channel->sequence--;
+        cs_channel_set_sequence(call->channel, call->channel->sequence - 1);
         return outcome;
     }
     call->fault.severity = CS_SEVERITY_OFF;

@@ -59,7 +59,7 @@ static inline void cs_visit_introduce(cs_call *call, cs_communicator *communicat
     call->channel = &communicator->channel;
     call->name = communicator->path ? communicator->path : communicator->name;
     call->site = site;
-    call->sequence = communicator->channel.sequence;
+    call->sequence = cs_channel_sequence(&communicator->channel);
 }
 
 /* Numbers the call, and sets what stands above the description in visit->call. False as cs_visit_await_turn.
@@ -75,7 +75,7 @@ static CS_INLINE bool cs_visit_begin(cs_visit *visit, cs_communicator *communica
 
     atomic_store_explicit(&communicator->occupant_site, site, memory_order_release);
     atomic_store_explicit(&communicator->occupant_kind, arguments->kind, memory_order_relaxed);
-    communicator->channel.sequence++;
+    cs_channel_set_sequence(&communicator->channel, communicator->channel.sequence + 1);
 
     const cs_shape *shape = &cs_shapes[arguments->kind];
     cs_workspace *workspace = shape->send && !(shape->traits & CS_NONBLOCKING) ? cs_workspace_lease() : NULL;

@@ -38,6 +38,17 @@ typedef struct {
     char *letterbox; /* where a leader without a hold receives letters; their envelopes touch one page */
 } cs_channel;
 
+/* Only the thread that is in a call changes the sequence, but one that intrudes reads it for its finding. */
+static inline uint64_t cs_channel_sequence(const cs_channel *channel)
+{
+    return __atomic_load_n(&channel->sequence, __ATOMIC_RELAXED);
+}
+
+static inline void cs_channel_set_sequence(cs_channel *channel, uint64_t sequence)
+{
+    __atomic_store_n(&channel->sequence, sequence, __ATOMIC_RELAXED);
+}
+
 /* What a rank brings to attach a channel. */
 typedef struct {
     cs_contact own;
