@@ -13,7 +13,7 @@
 #include "support/support.h"
 
 static int out[MAX_RANKS * MAX_RANKS * 2];
-static int in[MAX_RANKS * MAX_RANKS * 2];
+static _Thread_local int in[MAX_RANKS * MAX_RANKS * 2];
 
 static inline __attribute__((always_inline)) void exchange(MPI_Comm comm)
 {

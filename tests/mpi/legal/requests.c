@@ -170,6 +170,10 @@ void every_completion(void)
     for (int way = 0; way < WAYS; way++) {
         complete_in_one_way(MPI_COMM_WORLD, way, NONBLOCKING, 2);
         complete_in_one_way(MPI_COMM_WORLD, way, NONBLOCKING, 0);
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
+        if (way == TESTALL) /* it finds an error in every persistent collective, also without collshim */
+            continue;
+#endif
         complete_in_one_way(MPI_COMM_WORLD, way, PERSISTING, 2);
     }
 }
