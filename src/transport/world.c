@@ -78,8 +78,20 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
     return true;
 }
 
+/* An exchange that a wrong program broke off leaves messages, and MPICH 5 ends a job that frees their
+ * communicator. */
+static void discard_messages(MPI_Comm comm)
+{
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN); /* they are cut to nothing */
+    MPI_Status status;
+    int found;
+    while (PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status) == MPI_SUCCESS && found)
+        PMPI_Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, comm, MPI_STATUS_IGNORE);
+}
+
 void cs_world_stop(void)
 {
+    discard_messages(cs_world.comm);
     cs_real.Comm_free(&cs_world.node_comm);
     cs_real.Comm_free(&cs_world.self);
     cs_real.Comm_free(&cs_world.spare);
