@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SOURCE, launcher
+from harness import SOURCE, build, launcher
 from harness.run import CLOSING_LINE
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
@@ -24,6 +24,8 @@ def read_cases(*paths):
 
 NONBLOCKING = read_cases(WRONG / "nonblocking.txt")  # for test_nonblocking.py
 EXPECTED = read_cases(*(path for path in sorted(WRONG.glob("*.txt")) if path.stem != "nonblocking"))
+if build.IS_MPICH:  # it refuses the call after the warning, and leaves the other ranks' messages behind
+    del EXPECTED["gather_own_block_lies_on_itself"]
 
 CLASSES = {
     "count-mismatch": "COUNT", "in-place-asymmetric": "COUNT", "type-mismatch": "TYPE",
@@ -331,7 +333,7 @@ FROM_PYTHON = {
     "floats_against_ints":
         ("type-mismatch", "rank 1 sends   2 x MPI_FLOAT (8 bytes) to rank 0", "converts nothing"),
     "objects_against_buffers":
-        ("count-mismatch", "rank 0 sends   2 x MPI_INT (8 bytes) to rank 1", "lower-case"),
+        ("count-mismatch", "rank 0 sends   3 x MPI_INT (12 bytes) to rank 1", "lower-case"),
 }
 
 

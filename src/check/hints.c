@@ -71,12 +71,20 @@ static bool counts_bytes_as_elements(const evidence *seen)
     return seen->counts && element_size(seen->large) > 1 && seen->large.count == seen->small.bytes;
 }
 
-/* mpi4py's methods for objects begin by sending the length of each pickle, as one int. */
+/* mpi4py's methods for objects begin by sending the length of each pickle, as one int or, with large counts,
+ * one MPI_Count. */
+static bool is_one_length(cs_claim claim)
+{
+    const cs_type *count;
+    return claim.count == 1 &&
+           (claim.bytes == sizeof(int) ||
+            (cs_type_find(MPI_COUNT, &count) == CS_TYPE_OK && claim.exact == count->exact));
+}
+
 static bool mixes_objects_and_buffers(const evidence *seen)
 {
-    const bool one_int = seen->small.count == 1 && seen->small.bytes == sizeof(int);
-    return seen->counts && one_int && seen->large.count != 1 && is_even(seen) && !is_reduction(seen) &&
-           cs_in_python();
+    return seen->counts && is_one_length(seen->small) && seen->large.count != 1 && is_even(seen) &&
+           !is_reduction(seen) && cs_in_python();
 }
 
 static bool mixes_numpy_widths(const evidence *seen)
@@ -141,7 +149,7 @@ static const struct {
      "bytes: multiply it by the size of an element, or pass the element's type."},
     {mixes_objects_and_buffers,
      "one side looks like mpi4py's lower-case method for Python objects, such as scatter, which "
-     "begins with one int. It never matches the upper-case one for buffers, such as Scatter."},
+     "begins with one integer. It never matches the upper-case one for buffers, such as Scatter."},
     {mixes_numpy_widths,
      "NumPy's default integers and floats have 64 bits, and MPI.INT and MPI.FLOAT have 32. Give "
      "the arrays of all ranks one dtype, and name the MPI type that fits it, or none."},

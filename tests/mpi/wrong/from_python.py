@@ -29,7 +29,7 @@ def objects_against_buffers(comm, received):
     if ODD:
         comm.scatter(None)
     else:
-        comm.Scatter(np.zeros(2 * SIZE, dtype="i"), received[:2])
+        comm.Scatter(np.zeros(3 * SIZE, dtype="i"), received[:3])
 
 
 def broadcast_of_default_dtype(comm, received):
