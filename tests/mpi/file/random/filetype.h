@@ -4,9 +4,9 @@
 
 #include "model/record.h"
 
-/* The ROMIO of MPICH 4.0 takes filetypes apart by itself. It ends the job at a predefined pair with a gap,
- * refuses some legal views, and has wrong offsets in others. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+/* MPICH's ROMIO refuses some legal views. That of 4.0 also has wrong offsets in others, and ends the job at a
+ * predefined pair with a gap. */
+#ifdef MPICH_VERSION
 enum { LIBRARY_MISREADS_FILETYPES = true };
 #else
 enum { LIBRARY_MISREADS_FILETYPES = false };
