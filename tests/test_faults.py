@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import BUILD, CALLS, ON_ONE_NODE, WITHOUT_SHARED_MEMORY, mounts
+from harness import BUILD, CALLS, ON_ONE_NODE, WITHOUT_SHARED_MEMORY, mounts, sanitizers
 from harness.reports import read
 from harness.transports import ONE_NODE, TWO_NODES, over
 
@@ -74,7 +74,7 @@ def test_a_rank_killed_in_mid_call_ends_the_job(launch, transport):
 
 
 def test_children_leave_the_job_and_its_output_alone(launch):
-    run = launch(PROGRAM, "all_sizes", "children", "private_memory")
+    run = launch(PROGRAM, "all_sizes", "children", "private_memory", env=sanitizers.for_forking())
     run.assert_clean()
     run.assert_served(ON_ONE_NODE)
     assert [len(events) for events in run.events.values()] == [14 + 4 * 15] * 2

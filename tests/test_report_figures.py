@@ -6,7 +6,7 @@ import resource
 
 import pytest
 
-from harness import schemas
+from harness import build, schemas
 from harness.launcher import environment
 from harness.made_up import (ONLY_CHECKED, communicator, event, file_write, finding, place, site, write_run,
                              write_trace)
@@ -259,6 +259,7 @@ def test_a_damaged_line_ends_its_trace(tmp_path, old, new):
     assert sum(each["ph"] == "X" for each in read("perfetto", run)) == 1
 
 
+@build.without_sanitizers("shadow memory does not fit the limit")
 def test_traces_are_streamed(tmp_path):
     """In half as much memory as the trace is long, with a new communicator in every call."""
     calls, limit = 150_000, 24 * MIB

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD, SOURCE, schemas
+from harness import BUILD, SOURCE, sanitizers, schemas
 
 CALLS = "tests/mpi/trace_calls"
 SCRIPT = SOURCE / "tests/mpi/trace_lines.py"
@@ -293,7 +293,8 @@ def test_exit_without_finalize_leaves_the_events(launch):
 
 
 def test_fork_and_chdir_change_nothing(launch):
-    run = launch(CALLS, "few", "change_directory", "fork_child", "few", env={"COLLSHIM_OUTPUT": "a b/é/out"})
+    run = launch(CALLS, "few", "change_directory", "fork_child", "few",
+                 env={"COLLSHIM_OUTPUT": "a b/é/out", **sanitizers.for_forking()})
     run.assert_clean()
     assert [len(events) for events in run.events.values()] == [6, 6]
 

@@ -26,6 +26,11 @@ def report_to(directory):
         os.environ[variable] = f"{options}:log_path='{directory}/report':{os.environ.get(variable, '')}"
 
 
+def for_forking():
+    """Variables for a program whose child exits: what the other threads held would count as leaked there."""
+    return {"LSAN_OPTIONS": f"{os.environ.get('LSAN_OPTIONS', '')}:detect_leaks=0"}
+
+
 def is_ours(leak):
     """Whether collshim, or jansson for it, called the allocator. Frame 0 is the allocator itself."""
     callers = [Path(file) for number, file, _ in FRAME.findall(leak) if number.endswith("#1")]

@@ -66,7 +66,8 @@ static int inter_one_group_frees(trial *t)
 /* The others then start the same operation, so that it can complete. */
 static int one_rank_does_not_block(trial *t)
 {
-    int result = MPI_SUCCESS, elsewhere[8];
+    static int elsewhere[8]; /* the library may fill it after a wait that has raised an error */
+    int result = MPI_SUCCESS;
     if (!t->odd)
         result = MPI_Alltoall(sent, 2, MPI_INT, received, 2, MPI_INT, t->comm);
     MPI_Request request;
@@ -77,7 +78,8 @@ static int one_rank_does_not_block(trial *t)
 
 static int one_rank_is_two_calls_ahead(trial *t)
 {
-    int result = MPI_SUCCESS, first[2], second[2];
+    static int first[2], second[2];
+    int result = MPI_SUCCESS;
     if (!t->odd)
         result = MPI_Scatter(sent, 2, MPI_INT, received, 2, MPI_INT, 0, t->comm);
     MPI_Request requests[2];
