@@ -141,7 +141,9 @@ def test_file_access_is_tuned_and_leaves_no_file(launch, tmp_path):
         assert set(run.algorithms(f"MPI_File_{way}_all")) == {"library", "direct", "two_phase"}
 
     again = tune(launch, tmp_path / "again.json", "--from", run.directory)
-    assert again.status == 1 and again.stdout.count("skipped: needs --io-dir") == 2
+    assert again.stdout.count("skipped: needs --io-dir") == 2
+    # The tuner takes its reference from the bare library, so its run also holds the Alltoall inside ROMIO.
+    assert again.status == (0 if run.algorithms("MPI_Alltoall") else 1)
 
 
 @pytest.fixture(scope="module")
