@@ -172,6 +172,8 @@ ADVICE = {
                   {"imbalance": "Rank 3 is usually last at MPI_Alltoallv (app.c:10 in step). Waiting for it "
                                 "takes 300 ms a rank, 30% of the run"}),
     "nonblocking": ([site(10, [0.4, 0.4, 0.4, 0], call="MPI_Ialltoall")], None, {}),
+    "persistent": ([site(10, [0.4, 0.4, 0.4, 0], call=call)
+                    for call in ("MPI_Alltoall_init", "MPIX_Alltoall_init")], None, {}),
     "slightly late rank": ([site(10, [0.02, 0.02, 0.02, 0])], None, {}),
     "ring": ([site(10, EVEN)], ring, {"sparse": "33% of the pairs of ranks carry 100% of its 4.00 MiB"}),
     "scatter": ([site(10, EVEN, call="MPI_Scatterv")], lambda i, j: MIB * (i == 0), {}),

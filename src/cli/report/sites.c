@@ -111,10 +111,10 @@ static void add_copy(json_t *line, const json_t *copy, json_int_t all_ranks)
     cs_add_amount(line, "moving", cs_amount_at(json_object_get(copy, "moving_seconds"), "sum"));
 }
 
-/* A nonblocking call waits for no rank: its time is that of starting the check. */
+/* A nonblocking or persistent call waits for no rank: its time is that of starting the check. */
 static bool waits_for_others(const char *call)
 {
-    return strstr(call, "MPI_I") != call && strstr(call, "MPI_File_i") != call;
+    return strstr(call, "MPI_I") != call && strstr(call, "MPI_File_i") != call && !strstr(call, "_init");
 }
 
 /* The rank that is usually last is that of the run in which it cost most. */
