@@ -20,12 +20,24 @@ void many_calls(void)
         exercise_one(ALLTOALL, MPI_COMM_WORLD, FEW, false);
 }
 
+static bool maps_shared_memory(void)
+{
+    FILE *mappings = fopen("/proc/self/maps", "r");
+    EXPECT(mappings);
+    bool found = false;
+    for (char line[512]; !found && fgets(line, sizeof line, mappings);)
+        found = strstr(line, "memfd:collshim");
+    fclose(mappings);
+    return found;
+}
+
 static void fork_and_await(void (*leave)(int))
 {
+    EXPECT(maps_shared_memory());
     fflush(stdout);
     const pid_t child = fork();
     if (child == 0)
-        leave(0);
+        leave(maps_shared_memory());
     int status = -1;
     EXPECT(waitpid(child, &status, 0) == child && status == 0);
 }
