@@ -1,5 +1,6 @@
 #include "transport/board.h"
 
+#include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     seat seats[CS_SEATS];
     _Atomic int32_t world_rank;
+    _Atomic int32_t processor; /* from 1: where its last call began */
 } row;
 
 static _Atomic uint64_t private_claims[CLAIMS];
@@ -58,6 +60,24 @@ static void put_name(seat *at, const char *name)
     }
 }
 
+/* Others read that line, so it is written only on a change. */
+static int note_processor(void)
+{
+    const int processor = sched_getcpu() + 1;
+    if (GET(board.own->processor) != processor)
+        PUT(board.own->processor, processor);
+    return processor;
+}
+
+bool cs_board_shares_processor(void)
+{
+    const int processor = board.own ? note_processor() : 0;
+    for (int index = 0; processor && index < board.count; index++)
+        if (&board.rows[index] != board.own && GET(board.rows[index].processor) == processor)
+            return true;
+    return false;
+}
+
 void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_kind kind, cs_place place,
                     uint64_t ticks)
 {
@@ -74,6 +94,7 @@ void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_ki
     PUT(at->offset, place.offset);
     PUT(at->kind, kind);
     PUT(at->inside, 1);
+    note_processor();
 }
 
 void cs_board_leave(void)

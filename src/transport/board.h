@@ -36,6 +36,9 @@ void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_ki
                     uint64_t ticks);
 void cs_board_leave(void);
 
+/* Whether another rank was last seen on the processor that this thread runs on. */
+bool cs_board_shares_processor(void);
+
 /* The ranks on the board, and a copy of one's row. */
 int cs_board_rows(void);
 void cs_board_read(int index, cs_whereabouts *copy);

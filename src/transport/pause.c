@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "transport/board.h"
 #include "transport/mail.h"
 
 /* Other jobs and threads may want the processor too, so every long wait comes to yield. */
@@ -10,16 +11,21 @@ enum { TURNS_BEFORE_YIELDING = 4 * CS_SPINS };
 /* Between nodes a poll costs system calls, which a crowded rank takes from the one that it waits for. */
 enum { TURNS_PER_POLL = 4, TURNS_PER_POLL_BETWEEN_NODES = 32 };
 
+_Thread_local bool cs_is_cramped;
+
 static void give_way(unsigned pauses)
 {
-    if (cs_world.crowded || pauses > TURNS_BEFORE_YIELDING)
+    if (cs_world.crowded || cs_is_cramped || pauses > TURNS_BEFORE_YIELDING)
         sched_yield();
 }
 
 void cs_pause_long(unsigned pauses)
 {
+    if (!cs_world.crowded && (cs_is_cramped || pauses == CS_SPINS))
+        cs_is_cramped = cs_board_shares_processor();
     /* The library may yield as well, and a crowded rank should look again after each turn of the others. */
-    if (cs_world.crowded && pauses % (cs_world.nodes > 1 ? TURNS_PER_POLL_BETWEEN_NODES : TURNS_PER_POLL)) {
+    if ((cs_world.crowded || cs_is_cramped) &&
+        pauses % (cs_world.nodes > 1 ? TURNS_PER_POLL_BETWEEN_NODES : TURNS_PER_POLL)) {
         sched_yield();
         return;
     }
@@ -29,5 +35,7 @@ void cs_pause_long(unsigned pauses)
 
 void cs_pause_between_tests(unsigned *pauses)
 {
+    if (cs_is_cramped)
+        cs_is_cramped = cs_board_shares_processor();
     give_way(++*pauses);
 }

@@ -17,12 +17,16 @@ static inline void cs_prefetch_to_write(const char *address)
 #endif
 }
 
+/* As the thread's last long wait found: it would only spin in the way of another rank. That happens to
+ * unbound ranks on a busy machine too. */
+extern _Thread_local bool cs_is_cramped;
+
 void cs_pause_long(unsigned pauses);
 
 /* One turn of a wait. *pauses starts at 0. True once the wait is no longer a brief spin. */
 static inline bool cs_pause(unsigned *pauses)
 {
-    if (++*pauses < CS_SPINS && !cs_world.crowded) {
+    if (++*pauses < CS_SPINS && !cs_world.crowded && !cs_is_cramped) {
         if (*pauses < CS_TIGHT_SPINS)
             return false;
 #if defined(__x86_64__)
