@@ -27,7 +27,8 @@ AC_DEFUN([CS_MPI_TOOL], [
 ])
 
 dnl CS_MPI_CLIENT(NAME, MODULE, FUNCTION, [MORE_LIBS]): a library that uses MPI. Sets WITH_NAME, as a variable and
-dnl a conditional. One that is built for another MPI links, but brings a second MPI library into the program.
+dnl a conditional. One that is built for another MPI links, but brings a second MPI library into the program,
+dnl or needs symbols that this one lacks.
 AC_DEFUN([CS_MPI_CLIENT], [
   WITH_$1=no
   PKG_CHECK_MODULES([$1], [$2], [
@@ -35,7 +36,8 @@ AC_DEFUN([CS_MPI_CLIENT], [
     cs_saved_libs=$LIBS
     LIBS="$$1_LIBS $LIBS"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[char $3(void), MPI_Finalize(void);]], [[return $3() + MPI_Finalize();]])],
-      [AS_IF([test "`ldd conftest$EXEEXT | $EGREP -c 'libmpi(ch)?\.so.* =>'`" = 1], [WITH_$1=yes])])
+      [AS_IF([test "`ldd -r conftest$EXEEXT 2>&1 | $EGREP -c 'libmpi(ch)?\.so.* =>|undefined symbol'`" = 1],
+        [WITH_$1=yes])])
     LIBS=$cs_saved_libs], [:])
   AS_IF([test $WITH_$1 = no], [AC_MSG_NOTICE([make check will skip $1: there is none for this MPI])])
   AC_SUBST([WITH_$1])

@@ -28,6 +28,8 @@ def test_same_file_as_without_collshim(launch, tmp_path, name):
         build.require_library(name.upper())
     assert shutil.which(tool), f"{tool} is missing: scripts/install-packages test"
     bare = launch(program, ranks=4, preload=False, directory=tmp_path / "bare")
+    if "h5py was built without MPI support" in bare.stderr:
+        pytest.skip("this h5py is built without MPI")
     assert (bare.status, bare.stdout) == (0, "read back\n"), str(bare)
 
     for number, (transport, component) in enumerate(SETTINGS):

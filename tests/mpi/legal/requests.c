@@ -170,8 +170,10 @@ void every_completion(void)
     for (int way = 0; way < WAYS; way++) {
         complete_in_one_way(MPI_COMM_WORLD, way, NONBLOCKING, 2);
         complete_in_one_way(MPI_COMM_WORLD, way, NONBLOCKING, 0);
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
-        if (way == TESTALL) /* it finds an error in every persistent collective, also without collshim */
+#ifdef MPICH_VERSION
+        if (way == TESTALL) /* it finds an error in persistent collectives, also without collshim */
+            continue;
+        if (way > TESTALL && MPICH_NUMVERSION < 50000000) /* and 4.0 hangs on them in MPI_Waitany */
             continue;
 #endif
         complete_in_one_way(MPI_COMM_WORLD, way, PERSISTING, 2);
@@ -215,16 +217,18 @@ void unstarted_requests(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     any_call call = {.kind = ALLREDUCE, .comm = comm, .count = 1, .type = MPI_INT};
     MPI_Request request;
-    int done, index;
 #ifdef OPEN_MPI /* MPI lets the call wait for the others, and this library does not */
     await_token();
 #endif
     call_make(&call, PERSISTING, &request);
+#if !defined(MPICH_NUMVERSION) || MPICH_NUMVERSION >= 50000000 /* MPICH 4.0 takes it for an active one */
+    int done, index;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     EXPECT(done);
     MPI_Waitany(1, &request, &index, MPI_STATUS_IGNORE);
     EXPECT(index == MPI_UNDEFINED);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+#endif
     MPI_Request_free(&request);
     MPI_Comm_free(&comm);
 #ifdef OPEN_MPI
