@@ -23,7 +23,7 @@ __attribute__((noinline)) static void describe_afresh(cs_memo *memo)
 
 /* A repeated call does not look for a newly loaded GPU runtime: its very buffers were host memory without
  * one. */
-static CS_INLINE void fill_envelope(cs_visit *visit)
+static inline void fill_envelope(cs_visit *visit)
 {
     cs_call *call = visit->call;
     if (!cs_memo_recall(visit->memo) || ((call->shape->traits & CS_TUNED) && cs_touches_device_memory(call)))
