@@ -20,7 +20,7 @@ def test_cxx_calls_and_throws(launch):
     run = launch("tests/mpi/from_cxx", ranks=3)
     run.assert_clean()
     run.assert_ran(ONE_NODE.algorithms)
-    assert run.stdout == "thrown and caught\n" * 3
+    assert run.stdout.replace("\n", "") == "thrown and caught" * 3  # a launcher may mix the ranks' lines
 
 
 @over(ONE_NODE, TWO_NODES)

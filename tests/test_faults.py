@@ -25,8 +25,11 @@ DEV_SHM = {
 def test_dev_shm_is_not_needed(launch, tmp_path, state):
     own_files_elsewhere = {"OMPI_MCA_btl_vader_backing_directory": tmp_path, "UCX_POSIX_DIR": tmp_path,
                            "OMPI_MCA_btl_sm_backing_directory": tmp_path}
-    run = launch(PROGRAM, "all_sizes", "private_memory", directory=tmp_path, env=own_files_elsewhere,
-                 within=mounts.within(DEV_SHM[state], tmp_path))
+    setting = dict(directory=tmp_path, env=own_files_elsewhere,
+                   within=mounts.within(DEV_SHM[state], tmp_path))
+    run = launch(PROGRAM, "all_sizes", "private_memory", **setting)
+    if run.status != 0 and launch(PROGRAM, "all_sizes", preload=False, **setting).status != 0:
+        pytest.skip("this MPI library needs /dev/shm itself")
     run.assert_clean()
     run.assert_ran(ON_ONE_NODE)
 

@@ -28,7 +28,9 @@ def tool(tmp_path_factory):
 
 @pytest.mark.parametrize("binding", ["mpi", "f08"])
 def test_a_linked_fortran_program_is_checked(launch, prefix, tmp_path, binding):
+    # A linker from conda does not look in the system's directories for what collshim needs.
     program = compiled(tmp_path / "wrong", "-w", "-fallow-argument-mismatch", f"-DBINDING_{binding}",
+                       "-Wl,--allow-shlib-undefined",
                        SOURCE / "tests/mpi/wrong/from_fortran.F90", *link_flags(prefix),
                        compiler=shlex.split(build.configured("MPIFC")))
     run = launch(program, preload=False)
@@ -93,8 +95,9 @@ def test_collshim_behind_the_mpi_library_says_that_it_is_idle(launch, prefix, tm
 def test_exec_puts_the_sanitizer_first(launch, tool, tmp_path):
     program = compiled(tmp_path / "sanitized", "-fsanitize=address", PROGRAM)
     (runtime,) = build.libraries_of(program, "libasan")
+    options = "detect_leaks=0:replace_intrin=0"  # MPICH 5.0's MPI_Init copies from past a buffer's end
     run = launch(COMMAND, "exec", "env", f"PATH=/absent::{tmp_path}", COMMAND, "exec", program.name,
-                 preload=False, env={"LD_PRELOAD": tool, "ASAN_OPTIONS": "detect_leaks=0"})
+                 preload=False, env={"LD_PRELOAD": tool, "ASAN_OPTIONS": options})
     run.assert_clean()
     run.assert_ran(OURS)
     assert run.figure("counted") == 2

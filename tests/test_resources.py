@@ -114,7 +114,7 @@ def test_ten_million_calls_leave_memory_flat(launch, transport):
 def test_nothing_is_left_in_dev_shm_after_sigkill(launch):
     def listing():
         """Without the MPI library's own segments, which other jobs on the machine make too."""
-        return {name for name in os.listdir("/dev/shm") if not re.match("(vader|sm)_segment", name)}
+        return {name for name in os.listdir("/dev/shm") if not re.match("(vader|sm)_segment|mpich_", name)}
 
     before = listing()
     run = launch(PROGRAM, "killed", ranks=3)

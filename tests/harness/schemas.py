@@ -8,15 +8,24 @@ import jsonschema
 from . import SOURCE
 
 
+def _read_for_bundle(path):
+    def relocate(members):
+        members.pop("$id", None)
+        if isinstance(members.get("$schema"), str):  # otherwise it is a property of that name
+            del members["$schema"]
+        if "$ref" in members:
+            file, _, pointer = members["$ref"].partition("#")
+            members["$ref"] = f"#/definitions/{file or path.name}{pointer}"
+        return members
+
+    return json.loads(path.read_bytes(), object_hook=relocate)
+
+
 @functools.cache
 def _validator(name):
-    paths = (SOURCE / "share").glob("*.schema.json")
-    schemas = {path.name: json.loads(path.read_bytes()) for path in paths}
-    schema = schemas[f"{name}.schema.json"]
-    # References between the schemas resolve from this store, never over the network.
-    store = {**schemas, **{each["$id"]: each for each in schemas.values() if "$id" in each}}
-    resolver = jsonschema.RefResolver.from_schema(schema, store=store)
-    return jsonschema.validators.validator_for(schema)(schema, resolver=resolver)
+    """All schemas are one document, so that no reference between them needs a resolver, or the network."""
+    schemas = {path.name: _read_for_bundle(path) for path in (SOURCE / "share").glob("*.schema.json")}
+    return jsonschema.Draft7Validator({"definitions": schemas, "$ref": f"#/definitions/{name}.schema.json"})
 
 
 def validated(name, document):
