@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, CALLS, COMMAND, SOURCE, launcher, schemas
+from harness import BUILD, CALLS, COMMAND, SOURCE, build, launcher, schemas
 from harness.reports import report
 
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
@@ -15,7 +15,9 @@ SHAPE = ("min_ranks", "max_ranks", "min_nodes", "max_nodes")
 
 
 def tune(launch, output, *arguments, **options):
-    return launch("collshim", "tune", "--output", output, *arguments, preload=False, **options)
+    # Where Open MPI 5's mpiexec has read half a line of stderr, it may put that on stdout.
+    raw = ("--output", ":raw") if build.IS_OPEN_MPI and build.MPI_RELEASE >= 5 else ()
+    return launch("collshim", "tune", "--output", output, *arguments, preload=False, flags=raw, **options)
 
 
 def read(path):

@@ -67,25 +67,25 @@ def preloading(*libraries):
     return ["env", f"LD_PRELOAD={':'.join(map(str, libraries))}"] if libraries else []
 
 
-def job_command(ranks, words, libraries):
+def job_command(ranks, words, libraries, flags):
     """mpiexec gets the preload too, as it does from users, unless that would bring a sanitizer into it."""
     if not build.sanitizer_runtime():
-        return [*preloading(*YIELDING, *libraries), MPIEXEC, "-n", str(ranks), *words]
-    command = [*preloading(*YIELDING), MPIEXEC]
+        return [*preloading(*YIELDING, *libraries), MPIEXEC, *flags, "-n", str(ranks), *words]
+    command = [*preloading(*YIELDING), MPIEXEC, *flags]
     for word in ["-n", str(ranks), *words]:
         command.append(word)
-        if command[-3:-1] in ([MPIEXEC, "-n"], [":", "-n"]):
+        if command[-3:-1] in ([[MPIEXEC, *flags][-1], "-n"], [":", "-n"]):
             command += preloading(*build.sanitizer_runtime(), *YIELDING, *libraries)
     return command
 
 
 def launch(program, *arguments, directory, ranks=2, config=None, preload=True, env=None, timeout=120,
-           within=()):
+           within=(), flags=()):
     """Runs `program` under mpiexec in `directory` and returns its Run. A hang fails the test.
 
     `config` is a dict, or the text of COLLSHIM_CONFIG. `env` adds variables, and may replace COLLSHIM_OUTPUT;
     its LD_PRELOAD goes ahead of collshim. A Python program is skipped where no mpi4py fits the build.
-    `within` is the start of a command that runs mpiexec.
+    `within` is the start of a command that runs mpiexec, and `flags` are its options.
     """
     directory.mkdir(parents=True, exist_ok=True)
     variables = {"COLLSHIM_OUTPUT": directory / "collshim-out", **(env or {})}
@@ -99,7 +99,7 @@ def launch(program, *arguments, directory, ranks=2, config=None, preload=True, e
     if words[0] == sys.executable:
         build.require_mpi4py()
     timeout *= TIMEOUT_FACTOR
-    command = [*within, "timeout", "-k", "5", str(timeout), *job_command(ranks, words, libraries)]
+    command = [*within, "timeout", "-k", "5", str(timeout), *job_command(ranks, words, libraries, flags)]
     process = subprocess.run(command, cwd=directory, env=environment(**variables), stdin=subprocess.DEVNULL,
                              capture_output=True, encoding="utf-8", errors="backslashreplace")
     run = Run(process, directory / variables["COLLSHIM_OUTPUT"])
