@@ -93,17 +93,33 @@ static bool commit(const char *end)
 }
 
 /* Consumes `arguments`. */
-static void add_metadata(const char *before, const char *name, json_t *arguments, const char *after)
+static char *spell_metadata(const char *name, json_t *arguments)
 {
     json_t *event = json_pack("{ss ss si si so}", "name", name, "ph", "M", "pid", file.rank + 1, "tid", 1,
                               "args", arguments);
     char *text = cs_output_dump(event, JSON_COMPACT);
+    json_decref(event);
+    return text;
+}
+
+/* Consumes `text`. */
+static void add_line(const char *before, char *text, const char *after)
+{
     file.is_full |= !text;
     char *at = text ? reserve(strlen(before) + strlen(text) + strlen(after) + 1) : NULL;
     if (at)
         commit(stpcpy(stpcpy(stpcpy(at, before), text), after));
     free(text);
-    json_decref(event);
+}
+
+static void add_metadata(const char *before, const char *name, json_t *arguments, const char *after)
+{
+    add_line(before, spell_metadata(name, arguments), after);
+}
+
+char *cs_event_file_spell_heading(json_t *heading)
+{
+    return spell_metadata("collshim_communicator", heading);
 }
 
 static void begin(void)
@@ -225,7 +241,7 @@ bool cs_event_file_add(const cs_record *record, const cs_moment *now)
     if (!file.is_begun)
         begin();
     if (!record->tally) {
-        add_metadata("", "collshim_communicator", record->heading, ",\n");
+        add_line("", record->heading, ",\n");
     } else if (record->tally == &cs_figures_follow) {
         file.figures = record->figures;
         file.has_figures = true;

@@ -19,7 +19,7 @@ typedef struct {
     cs_tally *tally;
     union {
         uint64_t communicator;
-        json_t *heading; /* owned */
+        char *heading; /* owned */
     };
     uint64_t sequence : 44;
     uint64_t thread : 20;
@@ -35,6 +35,9 @@ typedef struct {
 
 /* The file will never be longer than `max_bytes`. */
 void cs_event_file_start(int world_rank, int node, int64_t max_bytes);
+
+/* Consumes a communicator's heading, and returns the text for its record, or NULL. Any thread may call it. */
+char *cs_event_file_spell_heading(json_t *heading);
 
 /* Takes a record; false once the file is full or cannot be written, and for ever after. */
 bool cs_event_file_add(const cs_record *record, const cs_moment *now);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -74,13 +75,13 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     uint64_t capacity = 1;
     while (capacity < quota && capacity < MAX_RECORDS)
         capacity *= 2;
-    /* A page fault costs more than recording the calls that fill the page. All rings of a job together take
-     * about a quarter of trace.max_bytes. */
+    /* All rings of a job together take about a quarter of trace.max_bytes. */
     ring_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
-    void *memory =
-        mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    void *memory = mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return;
+    /* A fault for each small page costs more than recording the calls that fill it. */
+    madvise(memory, ring_bytes, MADV_HUGEPAGE);
     cs_event_file_start(world_rank, node, max_bytes);
     cs_queue.records = memory;
     cs_queue.mask = capacity - 1;
@@ -88,14 +89,17 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     start_writer();
 }
 
+/* A tree that waited here would keep dozens of small chunks out of the calling thread's malloc cache. While
+ * that cache has room, glibc before 2.38 takes fresh pages for each large memalign, as FFTW makes them. */
 void cs_queue_announce(json_t *heading)
 {
-    cs_record *record = heading ? cs_queue_blank() : NULL;
+    char *text = cs_event_file_spell_heading(heading);
+    cs_record *record = text ? cs_queue_blank() : NULL;
     if (!record) {
-        json_decref(heading);
+        free(text);
         return;
     }
-    *record = (cs_record){.heading = heading};
+    *record = (cs_record){.heading = text};
     cs_queue_put();
 }
 
