@@ -21,7 +21,7 @@ typedef struct {
     int members, self;
     int64_t window_bytes;
     int aggregators;
-    int64_t low, high;    /* of all accesses */
+    int64_t low, high, bytes; /* of all accesses */
     cs_crew_entry *crews; /* by member */
     int *order;           /* aggregators first: one from each crew, then a second, and so on */
     int *mates;           /* this rank's crew, by place */
@@ -79,6 +79,14 @@ static inline bool cs_domains_is_merged(const cs_domains *domains, int64_t windo
 static inline bool cs_domains_have_mergers(const cs_domains *domains)
 {
     return domains->mate_count > 1 && domains->mate_count < domains->members;
+}
+
+/* Whether ranks may go from round to round each at its own pace. Otherwise they meet after each, to skip the
+ * empty windows, and since a message does not say which round it belongs to. */
+static inline bool cs_domains_allow_drift(const cs_domains *domains)
+{
+    enum { SPARSEST = 8 };
+    return domains->mate_count == domains->members && (domains->high - domains->low) / SPARSEST <= domains->bytes;
 }
 
 #endif

@@ -53,18 +53,30 @@ static bool has_nothing_under_way(cs_rounds *rounds)
            cs_carrier_has_answered(&rounds->carrier);
 }
 
+/* The others can work on what they are sent while this rank is in the kernel. */
+static void write_last_window(cs_contributor *contributor)
+{
+    cs_rounds *rounds = contributor->rounds;
+    if (rounds->errand != CS_TO_WRITE || !rounds->held.coverage.marked)
+        return;
+    while (cs_contributor_send(contributor))
+        continue;
+    cs_stage_write(rounds);
+}
+
 void cs_round_run(cs_rounds *rounds, int64_t first_window)
 {
     const cs_domains *domains = &rounds->domains;
-    /* Walks start at different windows, so that not all call on one aggregator at once. Only mergers need one
-     * order. */
-    rounds->rotation = cs_domains_have_mergers(domains) ? domains->mates[0] : domains->self;
+    /* Walks start at different windows, so that not all call on one aggregator at once, and on one node each
+     * ends at the rank's own. Only mergers need one order. */
+    rounds->rotation = cs_domains_have_mergers(domains) ? domains->mates[0] : domains->self + 1;
     rounds->first_window = first_window;
+    cs_contributor contributor = cs_contributor_start(rounds);
+    write_last_window(&contributor);
     for (int64_t window = first_window; window < first_window + domains->aggregators; window++)
         if (cs_domains_aggregator(domains, window) == domains->self)
             cs_stage_open(rounds, &rounds->held, window);
-    cs_contributor contributor = cs_contributor_start(rounds);
-    cs_merger merger = cs_merger_start(rounds);
+cs_merger merger = cs_merger_start(rounds);
     unsigned pauses = 0;
     while (!cs_contributor_is_done(&contributor) || !cs_merger_is_done(&merger) ||
            !has_nothing_under_way(rounds)) {

@@ -34,6 +34,14 @@ void cs_stage_open(const cs_rounds *rounds, cs_stage *stage, int64_t window)
     }
 }
 
+/* A rank keeps one range from meeting to meeting, so the bytes between two failures count as lost too. */
+static void fail(cs_rounds *rounds, int64_t low, int64_t high, int error)
+{
+    if (!rounds->failure.error)
+        rounds->failure = (cs_failure){.low = low, .error = error};
+    rounds->failure.high = high;
+}
+
 /* A read takes the holes along: they are only looked at. */
 static void load(cs_rounds *rounds, cs_stage *stage)
 {
@@ -48,7 +56,7 @@ static void load(cs_rounds *rounds, cs_stage *stage)
                                                          high - low, low, &error);
     if (reached < high) {
         memset(stage->bytes + (reached - start), 0, (size_t)(high - reached));
-        rounds->failure = (cs_failure){reached, high, error};
+        fail(rounds, reached, high, error);
     }
     stage->is_loaded = true;
 }
@@ -128,7 +136,7 @@ void cs_stage_write(cs_rounds *rounds)
         const int64_t written =
             cs_descriptor_transfer(rounds->call->access, stage->bytes + at, bytes, start + at, &error);
         if (error) {
-            rounds->failure = (cs_failure){start + at + written, start + stage->coverage.high, error};
+            fail(rounds, start + at + written, start + stage->coverage.high, error);
             break;
         }
     }

@@ -19,7 +19,7 @@
 
 enum { AGGREGATORS, BUFFER_BYTES };
 
-/* After each round all learn the least of each. */
+/* At a meeting all learn the least of each. */
 typedef struct {
     int64_t next_window; /* INT64_MAX: none */
     int64_t conflict;
@@ -50,8 +50,7 @@ static void share_failures(const cs_call *call, cs_failure own)
     }
 }
 
-/* The windows are written while the tidings travel, so a rank that is done may begin the next round. */
-static int64_t close_round(cs_rounds *rounds, int64_t next_window)
+static int64_t meet(cs_rounds *rounds, int64_t next_window)
 {
     const cs_failure failure = rounds->failure;
     const tidings own = {next_window, rounds->conflict, !failure.error};
@@ -60,8 +59,6 @@ static int64_t close_round(cs_rounds *rounds, int64_t next_window)
     rounds->failure.error = 0;
     cs_real.Iallreduce(&own, &all, sizeof own / sizeof(int64_t), MPI_INT64_T, MPI_MIN,
                        rounds->call->access->file->comm, &request);
-    if (rounds->errand == CS_TO_WRITE)
-        cs_stage_write(rounds);
     cs_messages_await(&request, 1);
     if (!all.is_well)
         share_failures(rounds->call, failure);
@@ -95,15 +92,20 @@ static bool run_rounds(const cs_call *call, cs_parcel_errand errand, cs_hints as
     if (!start(&rounds, call, errand, asked))
         return false;
     const cs_domains *domains = &rounds.domains;
-    for (int64_t window = domains->low < domains->high ? domains->low / domains->window_bytes : INT64_MAX;
-         window != INT64_MAX;) {
+    const bool meets_each_round = !cs_domains_allow_drift(domains);
+    const int64_t end = domains->low < domains->high ? (domains->high - 1) / domains->window_bytes + 1 : 0;
+    for (int64_t window = domains->low / domains->window_bytes; window < end;) {
         cs_round_run(&rounds, window);
-        window = close_round(&rounds, next_window_from(&rounds, window + domains->aggregators));
+        window += domains->aggregators;
+        if (meets_each_round)
+            window = meet(&rounds, next_window_from(&rounds, window));
     }
     /* No rank returns before its bytes are written. */
     if (errand == CS_TO_WRITE)
-        close_round(&rounds, INT64_MAX);
-    call->access->conflict = rounds.conflict == INT64_MAX ? -1 : rounds.conflict;
+        cs_stage_write(&rounds);
+    if (errand == CS_TO_WRITE || !meets_each_round)
+        meet(&rounds, INT64_MAX);
+call->access->conflict = rounds.conflict == INT64_MAX ? -1 : rounds.conflict;
     return true;
 }
 
