@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "coll/algorithm.h"
-#include "coll/deliver.h"
 
 /* The folding buffer holds two packed stretches, then two of the same in the type's own layout. */
 enum { PARTIAL, OWN_OPERAND, LAID_OUT };
@@ -84,7 +83,7 @@ cs_fold cs_fold_begin(const cs_call *call, int64_t offset, int64_t bytes, bool s
     const cs_block *result = call->receive.blocks;
     char *aside = room(call, PARTIAL);
     cs_fold fold = {call, result, offset, bytes, team->remote.size, NULL, aside, aside};
-    if (!cs_block_is_dense(result) || (call->in_place && !sent) || cs_outgrows_cache(call))
+    if (!cs_block_is_dense(result) || (call->in_place && !sent))
         return fold;
     /* In place, this rank's own operand lies `shift` bytes after its result, and must be read first. */
     const int64_t shift =
@@ -118,5 +117,5 @@ void cs_fold_add(cs_fold *fold, const char *operand)
 void cs_fold_end(const cs_fold *fold)
 {
     if (!cs_block_is_dense(fold->result) || fold->partial != cs_block_at(fold->result, fold->offset))
-        cs_deliver(fold->call, fold->result, fold->offset, fold->bytes, fold->partial);
+        cs_unpack(fold->result, fold->offset, fold->bytes, fold->partial);
 }

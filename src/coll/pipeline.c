@@ -3,51 +3,52 @@
 #include "coll/algorithm.h"
 #include "coll/cursor.h"
 #include "coll/deliver.h"
-#include "coll/fill.h"
 #include "coll/fold.h"
+#include "coll/lane.h"
 
-/* A slot is long enough to hide its handshake, and a few of them stay in a core's own cache. */
-enum { SLOT_BYTES = 64 * CS_KIB, SHORT_SLOT_BYTES = 16 * CS_KIB, LEAST_SLOTS = 4 };
+/* A few slots stay in a core's own cache. */
+enum { SLOT_BYTES = 64 * CS_KIB, LEAST_SLOTS = 4 };
 
 static cs_cut cut_for_blocks(const cs_call *call)
 {
-    /* A block of middling size is cut too, so that its reader starts before its writer is done. */
-    const int64_t largest = call->agreed.largest,
-                  piece = cs_max(SHORT_SLOT_BYTES, cs_min(largest / LEAST_SLOTS, SLOT_BYTES));
-    const int64_t bytes = cs_round_up(cs_min(largest, piece), CS_CACHE_LINE);
-    /* With a slot for every peer, a rank with short blocks never waits for one peer before it serves the
+    const int64_t bytes = cs_lane_piece(call->agreed.largest, SLOT_BYTES);
+    /* With slots for every peer, a rank with short blocks never waits for one peer before it serves the
      * next. */
-    const int64_t wanted = cs_max(LEAST_SLOTS, 2 * (int64_t)(call->channel->team->size - 1));
+    const int64_t wanted = cs_max(LEAST_SLOTS, CS_LANES * (int64_t)(call->channel->team->size - 1));
     return (cs_cut){bytes, (int)cs_min(wanted, cs_min(CS_RING_SLOTS, CS_RING_BYTES / bytes))};
 }
 
-static int slot_of(const cs_cursor *cursor, cs_cut cut)
+static cs_slot slot_in_round(const cs_call *call, int owner, cs_cut cut, int round, int64_t piece)
 {
-    return (int)((cursor->round + cursor->piece) % cut.slots);
+    const int first = call->agreed.largest > cut.bytes ? CS_LANES * round : round;
+    return cs_lane_slot(call->channel, owner, cut, (int)((first + piece) % cut.slots));
 }
 
-static bool try_send(const cs_call *call, cs_ring *ring, cs_cut cut, cs_cursor *cursor)
+/* The cursor passes over the replies. */
+static bool try_send(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
-    const int slot = slot_of(cursor, cut);
-    if (!cs_ring_shows(ring, slot, 0))
+    const cs_slot slot = slot_in_round(call, call->channel->team->member, cut, cursor->round, cursor->piece);
+    if (!cs_ring_shows(slot.ring, slot.index, 0))
         return false;
-    cs_fill(call->workspace, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor),
-            cs_ring_slot(ring, cut, slot));
-    cs_ring_set(ring, slot, cs_ring_stamp(call->channel, cursor->peer));
+    cs_lane_start(call, cursor->peer, cursor->piece, cut.bytes, slot);
+    if (cursor->piece == CS_LANES - 1)
+        cursor->piece += cs_lane_replies(cs_flow_block(&call->receive, cursor->peer), cut.bytes);
     cs_cursor_advance(cursor);
     return true;
 }
 
 static bool try_receive(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
-    const cs_channel *channel = call->channel;
-    cs_ring *ring = cs_ring_of(channel, cursor->peer);
-    const int slot = slot_of(cursor, cut);
-    if (!cs_ring_shows(ring, slot, cs_ring_stamp(channel, channel->team->member)))
+    const int self = call->channel->team->member, peer = cursor->peer;
+    const int64_t piece = cursor->piece,
+                  replies = cs_lane_replies(cs_flow_block(&call->send, peer), cut.bytes);
+    const cs_slot slot =
+        slot_in_round(call, cs_lane_is_in_receivers_ring(piece, replies) ? self : peer, cut, cursor->round,
+                      cs_lane_is_reply(piece, replies) ? piece % CS_LANES : piece);
+    if (!cs_ring_shows(slot.ring, slot.index, cs_ring_stamp(call->channel, self)))
         return false;
-    cs_deliver(call, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor),
-               cs_ring_slot(ring, cut, slot));
-    cs_ring_set(ring, slot, 0);
+    cs_deliver(call, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor), slot.data);
+    cs_lane_answer(call, peer, piece, cut.bytes, slot);
     cs_cursor_advance(cursor);
     return true;
 }
@@ -58,11 +59,12 @@ void cs_pipeline_blocks(const cs_call *call)
     const cs_cut cut = cut_for_blocks(call);
     cs_cursor sending = cs_cursor_start(channel->team, &call->send, cut.bytes);
     cs_cursor receiving = cs_cursor_start(channel->team, &call->receive, cut.bytes);
-    cs_ring *ring = sending.block ? cs_workspace_cut_ring(call->workspace, cut) : NULL;
+    if (sending.block)
+        cs_workspace_cut_ring(call->workspace, cut);
     int64_t copied = 0;
     unsigned pauses = 0;
     while (sending.block || receiving.block) {
-        bool moved = sending.block && try_send(call, ring, cut, &sending);
+        bool moved = sending.block && try_send(call, cut, &sending);
         moved |= cs_cursor_may_receive(call, &receiving, &sending) && try_receive(call, cut, &receiving);
         if (moved) {
             pauses = 0;
@@ -70,82 +72,95 @@ void cs_pipeline_blocks(const cs_call *call)
         }
         /* The rank's own block fills the time in which it would wait. */
         const int64_t before = copied;
-        copied = cs_copy_own_block(call, copied, SLOT_BYTES);
+        copied = cs_copy_own_block(call, copied, cut.bytes);
         if (copied == before)
             cs_pause(&pauses);
     }
     cs_copy_own_block(call, copied, INT64_MAX);
 }
 
-/* A reduction needs a stretch from every peer at once. The ring holds two steps, with a slot for each peer.
- */
-static cs_cut cut_for_reduction(const cs_team *team, int64_t largest)
+/* A reduction needs a stretch from every peer at once, so the ring holds each one's lanes. */
+static int64_t longest_stretch(const cs_team *team)
 {
-    const int slots = 2 * (team->size - 1);
-    const int64_t share = CS_RING_BYTES / slots / CS_CACHE_LINE * CS_CACHE_LINE;
-    return (cs_cut){cs_min(share, cs_round_up(cs_min(largest, SLOT_BYTES), CS_CACHE_LINE)), slots};
+    return cs_min(SLOT_BYTES, CS_RING_BYTES / CS_LANES / (team->size - 1) / CS_CACHE_LINE * CS_CACHE_LINE);
 }
 
 bool cs_pipeline_can_reduce(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    return 2 * (team->size - 1) <= CS_RING_SLOTS &&
-           (!call->vector.bytes || call->vector.type->size <= cut_for_reduction(team, SLOT_BYTES).bytes);
+    return CS_LANES * (team->size - 1) <= CS_RING_SLOTS &&
+           (!call->vector.bytes || call->vector.type->size <= longest_stretch(team));
 }
 
-static int slot_in_step(cs_cut cut, int64_t step, int sender, int receiver)
+typedef struct {
+    const cs_call *call;
+    cs_cut cut;
+    int64_t stretch;
+} reduction;
+
+static cs_slot slot_in_step(const reduction *work, int64_t step, int owner, int other)
 {
-    return (int)(step % 2) * (cut.slots / 2) + receiver - (receiver > sender);
+    const int first = (int)(step % CS_LANES) * (work->cut.slots / CS_LANES);
+    return cs_lane_slot(work->call->channel, owner, work->cut, first + other - (other > owner));
 }
 
-static void send_step(const cs_call *call, cs_ring *ring, cs_cut cut, int64_t step, int64_t stretch)
+static cs_slot slot_of_arrival(const reduction *work, int64_t step, int peer)
 {
+    const int self = work->call->channel->team->member;
+    const int64_t replies = cs_lane_replies(cs_flow_block(&work->call->send, peer), work->stretch);
+    return cs_lane_is_in_receivers_ring(step, replies) ? slot_in_step(work, step, self, peer)
+                                                       : slot_in_step(work, step, peer, self);
+}
+
+static void send_step(const reduction *work, int64_t step)
+{
+    const cs_call *call = work->call;
     const cs_team *team = call->channel->team;
+    if (cs_lane_is_reply(step, cs_lane_replies(cs_flow_block(&call->receive, team->member), work->stretch)))
+        return;
     for (int peer = team->remote.first; peer < team->remote.first + team->remote.size; peer++) {
-        const cs_block *block = cs_flow_block(&call->send, peer);
-        const int64_t bytes = cs_min(stretch, block->bytes - step * stretch);
-        if (peer == team->member || bytes <= 0)
+        if (peer == team->member || cs_flow_block(&call->send, peer)->bytes <= step * work->stretch)
             continue;
-        const int slot = slot_in_step(cut, step, team->member, peer);
-        cs_ring_await(ring, slot, 0);
-        cs_fill(call->workspace, block, step * stretch, bytes, cs_ring_slot(ring, cut, slot));
-        cs_ring_set(ring, slot, cs_ring_stamp(call->channel, peer));
+        const cs_slot slot = slot_in_step(work, step, team->member, peer);
+        cs_ring_await(slot.ring, slot.index, 0);
+        cs_lane_start(call, peer, step, work->stretch, slot);
     }
 }
 
-static void fold_step(const cs_call *call, cs_cut cut, int64_t step, int64_t stretch)
+static void fold_step(const reduction *work, int64_t step)
 {
-    const cs_channel *channel = call->channel;
-    const int self = channel->team->member;
-    const int first = channel->team->remote.first, last = first + channel->team->remote.size - 1;
-    const int64_t bytes = cs_min(stretch, call->receive.bytes - step * stretch);
+    const cs_call *call = work->call;
+    const cs_team *team = call->channel->team;
+    const int first = team->remote.first, last = first + team->remote.size - 1;
+    const int64_t bytes = cs_min(work->stretch, call->receive.bytes - step * work->stretch);
     if (bytes <= 0)
         return;
-    cs_fold fold = cs_fold_begin(call, step * stretch, bytes, true);
+    cs_fold fold = cs_fold_begin(call, step * work->stretch, bytes, true);
     for (int peer = last; peer >= first; peer--) {
-        if (peer == self) {
+        if (peer == team->member) {
             cs_fold_add(&fold, NULL);
             continue;
         }
-        cs_ring *ring = cs_ring_of(channel, peer);
-        const int slot = slot_in_step(cut, step, peer, self);
-        cs_ring_await(ring, slot, cs_ring_stamp(channel, self));
-        cs_fold_add(&fold, cs_ring_slot(ring, cut, slot));
+        const cs_slot slot = slot_of_arrival(work, step, peer);
+        cs_ring_await(slot.ring, slot.index, cs_ring_stamp(call->channel, team->member));
+        cs_fold_add(&fold, slot.data);
     }
     cs_fold_end(&fold);
     for (int peer = first; peer <= last; peer++)
-        if (peer != self)
-            cs_ring_set(cs_ring_of(channel, peer), slot_in_step(cut, step, peer, self), 0);
+        if (peer != team->member)
+            cs_lane_answer(call, peer, step, work->stretch, slot_of_arrival(work, step, peer));
 }
 
 void cs_pipeline_reduce(const cs_call *call)
 {
-    const cs_cut cut = cut_for_reduction(call->channel->team, call->agreed.largest);
-    const int64_t stretch = cs_fold_stretch(call, cut.bytes);
-    cs_ring *ring = cs_workspace_cut_ring(call->workspace, cut);
-    send_step(call, ring, cut, 0, stretch);
+    const cs_team *team = call->channel->team;
+    const int64_t stretch = cs_fold_stretch(call, cs_lane_piece(call->agreed.largest, longest_stretch(team)));
+    const reduction work = {
+        call, {cs_round_up(stretch, CS_CACHE_LINE), CS_LANES * (team->size - 1)}, stretch};
+    cs_workspace_cut_ring(call->workspace, work.cut);
+    send_step(&work, 0);
     for (int64_t step = 0; step * stretch < call->agreed.largest; step++) {
-        send_step(call, ring, cut, step + 1, stretch);
-        fold_step(call, cut, step, stretch);
+        send_step(&work, step + 1);
+        fold_step(&work, step);
     }
 }

@@ -24,6 +24,28 @@ static int seat_of(int sender, int receiver)
     return receiver - (receiver > sender);
 }
 
+/* A shorter block is fetched along with its envelope, from a tray. */
+enum { LONG_BLOCK = 1024 };
+
+/* Long blocks go through hatches, which two ranks swap after each use: as in a lane, each writes where it has
+ * just read. */
+static char *hatch(const cs_channel *channel, int sender, int receiver)
+{
+    const int owner = channel->hatches_swapped ? receiver : sender, other = sender + receiver - owner;
+    const unsigned lines = CS_RIDE_BYTES / CS_CACHE_LINE / (unsigned)(channel->team->size - 1);
+    return cs_channel_desk(channel, owner)->hatches + (size_t)seat_of(owner, other) * lines * CS_CACHE_LINE;
+}
+
+static void load_hatches(const cs_call *call)
+{
+    const cs_flow *send = &call->send;
+    const int self = call->channel->team->member;
+    const cs_block *block = send->blocks;
+    for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
+        if (member != self && block->bytes)
+            cs_fill(call->workspace, block, 0, block->bytes, hatch(call->channel, self, member));
+}
+
 bool cs_ride_fits(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
@@ -47,10 +69,14 @@ void cs_ride_load(cs_call *call)
     /* A scatter's root is likely to send what it sent last time. */
     const int64_t coming =
         send->bytes ? stride : stride_for(cs_max(0, cs_min(call->agreed.largest, CS_RIDE_BYTES / size)));
-    call->line.stride = is_small(size, coming) ? 0 : (int)coming;
+    call->line.stride = is_small(size, coming) || coming >= LONG_BLOCK ? 0 : (int)coming;
     call->line.root = call->root;
     if (!send->bytes)
         return;
+    if (stride >= LONG_BLOCK) {
+        load_hatches(call);
+        return;
+    }
     char *seats = call->line.payload;
     if (!is_small(size, stride)) {
         seats = cs_channel_tray(channel, self, channel->tray_number + 1)->payload;
@@ -66,6 +92,8 @@ static inline const char *arrival(const cs_channel *channel, int sender)
 {
     const cs_tray *tray = cs_channel_tray(channel, sender, channel->tray_number);
     const int64_t stride = stride_for(tray->envelope.largest);
+    if (stride >= LONG_BLOCK)
+        return hatch(channel, sender, channel->team->member);
     const char *seats = is_small(channel->team->size, stride) ? tray->small_payload : tray->payload;
     return seats + seat_of(sender, channel->team->member) * stride;
 }
@@ -113,14 +141,20 @@ static void unpack_arrivals(const cs_call *call)
     }
 }
 
-void cs_ride_unload(const cs_call *call)
+static void unload(const cs_call *call)
 {
-    if (!call->receive.bytes)
-        return;
     if (call->shape->family != CS_REDUCE_SCATTER)
         unpack_arrivals(call);
     else if (call->kernel && !call->in_place && call->receive.bytes < CS_BULK_BYTES)
         combine_straight(call);
     else
         fold_arrivals(call);
+}
+
+void cs_ride_unload(const cs_call *call)
+{
+    if (call->receive.bytes)
+        unload(call);
+    if (stride_for(call->agreed.largest) >= LONG_BLOCK)
+        call->channel->hatches_swapped = !call->channel->hatches_swapped;
 }

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t last_opened; /* the last of them that took part in an opening exchange */
     uint64_t openings;    /* exchanges by letter */
     uint32_t tray_number; /* exchanges over the desks */
+    bool hatches_swapped; /* members write into their peers' hatches, not their own */
     bool has_desks;       /* all members are in one cell */
     bool broken;          /* some members gave up an exchange: there can be no further one */
     cs_contact *contacts; /* by member, or NULL before the channel is attached */
@@ -65,10 +66,16 @@ void cs_channel_abandon(const cs_fittings *fittings);
 /* Gives back the desk and the tag. Local. */
 void cs_channel_detach(cs_channel *channel);
 
-/* The tray of opening `number` of a member of this rank's cell. */
+/* That of a member of this rank's cell. */
+static inline cs_desk *cs_channel_desk(const cs_channel *channel, int member)
+{
+    return cs_segment_at(channel->contacts[member].desk);
+}
+
+/* Its tray of opening `number`. */
 static inline cs_tray *cs_channel_tray(const cs_channel *channel, int member, uint32_t number)
 {
-    return &((cs_desk *)cs_segment_at(channel->contacts[member].desk))->trays[number & 1];
+    return &cs_channel_desk(channel, member)->trays[number & 1];
 }
 
 #endif

@@ -37,8 +37,10 @@ typedef struct {
 
 typedef struct {
     cs_tray trays[2];
-    atomic_int readers; /* members that have not let go of the communicator */
-    cs_spot spot, next; /* the owner's list of desks that it has given up */
+    alignas(CS_CACHE_LINE) char hatches[CS_RIDE_BYTES]; /* for long blocks: one for each peer, who takes turns
+                                                           with the owner */
+    atomic_int readers;                                 /* members that have not let go of the communicator */
+    cs_spot spot, next;                                 /* the owner's list of desks that it has given up */
 } cs_desk;
 
 /* A desk for `readers` members, or 0 where the cap allows none. Thread-safe. */

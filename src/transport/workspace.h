@@ -25,6 +25,7 @@ typedef struct cs_workspace {
     cs_buffer lone_ring;                 /* stands in for the ring in a cell of one */
     cs_spot ring;                        /* 0 where the cap allows none */
     cs_cut cut;                          /* how the ring was last used */
+    bool read_last[CS_RING_SLOTS];       /* by slot: this rank did, so it is likely to be in its cache */
     cs_habit habit;
     struct cs_workspace *next;
     alignas(CS_CACHE_LINE) char bounce[CS_BOUNCE_BYTES]; /* scattered data on its way around the cache */

@@ -1,0 +1,42 @@
+#include "coll/lane.h"
+
+/* A shorter piece does not hide its handshake. After a lap each rank has read its own slots last, so that the
+ * next call finds them in its cache. */
+enum { SHORT_PIECE = 8 * CS_KIB, LAP = 2 * CS_LANES };
+
+int64_t cs_lane_piece(int64_t largest, int64_t limit)
+{
+    const int64_t pieces = cs_round_up(cs_divide_up(largest, limit), LAP);
+    const int64_t shortest = cs_min(largest, SHORT_PIECE);
+    return cs_min(limit, cs_round_up(cs_max(shortest, cs_divide_up(largest, pieces)), CS_CACHE_LINE));
+}
+
+static void send(const cs_call *call, int peer, int64_t offset, int64_t piece_bytes, cs_slot slot,
+                 bool is_cached)
+{
+    const cs_block *block = cs_flow_block(&call->send, peer);
+    const int64_t bytes = cs_min(piece_bytes, block->bytes - offset);
+    if (is_cached)
+        cs_pack(block, offset, bytes, slot.data);
+    else
+        cs_fill(call->workspace, block, offset, bytes, slot.data);
+    cs_ring_set(slot.ring, slot.index, cs_ring_stamp(call->channel, peer));
+}
+
+void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot)
+{
+    bool *is_cached = &call->workspace->read_last[slot.index];
+    send(call, peer, piece * piece_bytes, piece_bytes, slot, *is_cached);
+    *is_cached = false;
+}
+
+void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot)
+{
+    if (piece + CS_LANES < cs_lane_replies(cs_flow_block(&call->send, peer), piece_bytes)) {
+        send(call, peer, (piece + CS_LANES) * piece_bytes, piece_bytes, slot, true);
+        return;
+    }
+    if (slot.ring == cs_segment_at(call->workspace->ring))
+        call->workspace->read_last[slot.index] = true;
+    cs_ring_set(slot.ring, slot.index, 0);
+}

@@ -1,0 +1,53 @@
+/* Lanes: how two ranks pass the pieces of their blocks through their rings.
+ *
+ * A store into a line that another core has read must first take the line back. So a rank that has read a
+ * piece writes its own next piece into that same slot, as a reply, and the slot goes back and forth. Each of
+ * the two starts CS_LANES such slots in its own ring. A piece that answers none takes a free slot there too.
+ */
+#ifndef CS_COLL_LANE_H
+#define CS_COLL_LANE_H
+
+#include "coll/fill.h"
+
+enum { CS_LANES = 2 };
+
+/* How many pieces of a block are replies to `opposite`, which goes the other way. They follow the first
+ * CS_LANES. */
+static inline int64_t cs_lane_replies(const cs_block *opposite, int64_t piece_bytes)
+{
+    return cs_divide_up(opposite->bytes, piece_bytes);
+}
+
+static inline bool cs_lane_is_reply(int64_t piece, int64_t replies)
+{
+    return piece >= CS_LANES && piece - CS_LANES < replies;
+}
+
+/* Otherwise it lies in the sender's. */
+static inline bool cs_lane_is_in_receivers_ring(int64_t piece, int64_t replies)
+{
+    return cs_lane_is_reply(piece, replies) && piece / CS_LANES % 2;
+}
+
+/* The size of a piece, up to `limit`, for blocks of up to `largest`. It and `limit` are whole cache lines. */
+int64_t cs_lane_piece(int64_t largest, int64_t limit);
+
+typedef struct {
+    cs_ring *ring;
+    int index;
+    char *data;
+} cs_slot;
+
+static inline cs_slot cs_lane_slot(const cs_channel *channel, int owner, cs_cut cut, int index)
+{
+    cs_ring *ring = cs_ring_of(channel, owner);
+    return (cs_slot){ring, index, cs_ring_slot(ring, cut, index)};
+}
+
+/* Sends that piece of the block for `peer`, in a free slot of this rank's. */
+void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot);
+
+/* After reading that piece of the block from `peer`: replies in its slot, or frees it. */
+void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot);
+
+#endif
