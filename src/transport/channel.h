@@ -28,6 +28,7 @@ typedef struct {
     uint64_t last_opened; /* the last of them that took part in an opening exchange */
     uint64_t openings;    /* exchanges by letter */
     uint32_t tray_number; /* exchanges over the desks */
+    int claims[2];        /* by tray: the bytes of payload to fetch before it is filled */
     bool hatches_swapped; /* members write into their peers' hatches, not their own */
     bool has_desks;       /* all members are in one cell */
     bool broken;          /* some members gave up an exchange: there can be no further one */

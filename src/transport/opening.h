@@ -37,15 +37,17 @@ static inline void cs_opening_post(cs_channel *channel, const cs_envelope *own, 
 bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
                         cs_envelope *agreed, cs_watch *watch);
 
-/* The next call is likely to resemble this one, and its tray is free now: fetches the lines that it will
- * write. */
-static inline void cs_opening_claim_tray(const cs_channel *channel, const cs_tray_line *line)
+/* The next tray is free now: fetches the lines that the next call will write. Programs repeat one call, or
+ * two in turn, so it is likely to resemble the one that last used that tray. */
+static inline void cs_opening_claim_tray(cs_channel *channel, const cs_tray_line *line)
 {
     enum { CLAIMED_BYTES = 1024 };
     if (!channel->has_desks)
         return;
-    const char *payload = cs_channel_tray(channel, channel->team->member, channel->tray_number + 1)->payload;
-    for (int64_t at = -CS_CACHE_LINE; at < cs_min(line->ridden, CLAIMED_BYTES); at += CS_CACHE_LINE)
+    const uint32_t next = channel->tray_number + 1;
+    const char *payload = cs_channel_tray(channel, channel->team->member, next)->payload;
+    channel->claims[channel->tray_number & 1] = (int)cs_min(line->ridden, CLAIMED_BYTES);
+    for (int at = -CS_CACHE_LINE, end = channel->claims[next & 1]; at < end; at += CS_CACHE_LINE)
         cs_prefetch_to_write(payload + at);
 }
 
