@@ -17,18 +17,27 @@ typedef struct {
     bool transposing; /* axes 0 and 1 are the `write` and `read` of a transpose */
 } box;
 
+static void copy_fields(const cs_plan *plan, char *to, const char *from, const cs_axis *axis)
+{
+    for (const cs_field *field = plan->fields, *end = field + plan->field_count; field < end; field++) {
+        if (field + 1 < end && cs_fields_go_together(field))
+            cs_copy_two_fields(to, from, field++, axis);
+        else
+            cs_copy_strided(to + field->to, from + field->from, field->width, axis);
+    }
+}
+
 /* Copies records along `across`, and at each of those `along` a short loop. */
 static void copy_records(const cs_plan *plan, char *to, const char *from, cs_axis across, cs_axis along)
 {
-    int64_t batch = plan->field_count == 1 ? across.count : BATCH;
+    const bool is_one_pass =
+        plan->field_count == 1 || (plan->field_count == 2 && cs_fields_go_together(plan->fields));
+    int64_t batch = is_one_pass ? across.count : BATCH;
     for (int64_t done = 0; done < across.count; done += batch) {
         cs_axis some = {cs_min(batch, across.count - done), across.to, across.from};
         for (int64_t i = 0; i < along.count; i++)
-            for (const struct cs_plan_field *field = plan->fields; field < plan->fields + plan->field_count;
-                 field++)
-                cs_copy_strided(to + (done * across.to + i * along.to + field->to),
-                                from + (done * across.from + i * along.from + field->from), field->width,
-                                &some);
+            copy_fields(plan, to + (done * across.to + i * along.to),
+                        from + (done * across.from + i * along.from), &some);
     }
 }
 
@@ -89,7 +98,7 @@ static void copy_box(const cs_plan *plan, int level, int64_t count, char *to, co
 
 static void copy_within_record(const cs_plan *plan, char *to, const char *from, int64_t offset, int64_t bytes)
 {
-    for (const struct cs_plan_field *field = plan->fields; bytes > 0; field++) {
+    for (const cs_field *field = plan->fields; bytes > 0; field++) {
         int64_t width = cs_min(field->width - offset, bytes);
         if (width > 0) {
             memcpy(cs_address(to, field->to + offset), cs_address(from, field->from + offset), (size_t)width);

@@ -82,7 +82,7 @@ static void join_fields(cs_pattern *to, cs_pattern *from, cs_plan *plan)
     plan->field_count = 0;
     for (int64_t left = to->record_size; left > 0;) {
         int64_t width = cs_min(a->width, b->width);
-        plan->fields[plan->field_count++] = (struct cs_plan_field){a->offset, b->offset, width};
+        plan->fields[plan->field_count++] = (cs_field){a->offset, b->offset, width};
         *a = (struct cs_pattern_field){a->offset + width, a->width - width};
         *b = (struct cs_pattern_field){b->offset + width, b->width - width};
         a += a->width == 0;

@@ -24,9 +24,7 @@ typedef struct {
     int axis_count, field_count;
     cs_axis axes[2 * CS_PATTERN_LOOPS + 2];  /* the innermost first */
     int64_t units[2 * CS_PATTERN_LOOPS + 3]; /* the stream's bytes in one step of each axis */
-    struct cs_plan_field {
-        int64_t to, from, width;
-    } fields[2 * CS_PATTERN_FIELDS];
+    cs_field fields[2 * CS_PATTERN_FIELDS];
 } cs_plan;
 
 void cs_pattern_of_run(int64_t size, cs_pattern *pattern);

@@ -1,5 +1,6 @@
 #include "datatype/runs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -96,6 +97,39 @@ void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *a
     }
 #endif
     FOR_WIDTH(width, strided, to, from, width, *axis);
+}
+
+static CS_INLINE void two_fields(char *to, const char *from, cs_field first, cs_field second, cs_axis axis,
+                                 int64_t first_unit, int64_t second_unit)
+{
+    enum { RECORDS_AHEAD = 24 };
+    /* Not the packed side: that may be a slot which another core holds. */
+    const bool packs = llabs(axis.from) > llabs(axis.to);
+    const int64_t stride = packs ? axis.from : axis.to;
+    const char *ahead = cs_address(packs ? from : to, RECORDS_AHEAD * stride);
+    for (int64_t i = 0; i < axis.count; i++) {
+        char *into = to + i * axis.to;
+        const char *out_of = from + i * axis.from;
+        __builtin_prefetch(cs_address(ahead, i * stride));
+        move(into + first.to, out_of + first.from, first.width, first_unit,
+             first.width == first_unit ? ONCE : TWICE);
+        move(into + second.to, out_of + second.from, second.width, second_unit,
+             second.width == second_unit ? ONCE : TWICE);
+    }
+}
+
+#define FOR_UNIT(width, loop, ...) \
+    ((width) < 8 ? loop(__VA_ARGS__, 4) : (width) < 16 ? loop(__VA_ARGS__, 8) : loop(__VA_ARGS__, 16))
+
+static CS_INLINE void two_fields_from(char *to, const char *from, const cs_field *fields, cs_axis axis,
+                                      int64_t first_unit)
+{
+    FOR_UNIT(fields[1].width, two_fields, to, from, fields[0], fields[1], axis, first_unit);
+}
+
+void cs_copy_two_fields(char *to, const char *from, const cs_field *fields, const cs_axis *axis)
+{
+    FOR_UNIT(fields[0].width, two_fields_from, to, from, fields, *axis);
 }
 
 static CS_INLINE void grid(char *to, const char *from, int64_t width, cs_axis inner, cs_axis outer,

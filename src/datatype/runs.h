@@ -39,7 +39,20 @@ typedef struct {
 /* Copies a run of `width` bytes at each step. */
 void cs_copy_strided(char *to, const char *from, int64_t width, const cs_axis *axis);
 
-/* The same for each step of `outer`. */
+/* A run of a record, counted from the record's two places. */
+typedef struct {
+    int64_t to, from, width;
+} cs_field;
+
+/* Whether the first two can be copied in one pass, by the function below. */
+static inline bool cs_fields_go_together(const cs_field *fields)
+{
+    return cs_min(fields[0].width, fields[1].width) >= 4 && cs_max(fields[0].width, fields[1].width) <= 32;
+}
+
+void cs_copy_two_fields(char *to, const char *from, const cs_field *fields, const cs_axis *axis);
+
+/* cs_copy_strided for each step of `outer`. */
 void cs_copy_grid(char *to, const char *from, int64_t width, const cs_axis *inner, const cs_axis *outer);
 
 /* Runs at listed offsets from `memory`, and the stream that they are packed into or unpacked from. */
