@@ -33,7 +33,8 @@ void cs_fill_long(cs_workspace *workspace, const cs_block *block, int64_t offset
 {
     if (cs_block_is_dense(block)) {
         const cs_filling filling = start(workspace, to, bytes);
-        (filling.room == to ? cs_copy_bulk : cs_copy_past_cache)(to, cs_block_at(block, offset), bytes);
+        (cs_habit_streams(&workspace->habit) ? cs_copy_past_cache
+                                             : cs_copy_bulk)(to, cs_block_at(block, offset), bytes);
         learn(&filling);
         return;
     }

@@ -9,7 +9,8 @@
 
 #include "coll/fill.h"
 
-enum { CS_LANES = 2 };
+/* A few of the longest pieces stay in a core's own cache. */
+enum { CS_LANES = 2, CS_LONG_PIECE = 64 * CS_KIB };
 
 /* How many pieces of a block are replies to `opposite`, which goes the other way. They follow the first
  * CS_LANES. */

@@ -4,7 +4,6 @@
 #include "coll/deliver.h"
 #include "coll/fill.h"
 #include "coll/fold.h"
-#include "coll/relay.h"
 
 /* Blocks lie at an even stride, which readers work out from the envelope's `largest`. It keeps them aligned
  * for any operation, and gives those above half a line lines of their own. */
@@ -19,11 +18,6 @@ static bool is_small(int members, int64_t stride)
     return (members - 1) * stride <= (int64_t)sizeof((cs_tray_line *)0)->payload;
 }
 
-static int seat_of(int sender, int receiver)
-{
-    return receiver - (receiver > sender);
-}
-
 /* A shorter block is fetched along with its envelope, from a tray. */
 enum { LONG_BLOCK = 1024 };
 
@@ -33,7 +27,8 @@ static char *hatch(const cs_channel *channel, int sender, int receiver)
 {
     const int owner = channel->hatches_swapped ? receiver : sender, other = sender + receiver - owner;
     const unsigned lines = CS_RIDE_BYTES / CS_CACHE_LINE / (unsigned)(channel->team->size - 1);
-    return cs_channel_desk(channel, owner)->hatches + (size_t)seat_of(owner, other) * lines * CS_CACHE_LINE;
+    return cs_channel_desk(channel, owner)->hatches +
+           (size_t)cs_peer_index(owner, other) * lines * CS_CACHE_LINE;
 }
 
 static void load_hatches(const cs_call *call)
@@ -59,10 +54,6 @@ bool cs_ride_fits(const cs_call *call)
 void cs_ride_load(cs_call *call)
 {
     const cs_channel *channel = call->channel;
-    if (!channel->has_desks) {
-        cs_relay_load(call);
-        return;
-    }
     const cs_flow *send = &call->send;
     const int size = channel->team->size, self = channel->team->member;
     const int64_t stride = stride_for(call->own.largest);
@@ -85,7 +76,7 @@ void cs_ride_load(cs_call *call)
     const cs_block *block = send->blocks;
     for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
         if (member != self && block->bytes)
-            cs_fill(call->workspace, block, 0, block->bytes, seats + seat_of(self, member) * stride);
+            cs_fill(call->workspace, block, 0, block->bytes, seats + cs_peer_index(self, member) * stride);
 }
 
 static inline const char *arrival(const cs_channel *channel, int sender)
@@ -95,7 +86,7 @@ static inline const char *arrival(const cs_channel *channel, int sender)
     if (stride >= LONG_BLOCK)
         return hatch(channel, sender, channel->team->member);
     const char *seats = is_small(channel->team->size, stride) ? tray->small_payload : tray->payload;
-    return seats + seat_of(sender, channel->team->member) * stride;
+    return seats + cs_peer_index(sender, channel->team->member) * stride;
 }
 
 /* The usual reduction: what cs_fold would do, without its questions. */
@@ -133,6 +124,7 @@ static void unpack_arrivals(const cs_call *call)
             cs_unpack(block, 0, block->bytes, arrival(channel, member));
             continue;
         }
+        /* In a small call, the questions of cs_copy_own_block would take longer than the copy. */
         const cs_block *own = &call->send.blocks[self];
         if (!receive->ordered || !call->send.ordered)
             cs_copy_own_block(call, 0, INT64_MAX);

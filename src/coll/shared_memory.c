@@ -1,4 +1,4 @@
-/* Shared memory. Small payloads ride with the envelope. Large ones are packed straight into the sender's ring
+/* Shared memory. Small payloads ride with the envelope. Large ones are packed straight into a slot of a ring
  * and unpacked, or folded, straight out of it, while the next piece is packed.
  *
  * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs
@@ -10,6 +10,7 @@
 #include "coll/algorithm.h"
 #include "coll/deliver.h"
 #include "coll/fold.h"
+#include "coll/lockstep.h"
 #include "coll/pipeline.h"
 #include "coll/ride.h"
 
@@ -32,7 +33,7 @@ static void prepare(cs_call *call)
     if (call->rides)
         return;
     *flags |= CS_NOT_RIDING;
-    if (reduces && !cs_pipeline_can_reduce(call))
+    if (reduces && !cs_lockstep_can_reduce(call))
         *flags |= CS_SLOTS_TOO_SMALL;
 }
 
@@ -44,7 +45,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     else if (!(call->agreed.flags & CS_NOT_RIDING))
         cs_ride_unload(call);
     else if (call->shape->family == CS_REDUCE_SCATTER)
-        cs_pipeline_reduce(call);
+        cs_lockstep_reduce(call);
     else
         cs_pipeline_blocks(call);
 }

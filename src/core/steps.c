@@ -4,6 +4,7 @@
 #include "check/fingerprint.h"
 #include "check/results.h"
 #include "check/table.h"
+#include "coll/relay.h"
 #include "coll/ride.h"
 #include "core/step.h"
 #include "transport/note.h"
@@ -30,7 +31,7 @@ static inline void fill_envelope(cs_visit *visit)
         describe_afresh(visit->memo);
     cs_fingerprint_occasion(call);
     if (call->rides)
-        cs_ride_load(call);
+        (call->channel->has_desks ? cs_ride_load : cs_relay_load)(call);
 }
 
 static CS_INLINE cs_outcome check(cs_visit *visit)

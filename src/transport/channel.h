@@ -67,6 +67,12 @@ void cs_channel_abandon(const cs_fittings *fittings);
 /* Gives back the desk and the tag. Local. */
 void cs_channel_detach(cs_channel *channel);
 
+/* Where `peer` stands among the members other than `member`. */
+static inline int cs_peer_index(int member, int peer)
+{
+    return peer - (peer > member);
+}
+
 /* That of a member of this rank's cell. */
 static inline cs_desk *cs_channel_desk(const cs_channel *channel, int member)
 {

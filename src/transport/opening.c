@@ -24,7 +24,7 @@ static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own
         if (member == self)
             continue;
         const cs_tray *tray = cs_channel_tray(channel, member, number);
-        const char *block = tray->payload + (self - (self > member)) * line->stride;
+        const char *block = tray->payload + cs_peer_index(member, self) * line->stride;
         const int foreseen =
             line->root < 0 || line->root == member ? (int)cs_min(line->stride, FORESEEN_BYTES) : 0;
         while (!has_come(tray, number, block, foreseen)) {
@@ -37,6 +37,14 @@ static bool collect_from_desks(const cs_channel *channel, const cs_envelope *own
     return true;
 }
 
+static bool collect_by_relay(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
+                             cs_envelope *agreed, cs_watch *watch)
+{
+    const bool met = cs_relay_exchange(channel, own, line, agreed, watch);
+    watch->waited_until = cs_ticks();
+    return met;
+}
+
 bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line,
                         cs_envelope *agreed, cs_watch *watch)
 {
@@ -45,9 +53,7 @@ bool cs_opening_collect(cs_channel *channel, const cs_envelope *own, const cs_tr
         return true;
     }
     const bool met = channel->has_desks ? collect_from_desks(channel, own, line, agreed, watch)
-                                        : cs_relay_exchange(channel, own, line, agreed, watch);
-    if (!channel->has_desks)
-        watch->waited_until = cs_ticks();
+                                        : collect_by_relay(channel, own, line, agreed, watch);
     if (!met)
         channel->broken = true;
     return met;

@@ -15,7 +15,7 @@ _Thread_local bool cs_is_cramped;
 
 static void give_way(unsigned pauses)
 {
-    if (cs_world.crowded || cs_is_cramped || pauses > TURNS_BEFORE_YIELDING)
+    if (cs_shares_processor() || pauses > TURNS_BEFORE_YIELDING)
         sched_yield();
 }
 
@@ -24,7 +24,7 @@ void cs_pause_long(unsigned pauses)
     if (!cs_world.crowded && (cs_is_cramped || pauses == CS_SPINS))
         cs_is_cramped = cs_board_shares_processor();
     /* The library may yield as well, and a crowded rank should look again after each turn of the others. */
-    if ((cs_world.crowded || cs_is_cramped) &&
+    if (cs_shares_processor() &&
         pauses % (cs_world.nodes > 1 ? TURNS_PER_POLL_BETWEEN_NODES : TURNS_PER_POLL)) {
         sched_yield();
         return;

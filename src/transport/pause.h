@@ -21,12 +21,17 @@ static inline void cs_prefetch_to_write(const char *address)
  * unbound ranks on a busy machine too. */
 extern _Thread_local bool cs_is_cramped;
 
+static inline bool cs_shares_processor(void)
+{
+    return cs_world.crowded || cs_is_cramped;
+}
+
 void cs_pause_long(unsigned pauses);
 
 /* One turn of a wait. *pauses starts at 0. True once the wait is no longer a brief spin. */
 static inline bool cs_pause(unsigned *pauses)
 {
-    if (++*pauses < CS_SPINS && !cs_world.crowded && !cs_is_cramped) {
+    if (++*pauses < CS_SPINS && !cs_shares_processor()) {
         if (*pauses < CS_TIGHT_SPINS)
             return false;
 #if defined(__x86_64__)
