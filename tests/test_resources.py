@@ -111,6 +111,13 @@ def test_ten_million_calls_leave_memory_flat(launch, transport):
     assert run.figure("growth") < MIB
 
 
+@measures_memory
+def test_the_trace_keeps_little_of_the_programs_heap(launch):
+    run = launch(PROGRAM, "briefly_used")
+    ONE_NODE.assert_served(run)
+    assert run.figure("each") < 500
+
+
 def test_nothing_is_left_in_dev_shm_after_sigkill(launch):
     def listing():
         """Without the MPI library's own segments, which other jobs on the machine make too."""

@@ -3,10 +3,10 @@
  * calls.
  *
  * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
- * Cost:    a round for every `aggregators` windows that hold data, with one small reduction and a message
- *          from each node to each aggregator; a system call for each run of the merged accesses, or for each
- *          window in a read; 2 MiB and two windows of scratch memory.
- * Best at: short pieces that interleave between ranks.
+ * Cost:    a round for every `aggregators` windows that hold data, between nodes with one small reduction
+ *          and a message from each node to each aggregator; a system call for each run of the merged
+ * accesses, or for each window in a read; 2 MiB and two windows of scratch memory. Best at: short pieces that
+ * interleave between ranks.
  */
 #include "io/two_phase.h"
 
@@ -105,7 +105,7 @@ static bool run_rounds(const cs_call *call, cs_parcel_errand errand, cs_hints as
         cs_stage_write(&rounds);
     if (errand == CS_TO_WRITE || !meets_each_round)
         meet(&rounds, INT64_MAX);
-call->access->conflict = rounds.conflict == INT64_MAX ? -1 : rounds.conflict;
+    call->access->conflict = rounds.conflict == INT64_MAX ? -1 : rounds.conflict;
     return true;
 }
 

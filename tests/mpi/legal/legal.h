@@ -14,6 +14,7 @@ enum { RANKS = 4 };
     X(empty_in_bytes) X(pairs_and_packed) X(unusual_types) X(reused_type_handles) \
     X(bottom) X(one_array) X(overlapping_sends) X(interleaved_columns) X(unaligned_bytes) \
     X(rotated_blocks) X(huge_element) X(other_numbers) X(same_bits) X(reused_operation_handles) \
+    X(lopsided_long_blocks) X(lopsided_short_blocks) \
     X(wildcard_receive) X(pending_transfers) X(nonblocking_between) X(nonblocking_never_waits) \
     X(threads) X(threads_make_communicators) \
     X(callback_at_free) X(callback_at_dup) X(callback_at_finalize) \

@@ -1,5 +1,6 @@
 /* Many communicators, and the shared memory that they take. */
 #include <glob.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,6 +112,17 @@ void made_and_freed(void)
     long long before = peak_bytes();
     make_use_and_free((int)parse_number(getenv("ROUNDS")) - 5000);
     print_largest("growth", peak_bytes() - before);
+}
+
+/* The heap that a freed communicator keeps while its events wait to be written. */
+void briefly_used(void)
+{
+    enum { COMMUNICATORS = 200 };
+    make_use_and_free(COMMUNICATORS);
+    await_trace();
+    const long long before = (long long)mallinfo2().uordblks;
+    make_use_and_free(COMMUNICATORS);
+    print_largest("each", ((long long)mallinfo2().uordblks - before) / COMMUNICATORS);
 }
 
 /* A call in `between` is on the world. The others are a rank's own, and cost no turn on a shared core. */

@@ -93,6 +93,21 @@ void failing_read(void)
     meet_error(__func__, READ, EIO, MPI_ERR_IO);
 }
 
+/* Of many windows that fail, only the first few hold bytes of rank 2's. */
+void early_failure(void)
+{
+    const off_t bytes = (off_t)COUNT * RANKS * 4;
+    lane mine = in_turn(RUN);
+    mine.first += RANK == 2 ? 0 : bytes / 8;
+    put_numbers(__func__, 2 * COUNT * RANKS);
+    MPI_File file = open_file(__func__, MPI_MODE_RDWR);
+    for (int turn = 0; turn < 2; turn++) {
+        disk_watch(__func__, (disk_state){.error = EIO, .bad_from = bytes - 4000, .bad_to = 2 * bytes});
+        EXPECT(attempt(file, __func__, turn ? READ : WRITE, ALL, mine) == MPI_ERR_IO);
+    }
+    recover(&file, __func__);
+}
+
 /* Each rank in turn loses its disk. Whoever's data it held must learn of it. */
 void one_rank_fails(void)
 {

@@ -8,7 +8,7 @@
 /* clang-format off */
 #define FAULT_CASES(X) \
     X(short_transfers) X(interruptions) X(no_space) X(over_quota) X(failing_read) X(one_rank_fails) \
-    X(error_handler) X(size_limit) X(sync_flushes) X(holes_are_not_written)
+    X(error_handler) X(size_limit) X(sync_flushes) X(holes_are_not_written) X(early_failure)
 
 #define WATCHED_CASES(X) \
     X(full_file_system) X(on_nfs) X(no_hints) X(hints_at_open) X(hints_at_set_view) X(hints_at_set_info) \
