@@ -37,18 +37,18 @@ typedef struct {
     cs_ring *ring;
     int index;
     char *data;
-} cs_slot;
+} cs_slot_ref;
 
-static inline cs_slot cs_lane_slot(const cs_channel *channel, int owner, cs_cut cut, int index)
+static inline cs_slot_ref cs_lane_slot(const cs_channel *channel, int owner, cs_cut cut, int index)
 {
     cs_ring *ring = cs_ring_of(channel, owner);
-    return (cs_slot){ring, index, cs_ring_slot(ring, cut, index)};
+    return (cs_slot_ref){ring, index, cs_ring_slot(ring, cut, index)};
 }
 
 /* Sends that piece of the block for `peer`, in a free slot of this rank's. */
-void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot);
+void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
 
 /* After reading that piece of the block from `peer`: replies in its slot, or frees it. */
-void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot slot);
+void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
 
 #endif

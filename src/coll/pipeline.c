@@ -15,7 +15,7 @@ static cs_cut cut_for_blocks(const cs_call *call)
     return (cs_cut){bytes, (int)cs_min(wanted, cs_min(CS_RING_SLOTS, CS_RING_BYTES / bytes))};
 }
 
-static cs_slot slot_in_round(const cs_call *call, int owner, cs_cut cut, int round, int64_t piece)
+static cs_slot_ref slot_in_round(const cs_call *call, int owner, cs_cut cut, int round, int64_t piece)
 {
     const int first = call->agreed.largest > cut.bytes ? CS_LANES * round : round;
     return cs_lane_slot(call->channel, owner, cut, (int)((first + piece) % cut.slots));
@@ -24,7 +24,8 @@ static cs_slot slot_in_round(const cs_call *call, int owner, cs_cut cut, int rou
 /* The cursor passes over the replies. */
 static bool try_send(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
-    const cs_slot slot = slot_in_round(call, call->channel->team->member, cut, cursor->round, cursor->piece);
+    const cs_slot_ref slot =
+        slot_in_round(call, call->channel->team->member, cut, cursor->round, cursor->piece);
     if (!cs_ring_shows(slot.ring, slot.index, 0))
         return false;
     cs_lane_start(call, cursor->peer, cursor->piece, cut.bytes, slot);
@@ -39,7 +40,7 @@ static bool try_receive(const cs_call *call, cs_cut cut, cs_cursor *cursor)
     const int self = call->channel->team->member, peer = cursor->peer;
     const int64_t piece = cursor->piece,
                   replies = cs_lane_replies(cs_flow_block(&call->send, peer), cut.bytes);
-    const cs_slot slot =
+    const cs_slot_ref slot =
         slot_in_round(call, cs_lane_is_in_receivers_ring(piece, replies) ? self : peer, cut, cursor->round,
                       cs_lane_is_reply(piece, replies) ? piece % CS_LANES : piece);
     if (!cs_ring_shows(slot.ring, slot.index, cs_ring_stamp(call->channel, self)))

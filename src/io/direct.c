@@ -1,8 +1,9 @@
 /* Direct access. Each rank reads or writes its own pieces, and waits for nobody.
  *
  * Serves:  any view, one that overlaps itself included; any layout in memory.
- * Cost:    a system call for each piece, but one a megabyte for a read of pieces that lie close together; 2
- * MiB of scratch memory. Best at: accesses that do not interleave, and long pieces.
+ * Cost:    a system call for each piece, but one a megabyte for a read of pieces that lie close together;
+ *          2 MiB of scratch memory.
+ * Best at: accesses that do not interleave, and long pieces.
  */
 #include "coll/algorithm.h"
 #include "coll/deliver.h"

@@ -5,8 +5,8 @@
  * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
  * Cost:    a round for every `aggregators` windows that hold data, between nodes with one small reduction
  *          and a message from each node to each aggregator; a system call for each run of the merged
- * accesses, or for each window in a read; 2 MiB and two windows of scratch memory. Best at: short pieces that
- * interleave between ranks.
+ *          accesses, or for each window in a read; 2 MiB and two windows of scratch memory.
+ * Best at: short pieces that interleave between ranks.
  */
 #include "io/two_phase.h"
 
