@@ -11,8 +11,8 @@ int64_t cs_lane_piece(int64_t largest, int64_t limit)
     return cs_min(limit, cs_round_up(cs_max(shortest, cs_divide_up(largest, pieces)), CS_CACHE_LINE));
 }
 
-static void send(const cs_call *call, int peer, int64_t offset, int64_t piece_bytes, cs_slot_ref slot,
-                 bool is_cached)
+static void hand_over(const cs_call *call, int peer, int64_t offset, int64_t piece_bytes, cs_found_slot slot,
+                      bool is_cached)
 {
     const cs_block *block = cs_flow_block(&call->send, peer);
     const int64_t bytes = cs_min(piece_bytes, block->bytes - offset);
@@ -23,17 +23,17 @@ static void send(const cs_call *call, int peer, int64_t offset, int64_t piece_by
     cs_ring_set(slot.ring, slot.index, cs_ring_stamp(call->channel, peer));
 }
 
-void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot)
+void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot)
 {
     bool *is_cached = &call->workspace->read_last[slot.index];
-    send(call, peer, piece * piece_bytes, piece_bytes, slot, *is_cached);
+    hand_over(call, peer, piece * piece_bytes, piece_bytes, slot, *is_cached);
     *is_cached = false;
 }
 
-void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot)
+void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot)
 {
-    if (piece + CS_LANES < cs_lane_replies(cs_flow_block(&call->send, peer), piece_bytes)) {
-        send(call, peer, (piece + CS_LANES) * piece_bytes, piece_bytes, slot, true);
+    if (piece + CS_LANES < cs_lane_pieces(cs_flow_block(&call->send, peer), piece_bytes)) {
+        hand_over(call, peer, (piece + CS_LANES) * piece_bytes, piece_bytes, slot, true);
         return;
     }
     if (slot.ring == cs_segment_at(call->workspace->ring))

@@ -12,22 +12,21 @@
 /* A few of the longest pieces stay in a core's own cache. */
 enum { CS_LANES = 2, CS_LONG_PIECE = 64 * CS_KIB };
 
-/* How many pieces of a block are replies to `opposite`, which goes the other way. They follow the first
- * CS_LANES. */
-static inline int64_t cs_lane_replies(const cs_block *opposite, int64_t piece_bytes)
+static inline int64_t cs_lane_pieces(const cs_block *block, int64_t piece_bytes)
 {
-    return cs_divide_up(opposite->bytes, piece_bytes);
+    return cs_divide_up(block->bytes, piece_bytes);
 }
 
-static inline bool cs_lane_is_reply(int64_t piece, int64_t replies)
+/* `opposite` counts the pieces that go the other way. Piece n answers their piece n - CS_LANES. */
+static inline bool cs_lane_is_reply(int64_t piece, int64_t opposite)
 {
-    return piece >= CS_LANES && piece - CS_LANES < replies;
+    return piece >= CS_LANES && piece - CS_LANES < opposite;
 }
 
 /* Otherwise it lies in the sender's. */
-static inline bool cs_lane_is_in_receivers_ring(int64_t piece, int64_t replies)
+static inline bool cs_lane_is_in_receivers_ring(int64_t piece, int64_t opposite)
 {
-    return cs_lane_is_reply(piece, replies) && piece / CS_LANES % 2;
+    return cs_lane_is_reply(piece, opposite) && piece / CS_LANES % 2;
 }
 
 /* The size of a piece, up to `limit`, for blocks of up to `largest`. It and `limit` are whole cache lines. */
@@ -37,18 +36,19 @@ typedef struct {
     cs_ring *ring;
     int index;
     char *data;
-} cs_slot_ref;
+} cs_found_slot;
 
-static inline cs_slot_ref cs_lane_slot(const cs_channel *channel, int owner, cs_cut cut, int index)
+/* That slot of the ring that `owner` showed in the last opening. */
+static inline cs_found_slot cs_lane_slot(const cs_channel *channel, int owner, cs_cut cut, int index)
 {
     cs_ring *ring = cs_ring_of(channel, owner);
-    return (cs_slot_ref){ring, index, cs_ring_slot(ring, cut, index)};
+    return (cs_found_slot){ring, index, cs_ring_slot(ring, cut, index)};
 }
 
 /* Sends that piece of the block for `peer`, in a free slot of this rank's. */
-void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
+void cs_lane_start(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
 
 /* After reading that piece of the block from `peer`: replies in its slot, or frees it. */
-void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
+void cs_lane_answer(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
 
 #endif

@@ -22,30 +22,30 @@ typedef struct {
     int64_t stretch;
 } reduction;
 
-static cs_slot_ref slot_in_step(const reduction *work, int64_t step, int owner, int other)
+static cs_found_slot slot_in_step(const reduction *work, int64_t step, int owner, int other)
 {
     const int first = (int)(step % CS_LANES) * (work->cut.slots / CS_LANES);
     return cs_lane_slot(work->call->channel, owner, work->cut, first + cs_peer_index(owner, other));
 }
 
-static cs_slot_ref slot_of_arrival(const reduction *work, int64_t step, int peer)
+static cs_found_slot slot_of_arrival(const reduction *work, int64_t step, int peer)
 {
     const int self = work->call->channel->team->member;
-    const int64_t replies = cs_lane_replies(cs_flow_block(&work->call->send, peer), work->stretch);
-    return cs_lane_is_in_receivers_ring(step, replies) ? slot_in_step(work, step, self, peer)
-                                                       : slot_in_step(work, step, peer, self);
+    const int64_t opposite = cs_lane_pieces(cs_flow_block(&work->call->send, peer), work->stretch);
+    return cs_lane_is_in_receivers_ring(step, opposite) ? slot_in_step(work, step, self, peer)
+                                                        : slot_in_step(work, step, peer, self);
 }
 
 static void send_step(const reduction *work, int64_t step)
 {
     const cs_call *call = work->call;
     const cs_team *team = call->channel->team;
-    if (cs_lane_is_reply(step, cs_lane_replies(cs_flow_block(&call->receive, team->member), work->stretch)))
+    if (cs_lane_is_reply(step, cs_lane_pieces(cs_flow_block(&call->receive, team->member), work->stretch)))
         return;
     for (int peer = team->remote.first; peer < team->remote.first + team->remote.size; peer++) {
         if (peer == team->member || cs_flow_block(&call->send, peer)->bytes <= step * work->stretch)
             continue;
-        const cs_slot_ref slot = slot_in_step(work, step, team->member, peer);
+        const cs_found_slot slot = slot_in_step(work, step, team->member, peer);
         cs_ring_await(slot.ring, slot.index, 0);
         cs_lane_start(call, peer, step, work->stretch, slot);
     }
@@ -65,7 +65,7 @@ static void fold_step(const reduction *work, int64_t step)
             cs_fold_add(&fold, NULL);
             continue;
         }
-        const cs_slot_ref slot = slot_of_arrival(work, step, peer);
+        const cs_found_slot slot = slot_of_arrival(work, step, peer);
         cs_ring_await(slot.ring, slot.index, cs_ring_stamp(call->channel, team->member));
         cs_fold_add(&fold, slot.data);
     }

@@ -15,7 +15,7 @@ static cs_cut cut_for_blocks(const cs_call *call)
     return (cs_cut){bytes, (int)cs_min(wanted, cs_min(CS_RING_SLOTS, CS_RING_BYTES / bytes))};
 }
 
-static cs_slot_ref slot_in_round(const cs_call *call, int owner, cs_cut cut, int round, int64_t piece)
+static cs_found_slot slot_in_round(const cs_call *call, int owner, cs_cut cut, int round, int64_t piece)
 {
     const int first = call->agreed.largest > cut.bytes ? CS_LANES * round : round;
     return cs_lane_slot(call->channel, owner, cut, (int)((first + piece) % cut.slots));
@@ -24,13 +24,13 @@ static cs_slot_ref slot_in_round(const cs_call *call, int owner, cs_cut cut, int
 /* The cursor passes over the replies. */
 static bool try_send(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
-    const cs_slot_ref slot =
+    const cs_found_slot slot =
         slot_in_round(call, call->channel->team->member, cut, cursor->round, cursor->piece);
     if (!cs_ring_shows(slot.ring, slot.index, 0))
         return false;
     cs_lane_start(call, cursor->peer, cursor->piece, cut.bytes, slot);
     if (cursor->piece == CS_LANES - 1)
-        cursor->piece += cs_lane_replies(cs_flow_block(&call->receive, cursor->peer), cut.bytes);
+        cursor->piece += cs_lane_pieces(cs_flow_block(&call->receive, cursor->peer), cut.bytes);
     cs_cursor_advance(cursor);
     return true;
 }
@@ -39,10 +39,10 @@ static bool try_receive(const cs_call *call, cs_cut cut, cs_cursor *cursor)
 {
     const int self = call->channel->team->member, peer = cursor->peer;
     const int64_t piece = cursor->piece,
-                  replies = cs_lane_replies(cs_flow_block(&call->send, peer), cut.bytes);
-    const cs_slot_ref slot =
-        slot_in_round(call, cs_lane_is_in_receivers_ring(piece, replies) ? self : peer, cut, cursor->round,
-                      cs_lane_is_reply(piece, replies) ? piece % CS_LANES : piece);
+                  opposite = cs_lane_pieces(cs_flow_block(&call->send, peer), cut.bytes);
+    const cs_found_slot slot =
+        slot_in_round(call, cs_lane_is_in_receivers_ring(piece, opposite) ? self : peer, cut, cursor->round,
+                      cs_lane_is_reply(piece, opposite) ? piece % CS_LANES : piece);
     if (!cs_ring_shows(slot.ring, slot.index, cs_ring_stamp(call->channel, self)))
         return false;
     cs_deliver(call, cursor->block, cs_cursor_offset(cursor), cs_cursor_bytes(cursor), slot.data);

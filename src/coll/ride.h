@@ -5,6 +5,7 @@
 
 #include "call/call.h"
 
+/* Whether all that this rank sends has room on the desks. */
 bool cs_ride_fits(const cs_call *call);
 
 /* Before the opening of a call that fits, on a channel with desks: packs the blocks for all other members. */

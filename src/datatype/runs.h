@@ -44,12 +44,13 @@ typedef struct {
     int64_t to, from, width;
 } cs_field;
 
-/* Whether the first two can be copied in one pass, by the function below. */
+/* Whether cs_copy_two_fields can take the first two. */
 static inline bool cs_fields_go_together(const cs_field *fields)
 {
     return cs_min(fields[0].width, fields[1].width) >= 4 && cs_max(fields[0].width, fields[1].width) <= 32;
 }
 
+/* Copies both at each step, in one pass. */
 void cs_copy_two_fields(char *to, const char *from, const cs_field *fields, const cs_axis *axis);
 
 /* cs_copy_strided for each step of `outer`. */

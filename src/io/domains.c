@@ -42,7 +42,7 @@ static int form_crews(cs_domains *domains, const int *world_ranks, const int *no
         crew->high = cs_max(crew->high, reach->high);
         domains->low = cs_min(domains->low, reach->low);
         domains->high = cs_max(domains->high, reach->high);
- domains->bytes += reach->bytes;
+        domains->bytes += reach->bytes;
     }
     return crews;
 }

@@ -22,9 +22,9 @@ typedef struct {
     int64_t window_bytes;
     int aggregators;
     int64_t low, high, bytes; /* of all accesses */
-    cs_crew_entry *crews; /* by member */
-    int *order;           /* aggregators first: one from each crew, then a second, and so on */
-    int *mates;           /* this rank's crew, by place */
+    cs_crew_entry *crews;     /* by member */
+    int *order;               /* aggregators first: one from each crew, then a second, and so on */
+    int *mates;               /* this rank's crew, by place */
     int mate_count;
 } cs_domains;
 
@@ -86,7 +86,8 @@ static inline bool cs_domains_have_mergers(const cs_domains *domains)
 static inline bool cs_domains_allow_drift(const cs_domains *domains)
 {
     enum { SPARSEST = 8 };
-    return domains->mate_count == domains->members && (domains->high - domains->low) / SPARSEST <= domains->bytes;
+    return domains->mate_count == domains->members &&
+           (domains->high - domains->low) / SPARSEST <= domains->bytes;
 }
 
 #endif

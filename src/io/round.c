@@ -76,7 +76,7 @@ void cs_round_run(cs_rounds *rounds, int64_t first_window)
     for (int64_t window = first_window; window < first_window + domains->aggregators; window++)
         if (cs_domains_aggregator(domains, window) == domains->self)
             cs_stage_open(rounds, &rounds->held, window);
-cs_merger merger = cs_merger_start(rounds);
+    cs_merger merger = cs_merger_start(rounds);
     unsigned pauses = 0;
     while (!cs_contributor_is_done(&contributor) || !cs_merger_is_done(&merger) ||
            !has_nothing_under_way(rounds)) {

@@ -13,7 +13,7 @@ void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains,
                      char *room);
 
 /* Collective: exchanges the windows from `first_window` on. Reads happen within it. What is to be written is
- * then in `held`, and the next round begins by writing it. */
+ * then in `held`, and the next round begins by writing it. After the last round the caller does. */
 void cs_round_run(cs_rounds *rounds, int64_t first_window);
 
 #endif

@@ -31,7 +31,7 @@ void cs_stage_serve(cs_rounds *rounds, cs_stage *stage, const cs_parcel *parcel,
 bool cs_stage_serve_mates(cs_rounds *rounds, cs_stage *stage);
 bool cs_stage_serve_distant(cs_rounds *rounds);
 
-/* Writes the marked bytes of the held window, and never a byte between them. */
+/* Writes the marked bytes of the held window, and never a byte between them. None is marked then. */
 void cs_stage_write(cs_rounds *rounds);
 
 #endif

@@ -3,9 +3,10 @@
  * calls.
  *
  * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
- * Cost:    a round for every `aggregators` windows that hold data, between nodes with one small reduction
- *          and a message from each node to each aggregator; a system call for each run of the merged
- *          accesses, or for each window in a read; 2 MiB and two windows of scratch memory.
+ * Cost:    a round for every `aggregators` windows that hold data; in each, between nodes, a message from
+ *          each node to each aggregator, and there or for a sparse access one small reduction; a system call
+ *          for each run of the merged accesses, or for each window in a read; 2 MiB and two windows of
+ *          scratch memory.
  * Best at: short pieces that interleave between ranks.
  */
 #include "io/two_phase.h"

@@ -1,7 +1,8 @@
 /* A desk: the shared memory in which one rank lays out its envelopes and small payloads for one communicator.
  *
  * Openings alternate between two trays. A rank fills a tray again only after it has seen everyone's next
- * envelope, and by then all have finished reading.
+ * envelope, and by then all have finished reading. Of the two hatches of a pair of ranks, each writes into
+ * one and reads the other. They swap once a call has read from hatches, which all members know or none does.
  */
 #ifndef CS_TRANSPORT_DESK_H
 #define CS_TRANSPORT_DESK_H

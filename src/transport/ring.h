@@ -2,7 +2,7 @@
  *
  * It belongs to a calling thread, not to a communicator, so all communicators share the same warm megabyte.
  * Each call cuts it into slots of an agreed size. The owner fills a free slot and stamps it for one reader,
- * who frees it.
+ * who frees it or replies in it.
  */
 #ifndef CS_TRANSPORT_RING_H
 #define CS_TRANSPORT_RING_H
