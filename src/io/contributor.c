@@ -80,7 +80,7 @@ static bool contribute_to_self(cs_contributor *contributor)
         return false;
     cs_parcel *parcel = rounds->own_parcel;
     describe_next(contributor, parcel, CS_LARGEST_SLOT);
-    if (parcel->bytes && cs_block_is_dense(access->memory) && !cs_outgrows_cache(rounds->call)) {
+    if (parcel->bytes && cs_block_is_dense(access->memory)) {
         cs_stage_serve(rounds, stage, parcel, cs_block_at(access->memory, parcel->stream - access->start));
     } else {
         pack_own(access, parcel);
