@@ -75,13 +75,13 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     uint64_t capacity = 1;
     while (capacity < quota && capacity < MAX_RECORDS)
         capacity *= 2;
-    /* All rings of a job together take about a quarter of trace.max_bytes. */
+    /* A page fault costs more than recording the calls that fill the page. All rings of a job together take
+     * about a quarter of trace.max_bytes. */
     ring_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
-    void *memory = mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory =
+        mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (memory == MAP_FAILED)
         return;
-    /* A fault for each small page costs more than recording the calls that fill it. */
-    madvise(memory, ring_bytes, MADV_HUGEPAGE);
     cs_event_file_start(world_rank, node, max_bytes);
     cs_queue.records = memory;
     cs_queue.mask = capacity - 1;
