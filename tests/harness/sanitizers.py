@@ -9,8 +9,12 @@ from . import BUILD, COMMAND, LIBRARY
 
 # Names cost each process much time, and the MPI library always leaks. So they are looked up here.
 COMMON = "symbolize=0:abort_on_error=1:allocator_may_return_null=1"
+# GCC 12's runtime guesses the bounds of a loaded library's thread-local block from its address. Where the
+# heap's layout misleads it, the leak check crashes at exit.
+NO_GUESSING = "intercept_tls_get_addr=0"
 OPTIONS = {
-    "ASAN_OPTIONS": f"{COMMON}:malloc_context_size=6:quarantine_size_mb=16:verify_asan_link_order=0",
+    "ASAN_OPTIONS": f"{COMMON}:{NO_GUESSING}:malloc_context_size=6:quarantine_size_mb=16:"
+                    "verify_asan_link_order=0",
     "LSAN_OPTIONS": "exitcode=0",
     "TSAN_OPTIONS": "allocator_may_return_null=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
