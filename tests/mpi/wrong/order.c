@@ -127,6 +127,11 @@ static int two_threads_on_one_communicator(trial *t)
     if (t->rank == 0) {
         pthread_t thread;
         EXPECT(pthread_create(&thread, NULL, call_in_thread, &first) == 0);
+#ifdef __SANITIZE_THREAD__
+        /* The refused thread unwinds its stack. As it ends, libunwind takes a lock after ThreadSanitizer has
+         * let go of it, which crashes. So the main thread comes second. */
+        nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+#endif
         if (t->wrong)
             call_in_thread(&second);
         EXPECT(pthread_join(thread, NULL) == 0);
