@@ -56,8 +56,8 @@ static void fold_step(const reduction *work, int64_t step)
     const cs_call *call = work->call;
     const cs_team *team = call->channel->team;
     const int first = team->remote.first, last = first + team->remote.size - 1;
-    const int64_t bytes = cs_min(work->stretch, call->receive.bytes - step * work->stretch);
-    if (bytes <= 0)
+    const int64_t bytes = cs_fold_slice(call->receive.blocks, step * work->stretch, work->stretch);
+    if (!bytes)
         return;
     cs_fold fold = cs_fold_begin(call, step * work->stretch, bytes, true);
     for (int peer = last; peer >= first; peer--) {

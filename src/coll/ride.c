@@ -31,16 +31,6 @@ static char *hatch(const cs_channel *channel, int sender, int receiver)
            (size_t)cs_peer_index(owner, other) * lines * CS_CACHE_LINE;
 }
 
-static void load_hatches(const cs_call *call)
-{
-    const cs_flow *send = &call->send;
-    const int self = call->channel->team->member;
-    const cs_block *block = send->blocks;
-    for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
-        if (member != self && block->bytes)
-            cs_fill(call->workspace, block, 0, block->bytes, hatch(call->channel, self, member));
-}
-
 bool cs_ride_fits(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
@@ -64,19 +54,17 @@ void cs_ride_load(cs_call *call)
     call->line.root = call->root;
     if (!send->bytes)
         return;
-    if (stride >= LONG_BLOCK) {
-        load_hatches(call);
-        return;
-    }
+    const bool is_long = stride >= LONG_BLOCK;
     char *seats = call->line.payload;
-    if (!is_small(size, stride)) {
+    if (!is_long && !is_small(size, stride)) {
         seats = cs_channel_tray(channel, self, channel->tray_number + 1)->payload;
         call->line.ridden = (int)((size - 1) * stride);
     }
     const cs_block *block = send->blocks;
     for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
         if (member != self && block->bytes)
-            cs_fill(call->workspace, block, 0, block->bytes, seats + cs_peer_index(self, member) * stride);
+            cs_fill(call->workspace, block, 0, block->bytes,
+                    is_long ? hatch(channel, self, member) : seats + cs_peer_index(self, member) * stride);
 }
 
 static inline const char *arrival(const cs_channel *channel, int sender)

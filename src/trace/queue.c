@@ -90,7 +90,7 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
 }
 
 /* A tree that waited here would keep dozens of small chunks out of the calling thread's malloc cache. While
- * that cache has room, glibc before 2.38 takes fresh pages for each large memalign, as FFTW makes them. */
+ * that cache has room, glibc 2.36 takes fresh pages for each large memalign, as FFTW makes them. */
 void cs_queue_announce(json_t *heading)
 {
     char *text = cs_event_file_spell_heading(heading);
