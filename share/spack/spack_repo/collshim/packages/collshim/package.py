@@ -20,6 +20,7 @@ class Collshim(AutotoolsPackage):
 
     depends_on("mpi@3:")
     depends_on("jansson@2.12:")
+    depends_on("uthash", type="build")
     depends_on("elfutils")
     depends_on("libunwind")
 
