@@ -27,5 +27,6 @@ include tests/mpi/wrong/local.am
 include tests/mpi/file/local.am
 include tests/fuzz/local.am
 include tests/mpi/newer/local.am
+include tests/mpi/device/local.am
 include tests/mpi/faults/local.am
 include tests/mpi/hunger/local.am

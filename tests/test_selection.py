@@ -5,7 +5,6 @@ import json
 import pytest
 
 from harness import ACROSS_NODES, BUILD, CALLS, ON_ONE_NODE
-from harness.run import names
 
 PROGRAM = "tests/mpi/scripted"
 RANKS = 4
@@ -172,17 +171,3 @@ def test_a_bad_config_stops_the_job_at_init(launch, tmp_path, text, mentions):
     assert (run.status, run.stdout) == (BAD_CONFIG, "")
     assert run.stderr.count("bad.json") == 1, run.stderr
     assert [word for word in mentions if word not in run.stderr] == [], run.stderr
-
-
-@pytest.mark.parametrize("config, ours", [
-    ({}, ON_ONE_NODE),
-    ({"transport": {"pretend_nodes": 2}}, ACROSS_NODES),
-    ({"check": {"calls": "none"}}, ON_ONE_NODE),
-], ids=["one_node", "two_nodes", "checks_off"])
-def test_device_memory_on_one_rank_sends_the_call_to_the_library_on_all(launch, config, ours):
-    driver = BUILD / "tests/mpi/.libs/libcuda.so.1"
-    run = launch("tests/mpi/device_memory", driver, ranks=RANKS, config=config)
-    on_host = [names(ours[call]) for call in CALLS]
-    expected = on_host + [{"library"}] * 2 * len(CALLS) + on_host
-    assert all(name in allowed for name, allowed in zip(chosen(run), expected, strict=True)), chosen(run)
-    assert "GPU" in chosen(run, "why")[len(CALLS)]

@@ -1,26 +1,21 @@
 #include "call/device.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
 
+#include "call/device_runtime.h"
 #include "call/flow.h"
 
-/* From the CUDA driver API, whose header the build does not need. */
-enum {
-    CUDA_SUCCESS = 0,
-    CUDA_INVALID_VALUE = 1,
-    CUDA_NOT_INITIALIZED = 3,
-    CUDA_MEMORY_TYPE = 2,
-    CUDA_HOST_MEMORY = 1
-};
-typedef int cuda_query(void *value, int attribute, unsigned long long address);
+static const cs_device_runtime *const runtimes[] = {&cs_device_cuda, &cs_device_rocm, &cs_device_level_zero};
+enum { RUNTIME_COUNT = CS_LENGTH(runtimes) };
+
+/* A runtime that is loaded but not bound cannot be asked, so any address may be its own. */
+enum { ABSENT, UNBOUND, BOUND };
+static atomic_int states[RUNTIME_COUNT];
 
 atomic_bool cs_device_runtime_seen;
 
 static _Atomic unsigned long long loads_seen;
-static cuda_query *_Atomic ask_cuda;
-static atomic_bool has_rocm;
 
 static int read_loads(struct dl_phdr_info *module, size_t size, void *loads)
 {
@@ -29,39 +24,47 @@ static int read_loads(struct dl_phdr_info *module, size_t size, void *loads)
     return 1;
 }
 
-/* The handles stay open, so that a runtime cannot be unloaded under a query. */
-static void open_runtimes(void)
+/* The handle stays open, so that the runtime cannot be unloaded under a query. One thread binds it, and no
+ * other waits for that: it may hold the loader's lock, in a constructor. */
+static void open_runtime(int index)
 {
-    void *cuda = ask_cuda ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (cuda) {
-        cuda_query *query;
-        *(void **)&query = dlsym(cuda, "cuPointerGetAttribute");
-        ask_cuda = query;
-    }
-    if (!has_rocm && dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD))
-        has_rocm = true;
+    void *library = dlopen(runtimes[index]->soname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return;
+    cs_device_runtime_seen = true;
+    if (atomic_compare_exchange_strong(&states[index], &(int){ABSENT}, UNBOUND) &&
+        runtimes[index]->bind(library))
+        states[index] = BOUND;
 }
 
 void cs_device_look_for_runtimes(void)
 {
     unsigned long long loads = 0;
     dl_iterate_phdr(read_loads, &loads);
-    if (loads != loads_seen) {
-        open_runtimes();
-        cs_device_runtime_seen = ask_cuda || has_rocm;
-        loads_seen = loads;
-    }
+    if (loads == loads_seen)
+        return;
+    for (int index = 0; index < RUNTIME_COUNT; index++)
+        if (states[index] == ABSENT)
+            open_runtime(index);
+    dlerror(); /* the program's next dlerror must not tell of these lookups */
+    loads_seen = loads;
 }
 
-static bool is_host_memory(intptr_t address)
+static bool may_be_device_memory(intptr_t address)
 {
-    if (has_rocm)
-        return false;
-    unsigned memory = 0;
-    int result = ask_cuda(&memory, CUDA_MEMORY_TYPE, (unsigned long long)address);
-    /* The driver calls an address that it never saw an invalid value. */
-    return result == CUDA_SUCCESS ? memory == CUDA_HOST_MEMORY
-                                  : result == CUDA_INVALID_VALUE || result == CUDA_NOT_INITIALIZED;
+    for (int index = 0; index < RUNTIME_COUNT; index++) {
+        const int state = states[index];
+        if (state == UNBOUND || (state == BOUND && runtimes[index]->may_hold(cs_address(NULL, address))))
+            return true;
+    }
+    return false;
+}
+
+/* The pieces of a type can lie in several allocations. */
+static bool holds_block(const cs_block *block)
+{
+    return may_be_device_memory(cs_block_low(block)) ||
+           (!cs_block_is_dense(block) && may_be_device_memory(cs_block_high(block) - 1));
 }
 
 bool cs_device_holds(const cs_flow *flow)
@@ -69,10 +72,17 @@ bool cs_device_holds(const cs_flow *flow)
     if (!flow->bytes)
         return false;
     if (flow->shape->spread < CS_PLACED)
-        return !is_host_memory(flow->low) || !is_host_memory(flow->high - 1);
+        return may_be_device_memory(flow->low) || may_be_device_memory(flow->high - 1);
     /* Displacements can reach from one allocation into another. */
     for (const cs_block *block = flow->blocks; block < flow->blocks + flow->count; block++)
-        if (block->bytes && !is_host_memory(cs_block_low(block)))
+        if (block->bytes && holds_block(block))
             return true;
     return false;
+}
+
+void cs_device_stop(void)
+{
+    for (int index = 0; index < RUNTIME_COUNT; index++)
+        if (states[index] == BOUND && runtimes[index]->stop)
+            runtimes[index]->stop();
 }

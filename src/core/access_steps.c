@@ -90,6 +90,8 @@ static cs_outcome select_and_move(cs_visit *visit, const cs_choice **choice)
             return outcome;
         }
     }
+    if (algorithm)
+        cs_asan_check(call);
     if (algorithm && call->agreed.largest)
         algorithm->run(call, selection->parameters);
     if (access->declined)

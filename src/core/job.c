@@ -7,6 +7,8 @@
 
 #include "base/clock.h"
 #include "base/real.h"
+#include "call/asan.h"
+#include "call/device.h"
 #include "check/ending.h"
 #include "check/stall.h"
 #include "coll/table.h"
@@ -139,6 +141,7 @@ static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
     cs_notes_stop();
     cs_workspaces_stop();
     cs_segment_stop();
+    cs_device_stop();
     cs_types_stop();
     cs_world_stop();
     return MPI_SUCCESS;
@@ -159,6 +162,7 @@ void cs_job_start(void)
     cs_tools_survey();
     start_shared_memory();
     cs_select_start();
+    cs_asan_start();
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.
      */
     int key;

@@ -3,6 +3,7 @@
 #define CS_CORE_STEP_H
 
 #include "base/clock.h"
+#include "call/asan.h"
 #include "call/device.h"
 #include "check/ending.h"
 #include "core/agree.h"

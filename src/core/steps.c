@@ -63,6 +63,7 @@ static cs_outcome move(cs_call *call, const cs_selection_memo *selection)
 {
     if (!selection->selection.algorithm)
         return (cs_outcome){.ruling = CS_TO_LIBRARY};
+    cs_asan_check(call);
     if (call->agreed.largest && cs_settings->check.results && cs_checks_are_on())
         return run_and_compare(call, selection);
     if (call->agreed.largest)
