@@ -1,9 +1,9 @@
 #include "call/describe.h"
 
-#include "base/real.h"
 #include "call/moves.h"
 #include "call/reductions.h"
 #include "call/sides.h"
+#include "transport/service.h"
 
 static bool read_root(cs_call *call)
 {
@@ -91,7 +91,8 @@ void cs_describe_remote_parts(cs_call *call)
 {
     const cs_team *team = call->channel->team;
     int64_t *parts = cs_describe_spare_room(call);
-    cs_real.Allgather(&call->receive.bytes, 1, MPI_INT64_T, parts, 1, MPI_INT64_T, call->arguments->comm);
+    cs_service_allgather(cs_service_of(call->channel), &call->receive.bytes, sizeof *parts, parts);
+    parts += team->remote.first;
     call->send.peers = team->remote;
     call->send.count = team->remote.size;
     const cs_type *type = call->vector.type;

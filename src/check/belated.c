@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "base/real.h"
 #include "check/alone.h"
 #include "check/ending.h"
 #include "check/table.h"
@@ -51,21 +50,19 @@ static cs_outcome report_from_sums(const cs_call *call, cs_code code, int second
     return (cs_outcome){.ruling = cs_report_alone(&draft, call), .code = code};
 }
 
-static cs_outcome hold_inquiry(cs_call *call, cs_arguments *past, cs_code code)
+static cs_outcome hold_inquiry(cs_call *call, cs_code code)
 {
     const int seconds =
         severity_of(call, code) == CS_SEVERITY_ERROR ? SECONDS_FOR_ERROR : SECONDS_FOR_WARNING;
-    past->comm = cs_muster(call->channel, call->sequence, seconds);
-    if (past->comm == MPI_COMM_NULL)
+    if (!cs_muster(call->channel, call->sequence, seconds))
         return report_from_sums(call, code, seconds);
     const cs_outcome outcome = cs_inquire(call);
     if (outcome.ruling == CS_ABORT)
-        cs_end_job(past->comm);
-    cs_real.Comm_free(&past->comm);
+        cs_end_job_together(call);
     return outcome;
 }
 
-cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leniency *leniency)
+cs_outcome cs_judge_belatedly(cs_call *call, cs_belated_leniency *leniency)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     const uint64_t key = cs_precedent_key(&call->agreed);
@@ -80,7 +77,7 @@ cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leni
         (muted || leniency->count == CS_PRECEDENTS ||
          (code == CS_CODE_TYPE_ALIAS && (call->agreed.flags & CS_USES_PACKED))))
         return (cs_outcome){.ruling = CS_PROCEED};
-    const cs_outcome outcome = hold_inquiry(call, past, code);
+    const cs_outcome outcome = hold_inquiry(call, code);
     pthread_mutex_lock(&lock);
     if (leniency->count < CS_PRECEDENTS && !call->agreed.call) {
         leniency->precedents[leniency->count] = (cs_precedent){key, outcome};

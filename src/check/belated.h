@@ -14,8 +14,7 @@ typedef struct {
     atomic_int count;
 } cs_belated_leniency;
 
-/* For a suspicious call whose arguments are `past`, which this changes. Ends the job where that is the
- * ruling. */
-cs_outcome cs_judge_belatedly(cs_call *call, cs_arguments *past, cs_belated_leniency *leniency);
+/* For a suspicious call that the program has started. Ends the job where that is the ruling. */
+cs_outcome cs_judge_belatedly(cs_call *call, cs_belated_leniency *leniency);
 
 #endif

@@ -2,8 +2,15 @@
 
 #include <inttypes.h>
 
-#include "base/real.h"
 #include "call/access.h"
+
+/* Collective. The lowest member above `after` that writes the byte. */
+static int next_writer(const cs_inquiry *inquiry, bool writes_it, int after)
+{
+    int next = writes_it && inquiry->team->member > after ? inquiry->team->member : inquiry->team->size;
+    cs_service_allreduce(inquiry->service, &next, 1, MPI_INT, MPI_MIN);
+    return next;
+}
 
 cs_outcome cs_report_conflict(cs_call *call)
 {
@@ -13,15 +20,16 @@ cs_outcome cs_report_conflict(cs_call *call)
     cs_inquiry inquiry;
     if (!cs_inquiry_open(&inquiry, call))
         return cs_inquiry_close(&inquiry);
-    int up_to_here, writers;
-    cs_real.Scan(&writes_it, &up_to_here, 1, MPI_INT, MPI_SUM, inquiry.meeting);
-    cs_real.Allreduce(&writes_it, &writers, 1, MPI_INT, MPI_SUM, inquiry.meeting);
+    const int self = inquiry.team->member, first = next_writer(&inquiry, writes_it, -1),
+              second = next_writer(&inquiry, writes_it, first);
+    int writers = writes_it;
+    cs_service_allreduce(inquiry.service, &writers, 1, MPI_INT, MPI_SUM);
     cs_draft draft = cs_draft_begin(CS_CODE_WRITE_CONFLICT, CS_SEVERITY_WARNING);
-    if (writes_it && up_to_here <= 2)
+    if (self == first || self == second)
         cs_draft_self(&draft, call, 0, "buf", -1,
                       "writes byte %" PRId64 " of the file, as byte %" PRId64 " of %s", byte, before,
                       cs_name_block(access->memory).text);
-    if (writes_it && up_to_here == 1) {
+    if (self == first) {
         if (writers > 2)
             cs_draft_detail(&draft, "%d more rank%s it too.", writers - 2,
                             writers == 3 ? " writes" : "s write");

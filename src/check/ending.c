@@ -5,6 +5,7 @@
 
 #include "base/real.h"
 #include "trace/run.h"
+#include "transport/mail.h"
 
 /* MPI_Abort can overtake output that is still on its way to the launcher. */
 enum { DRAIN_MICROSECONDS = 100000, LEADER_SECONDS = 10 };
@@ -24,9 +25,13 @@ void cs_end_job(MPI_Comm present)
 
 void cs_end_job_together(const cs_call *call)
 {
-    /* A pending wildcard receive of the program's must not catch the summary's messages. */
+    const cs_team *team = call->channel->team;
+    MPI_Group world, members;
     MPI_Comm present;
-    cs_real.Comm_split(cs_team_meet(call->channel->team, call->arguments->comm), 0, 0, &present);
+    PMPI_Comm_group(cs_world.comm, &world);
+    PMPI_Group_incl(world, team->size, team->world_ranks, &members);
+    /* Open MPI sends this call's messages with the caller's tag. */
+    cs_real.Comm_create_group(cs_world.comm, members, CS_CREATE_GROUP_TAG, &present);
     cs_end_job(present);
 }
 

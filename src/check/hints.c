@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include "base/real.h"
-
 const char cs_hint_call_order[] = "every rank of a communicator must make the same collective calls on it, "
                                   "in the same order, and blocking calls never match nonblocking ones. Look "
                                   "for a branch on the rank, or a loop whose length differs between ranks.";
@@ -182,12 +180,11 @@ static const struct {
 
 static bool all_mirror_their_counts(const cs_inquiry *inquiry)
 {
-    int mirrored = true;
+    bool mirrored = true;
     for (int member = 0; member < inquiry->team->size; member++)
         mirrored &= cs_flow_block(&inquiry->call->send, member)->bytes ==
                     cs_flow_block(&inquiry->call->receive, member)->bytes;
-    cs_real.Allreduce(MPI_IN_PLACE, &mirrored, 1, MPI_INT, MPI_LAND, inquiry->meeting);
-    return mirrored;
+    return cs_service_all(inquiry->service, mirrored);
 }
 
 const char *cs_hint_for_pair(const cs_inquiry *inquiry, const cs_comparison *found)

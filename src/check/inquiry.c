@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "base/real.h"
 #include "call/access.h"
 
 enum { REPORTER = 0 };
@@ -11,9 +10,7 @@ enum { REPORTER = 0 };
 void *cs_inquiry_allocate(cs_inquiry *inquiry, size_t bytes)
 {
     void *memory = calloc(1, bytes ? bytes : 1);
-    int all = memory != NULL;
-    cs_real.Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, inquiry->meeting);
-    if (all)
+    if (cs_service_all(inquiry->service, memory != NULL))
         return memory;
     free(memory);
     inquiry->outcome.ruling = CS_TO_LIBRARY;
@@ -30,15 +27,15 @@ static void collect_drafts(cs_inquiry *inquiry, cs_draft *draft)
     char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
     for (int speaker = REPORTER; speaker < size;) {
         speaker = own && self > speaker ? self : size;
-        cs_real.Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, inquiry->meeting);
+        cs_service_allreduce(inquiry->service, &speaker, 1, MPI_INT, MPI_MIN);
         if (speaker == size)
             break;
         int length = own ? (int)strlen(own) : 0;
-        cs_real.Bcast(&length, 1, MPI_INT, speaker, inquiry->meeting);
+        cs_service_bcast(inquiry->service, &length, sizeof length, speaker);
         char *text = cs_inquiry_allocate(inquiry, (size_t)length);
         if (!text)
             break;
-        cs_real.Bcast(self == speaker ? own : text, length, MPI_CHAR, speaker, inquiry->meeting);
+        cs_service_bcast(inquiry->service, self == speaker ? own : text, (size_t)length, speaker);
         json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
         cs_draft_merge(draft, body);
         json_decref(body);
@@ -60,7 +57,7 @@ void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft)
         verdict.ruling = (int)cs_draft_file(draft, inquiry->call, &filed);
     }
     json_decref(draft->body);
-    cs_real.Bcast(&verdict, 2, MPI_INT, REPORTER, inquiry->meeting);
+    cs_service_bcast(inquiry->service, &verdict, sizeof verdict, REPORTER);
     if (filed && inquiry->findings < CS_MOST_FINDINGS)
         outcome->filed[inquiry->findings++] = filed;
     inquiry->is_over |= verdict.is_error;
@@ -108,10 +105,10 @@ void cs_inquiry_report_faults(cs_inquiry *inquiry)
 bool cs_inquiry_open(cs_inquiry *inquiry, cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    *inquiry = (cs_inquiry){.call = call,
-                            .team = team,
-                            .meeting = call->arguments->is_past ? call->arguments->comm
-                                                                : cs_team_meet(team, call->arguments->comm)};
+    *inquiry = (cs_inquiry){.call = call, .team = team, .service = cs_service_of(call->channel)};
+    /* Another thread may be in a later call on the communicator by now. */
+    if (call->arguments->is_past)
+        inquiry->service.serial = call->sequence;
     inquiry->statements = cs_inquiry_allocate(inquiry, (size_t)team->size * sizeof(cs_statement));
     return inquiry->statements != NULL;
 }
@@ -135,14 +132,11 @@ void cs_inquiry_hear_statements(cs_inquiry *inquiry)
         own.etype_extent = view->native ? (uint64_t)view->etype->extent : 0;
         own.etype = cs_mix(view->etype->exact, (uint64_t)view->etype->size);
     }
-    cs_real.Allgather(&own, sizeof own, MPI_BYTE, inquiry->statements, sizeof own, MPI_BYTE,
-                      inquiry->meeting);
+    cs_service_allgather(inquiry->service, &own, sizeof own, inquiry->statements);
 }
 
 cs_outcome cs_inquiry_close(cs_inquiry *inquiry)
 {
     free(inquiry->statements);
-    if (!inquiry->call->arguments->is_past)
-        cs_team_part(inquiry->team, inquiry->meeting);
     return inquiry->outcome;
 }

@@ -1,11 +1,12 @@
 /* An inquiry: the slow, exact exchange that names what the envelope's sums have only shown to exist.
  *
- * All members are known to be in it, so it may use the library's collectives on the program's communicator.
+ * All members are known to be in it, so it may use service collectives.
  */
 #ifndef CS_CHECK_INQUIRY_H
 #define CS_CHECK_INQUIRY_H
 
 #include "check/finding.h"
+#include "transport/service.h"
 
 /* What a member says of its call. */
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     cs_call *call;
     const cs_team *team;
-    MPI_Comm meeting; /* ranked by member */
+    cs_service service;
     cs_statement *statements;
     cs_outcome outcome;
     int findings;

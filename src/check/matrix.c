@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/real.h"
-
 enum { MOST = 8, SIDES = 2 };
 
 typedef struct {
@@ -103,8 +101,7 @@ void cs_draft_matrices(const cs_inquiry *inquiry, cs_draft *draft, const cs_comp
             (cell){{found->claims[sender].peer_sends, found->claims[team->size + sender].peer_expects},
                    found->grades[sender] >= CS_PAIR_OTHER_TYPES};
     matrices both = {.team = team};
-    cs_real.Gather(column, sizeof column, MPI_BYTE, both.cells, sizeof column, MPI_BYTE, found->receiver,
-                   inquiry->meeting);
+    cs_service_allgather(inquiry->service, column, sizeof column, both.cells);
     if (team->member != found->receiver)
         return;
     both.in_bytes = sizes_vary(&both);

@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/real.h"
-
 /* Signatures travel in these units, which keeps them aligned and their offsets small. */
 typedef uint64_t word;
 
@@ -28,7 +26,9 @@ static cs_claims *exchange_claims(cs_inquiry *inquiry, const cs_pairing *pairing
     for (int member = 0; member < size; member++)
         own[member] = (cs_claims){claim_of(pairing->sent_to(inquiry->call, member)),
                                   claim_of(pairing->expected_from(inquiry->call, member))};
-    cs_real.Alltoall(own, sizeof *own, MPI_BYTE, claims, sizeof *claims, MPI_BYTE, inquiry->meeting);
+    for (int distance = 0; distance < size; distance++)
+        cs_service_shift(inquiry->service, distance, &own[cs_team_ahead(inquiry->team, distance)],
+                         sizeof *own, &claims[cs_team_ahead(inquiry->team, -distance)], sizeof *claims);
     return claims;
 }
 
@@ -74,8 +74,12 @@ static bool exchange_signatures(cs_inquiry *inquiry, const cs_pairing *pairing, 
         const void *signature = cs_signature_of(pairing->sent_to(inquiry->call, member)->type, &bytes);
         memcpy(outgoing + send_offsets[member], signature, bytes);
     }
-    cs_real.Alltoallv(outgoing, send_counts, send_offsets, MPI_UINT64_T, words, counts, offsets, MPI_UINT64_T,
-                      inquiry->meeting);
+    for (int distance = 0; distance < size; distance++) {
+        const int to = cs_team_ahead(inquiry->team, distance), from = cs_team_ahead(inquiry->team, -distance);
+        cs_service_shift(inquiry->service, distance, outgoing + send_offsets[to],
+                         (size_t)send_counts[to] * sizeof(word), words + offsets[from],
+                         (size_t)counts[from] * sizeof(word));
+    }
     return true;
 }
 
@@ -123,19 +127,20 @@ static void agree_on_worst(const cs_inquiry *inquiry, cs_comparison *comparison)
 {
     const int64_t size = inquiry->team->size, self = inquiry->team->member;
     int grade = (int)comparison->grade;
-    cs_real.Allreduce(MPI_IN_PLACE, &grade, 1, MPI_INT, MPI_MAX, inquiry->meeting);
+    cs_service_allreduce(inquiry->service, &grade, 1, MPI_INT, MPI_MAX);
     const bool has_worst = (int)comparison->grade == grade;
     /* A pair of two ranks says more than a rank's own block. */
     const int64_t rank_of_pair = ((comparison->sender == self) * size + comparison->sender) * size + self;
     int64_t pairs = has_worst ? comparison->pairs : 0, first = has_worst ? rank_of_pair : INT64_MAX;
-    cs_real.Allreduce(&pairs, &comparison->pairs, 1, MPI_INT64_T, MPI_SUM, inquiry->meeting);
-    cs_real.Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, inquiry->meeting);
+    cs_service_allreduce(inquiry->service, &pairs, 1, MPI_INT64_T, MPI_SUM);
+    cs_service_allreduce(inquiry->service, &first, 1, MPI_INT64_T, MPI_MIN);
     comparison->grade = (cs_grade)grade;
+    comparison->pairs = pairs;
     comparison->sender = (int)(first / size % size);
     comparison->receiver = (int)(first % size);
     cs_claim both[] = {comparison->claims[comparison->sender].peer_sends,
                        comparison->claims[size + comparison->sender].peer_expects};
-    cs_real.Bcast(both, sizeof both, MPI_BYTE, comparison->receiver, inquiry->meeting);
+    cs_service_bcast(inquiry->service, both, sizeof both, comparison->receiver);
     comparison->sent = both[0];
     comparison->expected = both[1];
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/real.h"
 #include "check/tolerance.h"
 
 enum { PAGE = 4096, STRIP = 16 * CS_KIB };
@@ -69,12 +68,6 @@ static bool run_library(const cs_shadow *shadow, const cs_call *call, MPI_Dataty
     return cs_arguments_to_library(&arguments) == MPI_SUCCESS;
 }
 
-static bool all_say(const cs_shadow *shadow, int yes)
-{
-    cs_real.Allreduce(MPI_IN_PLACE, &yes, 1, MPI_INT, MPI_LAND, shadow->inquiry.meeting);
-    return yes;
-}
-
 void cs_shadow_take(cs_shadow *shadow, cs_call *call)
 {
     const cs_flow *flow = mirrored_flow(call);
@@ -82,15 +75,15 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
     *shadow = (cs_shadow){0};
     MPI_Datatype *types = malloc(2 * (size_t)members * sizeof(MPI_Datatype));
     const bool opened = cs_inquiry_open(&shadow->inquiry, call);
-    if (all_say(shadow, opened && types && map_copy(shadow, flow)) && types) {
+    if (cs_service_all(shadow->inquiry.service, opened && types && map_copy(shadow, flow)) && types) {
         for (int member = 0; call->in_place && member < members; member++) {
             const cs_block *block = cs_flow_block(flow, member), copy = copy_of(shadow, block);
             if (block->bytes)
                 cs_block_copy(&copy, block, 0, block->bytes);
         }
         shadow->magnitude = cs_largest_operand(call);
-        cs_real.Allreduce(MPI_IN_PLACE, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX, shadow->inquiry.meeting);
-        shadow->taken = all_say(shadow, run_library(shadow, call, types));
+        cs_service_allreduce(shadow->inquiry.service, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX);
+        shadow->taken = cs_service_all(shadow->inquiry.service, run_library(shadow, call, types));
     }
     free(types);
 }

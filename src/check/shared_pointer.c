@@ -3,7 +3,6 @@
  */
 #include <inttypes.h>
 
-#include "base/real.h"
 #include "call/access.h"
 #include "check/file_rules.h"
 #include "check/rule.h"
@@ -31,7 +30,7 @@ static samples sample(const cs_view *view)
 static int first_difference(const cs_inquiry *inquiry, const samples *own)
 {
     samples first = *own;
-    cs_real.Bcast(first.bytes, CS_VIEW_SAMPLES, MPI_INT64_T, 0, inquiry->meeting);
+    cs_service_bcast(inquiry->service, first.bytes, sizeof first.bytes, 0);
     int index = 0;
     while (index < CS_VIEW_SAMPLES && own->bytes[index] == first.bytes[index])
         index++;
@@ -67,8 +66,8 @@ static void inquire(cs_inquiry *inquiry)
     const samples own = sample(&inquiry->call->access->file->view);
     const int index = first_difference(inquiry, &own);
     int differing = index < CS_VIEW_SAMPLES, lowest[2] = {differing ? team->member : team->size, index};
-    cs_real.Allreduce(MPI_IN_PLACE, &differing, 1, MPI_INT, MPI_SUM, inquiry->meeting);
-    cs_real.Allreduce(MPI_IN_PLACE, lowest, 1, MPI_2INT, MPI_MINLOC, inquiry->meeting);
+    cs_service_allreduce(inquiry->service, &differing, 1, MPI_INT, MPI_SUM);
+    cs_service_allreduce(inquiry->service, lowest, 1, MPI_2INT, MPI_MINLOC);
     if (!differing)
         return;
     report(inquiry, &own, lowest[0], lowest[1], differing - 1);

@@ -55,7 +55,7 @@ bool cs_vigil_keep_waiting(cs_watch *watch)
 static void draft_absentee(cs_draft *draft, const cs_call *call, const cs_news *news)
 {
     const cs_channel *channel = call->channel;
-    const int member = (channel->team->member + channel->team->size - 1) % channel->team->size;
+    const int member = cs_team_ahead(channel->team, -1);
     const cs_note *note = news->first.sequence == call->sequence ? &news->first : &news->latest;
     const char *name = cs_kind_name(note->kind);
     if (note->last)

@@ -1,6 +1,7 @@
 #include "core/agree.h"
 
 #include "check/fingerprint.h"
+#include "transport/service.h"
 
 bool cs_agree_again(cs_channel *channel, const cs_envelope *own, const cs_tray_line *line, cs_vigil *vigil)
 {
@@ -20,11 +21,13 @@ bool cs_attach(const cs_call *call, cs_vigil *vigil)
         own.flags |= CS_NO_MEMORY;
     channel->last_opened = channel->sequence;
     const bool met = cs_agree_collect(channel, &own, &(cs_tray_line){0}, &agreed, vigil);
-    if (met && !(agreed.flags & CS_NO_MEMORY))
-        cs_channel_attach(channel, &fittings, call->arguments->comm);
-    else
+    if (!met || (agreed.flags & CS_NO_MEMORY)) {
         cs_channel_abandon(&fittings);
-    return met;
+        return met;
+    }
+    cs_service_allgather(cs_service_of(channel), &fittings.own, sizeof fittings.own, fittings.contacts);
+    cs_channel_attach(channel, &fittings);
+    return true;
 }
 
 void cs_agree_on_order(cs_call *call)

@@ -161,6 +161,7 @@ void cs_job_start(void)
         cs_variables_check(warn);
     cs_tools_survey();
     start_shared_memory();
+    cs_real.Comm_free(&cs_world.node_comm);
     cs_select_start();
     cs_asan_start();
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.

@@ -171,7 +171,7 @@ static cs_outcome judge(cs_pending *pending)
     cs_notes_read();
     if (cs_notes_about(call->channel).breaker >= 0)
         return (cs_outcome){.ruling = CS_PROCEED};
-    return cs_judge_belatedly(call, &pending->arguments, &pending->communicator->belated);
+    return cs_judge_belatedly(call, &pending->communicator->belated);
 }
 
 /* MPICH hands the error of a failed request to the world's handler here, whatever the request's communicator.

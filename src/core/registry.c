@@ -140,7 +140,8 @@ void cs_registry_merge_groups(MPI_Comm comm)
     cs_communicator *communicator = cs_registry_find(comm);
     if (communicator && cs_team_is_inter(communicator->channel.team) &&
         cs_settings->check.calls == CS_CHECK_ALL)
-        communicator->both_groups = cs_team_meet(communicator->channel.team, comm);
+        cs_real.Intercomm_merge(comm, communicator->channel.team->local.first != 0,
+                                &communicator->both_groups);
 }
 
 static bool add_and_name(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/real.h"
 #include "transport/courier.h"
 #include "transport/mail.h"
 #include "transport/world.h"
@@ -110,13 +109,9 @@ static void take_seat(cs_channel *channel)
         atomic_fetch_sub(&((cs_desk *)cs_segment_at(desk))->readers, team->size - channel->cell.size);
 }
 
-void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Comm comm)
+void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings)
 {
     const cs_team *team = channel->team;
-    MPI_Comm meeting = cs_team_meet(team, comm);
-    cs_real.Allgather(&fittings->own, sizeof(cs_contact), MPI_BYTE, fittings->contacts, sizeof(cs_contact),
-                      MPI_BYTE, meeting);
-    cs_team_part(team, meeting);
     const cs_roster roster = make_roster(team, fittings->contacts);
     /* Contacts are replaced once at most, so their address tells a memo whether the roster has changed. */
     if (channel->contacts && roster.cells > 1) {

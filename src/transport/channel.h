@@ -59,9 +59,9 @@ typedef struct {
 } cs_fittings;
 
 /* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.
- * If all can, all attach, which is collective over the program's `comm`; otherwise all abandon. */
+ * If all can, all gather their contacts into `contacts` and attach; otherwise all abandon. */
 bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings);
-void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings, MPI_Comm comm);
+void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings);
 void cs_channel_abandon(const cs_fittings *fittings);
 
 /* Gives back the desk and the tag. Local. */

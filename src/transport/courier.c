@@ -1,8 +1,6 @@
 #include "transport/courier.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "base/memory.h"
 #include "base/real.h"
 #include "transport/mail.h"
 #include "transport/pause.h"
@@ -43,10 +41,7 @@ static void send_letter(const cs_channel *channel, const cs_errand *errand, disp
 {
     const cs_trailer trailer = {channel->id, errand->serial, errand->envelope};
     const int64_t bytes = errand->leaving_bytes + (int64_t)sizeof trailer;
-    /* Peers depend on the letter, and the library could not send it without memory either. */
-    char *letter;
-    while (!(letter = malloc((size_t)bytes)))
-        usleep(1000);
+    char *letter = cs_must_allocate((size_t)bytes);
     if (errand->leaving_bytes)
         memcpy(letter, errand->leaving, (size_t)errand->leaving_bytes);
     memcpy(letter + errand->leaving_bytes, &trailer, sizeof trailer);

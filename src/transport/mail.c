@@ -2,73 +2,43 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <utlist.h>
 
-#include "base/real.h"
+#include "base/memory.h"
+#include "transport/request.h"
 #include "transport/world.h"
 
 /* The wire carries a letter from its subject on. */
 typedef struct parcel {
-    struct parcel *next;
+    struct parcel *prev, *next;
     MPI_Request request;
 } parcel;
 
-typedef struct {
-    parcel *head, **tail;
-} queue;
+enum { POLLS_PER_TEST = 16 };
 
 static struct {
-    pthread_mutex_t lock; /* held for calls that return at once, never across a wait */
-    queue outgoing, arrived[CS_MAIL_TOPICS];
+    /* Held for calls that return at once, never across a wait. Recursive, since MPICH may call an attribute's
+     * callback as it progresses, and that may call MPI. */
+    pthread_mutex_t lock;
+    parcel *outgoing, *arrived[CS_MAIL_TOPICS];
     _Atomic int64_t balance;
-} mail = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    unsigned polls;
+} mail = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
 static cs_letter *letter_of(parcel *wrapping)
 {
     return (cs_letter *)(wrapping + 1);
 }
 
-static parcel *wrap(size_t body_size)
+static parcel *parcel_of(cs_letter *letter)
 {
-    parcel *wrapping = malloc(sizeof *wrapping + sizeof(cs_letter) + body_size);
-    if (wrapping)
-        letter_of(wrapping)->size = body_size;
-    return wrapping;
+    return (parcel *)letter - 1;
 }
 
-static void append(queue *list, parcel *wrapping)
+cs_letter *cs_mail_send(int world_rank, cs_subject subject, const void *body, size_t size)
 {
-    wrapping->next = NULL;
-    *(list->head ? list->tail : &list->head) = wrapping;
-    list->tail = &wrapping->next;
-}
-
-static parcel *remove_at(queue *list, parcel **link)
-{
-    parcel *wrapping = *link;
-    *link = wrapping->next;
-    if (!*link)
-        list->tail = link;
-    return wrapping;
-}
-
-static bool reap(parcel **link)
-{
-    int done;
-    cs_real.Test(&(*link)->request, &done, MPI_STATUS_IGNORE);
-    if (done)
-        free(remove_at(&mail.outgoing, link));
-    return done;
-}
-
-void cs_mail_post(int world_rank, cs_subject subject, const void *body, size_t size)
-{
-    /* Peers depend on the letter, and the library could not send it without memory either. */
-    parcel *wrapping;
-    while (!(wrapping = wrap(size)))
-        usleep(1000);
+    parcel *wrapping = cs_must_allocate(sizeof *wrapping + sizeof(cs_letter) + size);
     cs_letter *letter = letter_of(wrapping);
     letter->subject = subject;
     if (size)
@@ -76,9 +46,38 @@ void cs_mail_post(int world_rank, cs_subject subject, const void *body, size_t s
     mail.balance++;
     PMPI_Isend(&letter->subject, (int)(sizeof subject + size), MPI_BYTE, world_rank, CS_MAIL_TAG,
                cs_world.comm, &wrapping->request);
+    return letter;
+}
+
+bool cs_mail_is_sent(cs_letter *letter)
+{
+    return cs_request_test(&parcel_of(letter)->request);
+}
+
+void cs_mail_leave(cs_letter *letter)
+{
     pthread_mutex_lock(&mail.lock);
-    append(&mail.outgoing, wrapping);
+    DL_APPEND(mail.outgoing, parcel_of(letter));
     pthread_mutex_unlock(&mail.lock);
+}
+
+void cs_mail_post(int world_rank, cs_subject subject, const void *body, size_t size)
+{
+    cs_mail_leave(cs_mail_send(world_rank, subject, body, size));
+}
+
+static bool free_oldest_if_sent(void)
+{
+    parcel *oldest = mail.outgoing;
+    if (!oldest)
+        return false;
+    DL_DELETE(mail.outgoing, oldest);
+    const bool is_sent = cs_request_test(&oldest->request);
+    if (is_sent)
+        free(oldest);
+    else
+        DL_PREPEND(mail.outgoing, oldest);
+    return is_sent;
 }
 
 static bool receive_one(void)
@@ -89,14 +88,16 @@ static bool receive_one(void)
     if (!found)
         return false;
     PMPI_Get_count(&status, MPI_BYTE, &bytes);
-    parcel *wrapping = wrap((size_t)bytes - sizeof(cs_subject));
+    const size_t size = (size_t)bytes - sizeof(cs_subject);
+    parcel *wrapping = malloc(sizeof *wrapping + sizeof(cs_letter) + size);
     if (!wrapping)
         return false;
     cs_letter *letter = letter_of(wrapping);
+    letter->size = size;
     letter->sender = status.MPI_SOURCE;
     PMPI_Recv(&letter->subject, bytes, MPI_BYTE, letter->sender, CS_MAIL_TAG, cs_world.comm,
               MPI_STATUS_IGNORE);
-    append(&mail.arrived[letter->subject.topic], wrapping);
+    DL_APPEND(mail.arrived[letter->subject.topic], wrapping);
     mail.balance--;
     return true;
 }
@@ -105,53 +106,50 @@ void cs_mail_poll(void)
 {
     if (pthread_mutex_trylock(&mail.lock) != 0)
         return;
-    while (mail.outgoing.head && reap(&mail.outgoing.head))
+    while (free_oldest_if_sent())
         continue;
     while (receive_one())
         continue;
+    /* Over Omni-Path, Open MPI progresses its nonblocking collectives in a test, but not in a probe. */
+    if (++mail.polls % POLLS_PER_TEST == 0)
+        cs_request_test(&cs_world.standing_receive);
     pthread_mutex_unlock(&mail.lock);
 }
 
-static cs_letter *take(uint64_t topic, const cs_subject *subject)
+static cs_letter *take(uint64_t topic, const cs_subject *subject, int sender)
 {
-    queue *list = &mail.arrived[topic];
+    parcel *wrapping;
     pthread_mutex_lock(&mail.lock);
-    parcel **link = &list->head;
-    while (*link && subject && memcmp(&letter_of(*link)->subject, subject, sizeof *subject) != 0)
-        link = &(*link)->next;
-    cs_letter *letter = *link ? letter_of(remove_at(list, link)) : NULL;
+    DL_FOREACH (mail.arrived[topic], wrapping) {
+        const cs_letter *letter = letter_of(wrapping);
+        if ((sender == MPI_ANY_SOURCE || sender == letter->sender) &&
+            (!subject || memcmp(&letter->subject, subject, sizeof *subject) == 0))
+            break;
+    }
+    if (wrapping)
+        DL_DELETE(mail.arrived[topic], wrapping);
     pthread_mutex_unlock(&mail.lock);
-    return letter;
+    return wrapping ? letter_of(wrapping) : NULL;
 }
 
 cs_letter *cs_mail_take(cs_subject subject)
 {
-    return take(subject.topic, &subject);
+    return take(subject.topic, &subject, MPI_ANY_SOURCE);
+}
+
+cs_letter *cs_mail_take_from(int world_rank, cs_subject subject)
+{
+    return take(subject.topic, &subject, world_rank);
 }
 
 cs_letter *cs_mail_take_any(cs_topic topic)
 {
-    return take(topic, NULL);
+    return take(topic, NULL, MPI_ANY_SOURCE);
 }
 
 void cs_mail_discard(cs_letter *letter)
 {
-    free((parcel *)letter - 1);
-}
-
-bool cs_mail_delivered(cs_topic topic, uint64_t channel)
-{
-    bool delivered = true;
-    pthread_mutex_lock(&mail.lock);
-    for (parcel **link = &mail.outgoing.head; *link && delivered;) {
-        const cs_subject *subject = &letter_of(*link)->subject;
-        if (subject->topic == topic && subject->channel == channel)
-            delivered = reap(link);
-        else
-            link = &(*link)->next;
-    }
-    pthread_mutex_unlock(&mail.lock);
-    return delivered;
+    free(parcel_of(letter));
 }
 
 int64_t cs_mail_balance(void)
@@ -161,9 +159,9 @@ int64_t cs_mail_balance(void)
 
 void cs_mail_stop(void)
 {
-    while (mail.outgoing.head)
-        reap(&mail.outgoing.head);
-    for (int topic = 0; topic < CS_MAIL_TOPICS; topic++)
-        while (mail.arrived[topic].head)
-            free(remove_at(&mail.arrived[topic], &mail.arrived[topic].head));
+    while (mail.outgoing)
+        free_oldest_if_sent();
+    for (cs_topic topic = 0; topic < CS_MAIL_TOPICS; topic++)
+        for (cs_letter *letter; (letter = cs_mail_take_any(topic));)
+            cs_mail_discard(letter);
 }

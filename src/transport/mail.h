@@ -9,8 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Tag 0 is the trace's, and those above this one are the channels'. */
-enum { CS_MAIL_TAG = 1 };
+/* On the private world. Tag 0 is the trace's, and those above these are the channels'. */
+enum { CS_CREATE_GROUP_TAG = 1, CS_MAIL_TAG };
 
 typedef enum {
     CS_MAIL_ROUND,
@@ -18,6 +18,7 @@ typedef enum {
     CS_MAIL_ROLL_CALL,
     CS_MAIL_ANSWER,
     CS_MAIL_MUSTER,
+    CS_MAIL_SERVICE,
     CS_MAIL_TOPICS
 } cs_topic;
 
@@ -37,16 +38,20 @@ typedef struct {
 /* Copies the body and returns at once. */
 void cs_mail_post(int world_rank, cs_subject subject, const void *body, size_t size);
 
+/* The same for a sender that must know when the letter has left. It discards the letter once that is sent, or
+ * else leaves it to the mail. */
+cs_letter *cs_mail_send(int world_rank, cs_subject subject, const void *body, size_t size);
+bool cs_mail_is_sent(cs_letter *letter);
+void cs_mail_leave(cs_letter *letter);
+
 /* Lets the MPI library progress, and sorts in what has arrived. */
 void cs_mail_poll(void);
 
 /* The oldest letter on just that subject, or on that topic, that a poll has sorted in; or NULL. */
 cs_letter *cs_mail_take(cs_subject subject);
+cs_letter *cs_mail_take_from(int world_rank, cs_subject subject);
 cs_letter *cs_mail_take_any(cs_topic topic);
 void cs_mail_discard(cs_letter *letter);
-
-/* Whether the letters of this topic and channel need nothing more from this rank. */
-bool cs_mail_delivered(cs_topic topic, uint64_t channel);
 
 /* Letters posted less letters received: over the world, zero when none is under way. */
 int64_t cs_mail_balance(void);

@@ -7,10 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/hash.h"
-#include "base/real.h"
 #include "transport/mail.h"
-#include "transport/world.h"
 
 typedef enum { COME, QUESTION, REPLY, OUTCOME, STAGES } stage;
 
@@ -72,19 +69,7 @@ static bool all_are_here(const muster *about, double deadline)
     return all;
 }
 
-MPI_Comm cs_muster(const cs_channel *channel, uint64_t sequence, double seconds)
+bool cs_muster(const cs_channel *channel, uint64_t sequence, double seconds)
 {
-    MPI_Comm meeting = MPI_COMM_NULL;
-    if (!all_are_here(&(muster){channel, sequence}, cs_seconds() + seconds))
-        return meeting;
-    /* Open MPI sends the messages of MPI_Comm_create_group with the caller's tag, so they get a world to
-     * themselves. */
-    MPI_Group world, members;
-    PMPI_Comm_group(cs_world.spare, &world);
-    PMPI_Group_incl(world, channel->team->size, channel->team->world_ranks, &members);
-    cs_real.Comm_create_group(cs_world.spare, members, (int)(cs_mix(channel->id, sequence) % INT16_MAX),
-                              &meeting);
-    PMPI_Group_free(&members);
-    PMPI_Group_free(&world);
-    return meeting;
+    return all_are_here(&(muster){channel, sequence}, cs_seconds() + seconds);
 }

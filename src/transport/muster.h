@@ -4,8 +4,8 @@
 
 #include "transport/channel.h"
 
-/* For call `sequence`. Where all members come within `seconds` of each other, all get a new private
- * intracommunicator, ranked by member. Otherwise each that comes gets MPI_COMM_NULL. */
-MPI_Comm cs_muster(const cs_channel *channel, uint64_t sequence, double seconds);
+/* For call `sequence`. True on all members where they come within `seconds` of each other. Otherwise false on
+ * each that comes. */
+bool cs_muster(const cs_channel *channel, uint64_t sequence, double seconds);
 
 #endif

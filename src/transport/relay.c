@@ -134,9 +134,9 @@ static bool exchange_among_leaders(const cs_channel *channel, const cs_tray_line
 }
 
 /* The program may not call MPI again for long, and a letter that is still here would hold up its reader. */
-static bool await_delivery(const cs_channel *channel, cs_watch *watch)
+static bool await_sending(cs_letter *letter, cs_watch *watch)
 {
-    for (unsigned pauses = 0; !cs_mail_delivered(CS_MAIL_ROUND, channel->id); cs_mail_poll()) {
+    for (unsigned pauses = 0; !cs_mail_is_sent(letter); cs_mail_poll()) {
         cs_pause_between_tests(&pauses);
         if (!watch->keep_waiting(watch))
             return false;
@@ -144,26 +144,35 @@ static bool await_delivery(const cs_channel *channel, cs_watch *watch)
     return true;
 }
 
+static bool receive_by_mail(cs_subject subject, cs_doubling_step step, cs_envelope *total, cs_watch *watch)
+{
+    cs_letter *letter = await_letter(subject, watch);
+    if (!letter)
+        return false;
+    cs_envelope other;
+    memcpy(&other, letter->body, sizeof other);
+    cs_mail_discard(letter);
+    take_in(total, &other, step);
+    return true;
+}
+
 /* Without contacts there are no tags, and no payload rides. */
 static bool exchange_by_mail(const cs_channel *channel, cs_envelope *total, cs_watch *watch)
 {
     const cs_team *team = channel->team;
-    for (int round = 0; round < cs_doubling_rounds(team->size); round++) {
+    bool met = true;
+    for (int round = 0; met && round < cs_doubling_rounds(team->size); round++) {
         const cs_doubling_step step = cs_doubling_at(team->size, round, team->member);
         const cs_subject subject = {CS_MAIL_ROUND, channel->id, serial_of(channel, round)};
-        if (step.send_to >= 0)
-            cs_mail_post(team->world_ranks[step.send_to], subject, total, sizeof *total);
-        if (step.receive_from < 0)
-            continue;
-        cs_letter *letter = await_letter(subject, watch);
-        if (!letter)
-            return false;
-        cs_envelope other;
-        memcpy(&other, letter->body, sizeof other);
-        cs_mail_discard(letter);
-        take_in(total, &other, step);
+        cs_letter *sent = step.send_to < 0
+                              ? NULL
+                              : cs_mail_send(team->world_ranks[step.send_to], subject, total, sizeof *total);
+        met = (step.receive_from < 0 || receive_by_mail(subject, step, total, watch)) &&
+              (!sent || await_sending(sent, watch));
+        if (sent)
+            (met ? cs_mail_discard : cs_mail_leave)(sent);
     }
-    return await_delivery(channel, watch);
+    return met;
 }
 
 static bool lead(const cs_channel *channel, const cs_tray_line *line, cs_envelope *total, cs_watch *watch)

@@ -54,23 +54,36 @@ static uint64_t agree_on_id(MPI_Comm comm, bool able)
     return own == unable >> 1 ? unable : own;
 }
 
-/* The group whose rank 0 has the lower world rank comes first. */
-static void order_groups(cs_team *team, MPI_Comm comm)
+/* Frees `group`. */
+static void translate(MPI_Group group, int size, int *world_ranks)
 {
-    MPI_Group world, local, remote;
-    int zero = 0, local_leader, remote_leader;
+    MPI_Group world;
     PMPI_Comm_group(cs_world.comm, &world);
-    PMPI_Comm_group(comm, &local);
-    PMPI_Comm_remote_group(comm, &remote);
-    PMPI_Group_translate_ranks(local, 1, &zero, world, &local_leader);
-    PMPI_Group_translate_ranks(remote, 1, &zero, world, &remote_leader);
+    for (int rank = 0; rank < size; rank++)
+        PMPI_Group_translate_ranks(group, 1, &rank, world, &world_ranks[rank]);
     PMPI_Group_free(&world);
-    PMPI_Group_free(&local);
-    PMPI_Group_free(&remote);
-    if (local_leader < remote_leader)
-        team->remote.first = team->local.size;
-    else
+    PMPI_Group_free(&group);
+}
+
+static void translate_groups(cs_team *team, MPI_Comm comm, int local_size, int remote_size)
+{
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    translate(group, local_size, team->world_ranks + team->local.first);
+    PMPI_Comm_remote_group(comm, &group);
+    translate(group, remote_size, team->world_ranks + team->remote.first);
+}
+
+/* The group whose rank 0 has the lower world rank comes first. */
+static void list_both_groups(cs_team *team, MPI_Comm comm)
+{
+    team->remote.first = team->local.size;
+    translate_groups(team, comm, 1, 1);
+    if (team->world_ranks[team->remote.first] < team->world_ranks[0]) {
+        team->remote.first = 0;
         team->local.first = team->remote.size;
+    }
+    translate_groups(team, comm, team->local.size, team->remote.size);
 }
 
 static uint64_t weight_in(cs_group group, int member, uint64_t salt)
@@ -104,13 +117,13 @@ static int count_nodes(const cs_team *team, bool *seen)
 
 static void fill(cs_team *team, MPI_Comm comm, bool *seen_nodes)
 {
+    /* Translating ranks takes Open MPI a search of the world for each. */
     if (cs_team_is_inter(team))
-        order_groups(team, comm);
+        list_both_groups(team, comm);
+    else
+        cs_real.Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, comm);
     PMPI_Comm_rank(comm, &team->member);
     team->member += team->local.first;
-    MPI_Comm meeting = cs_team_meet(team, comm);
-    cs_real.Allgather(&cs_world.rank, 1, MPI_INT, team->world_ranks, 1, MPI_INT, meeting);
-    cs_team_part(team, meeting);
     team->nodes = count_nodes(team, seen_nodes);
     weigh(team);
 }
@@ -150,18 +163,4 @@ void cs_team_release(cs_team *team)
 {
     if (atomic_fetch_sub(&team->references, 1) == 1)
         free(team);
-}
-
-MPI_Comm cs_team_meet(const cs_team *team, MPI_Comm comm)
-{
-    MPI_Comm meeting = comm;
-    if (cs_team_is_inter(team))
-        cs_real.Intercomm_merge(comm, team->local.first != 0, &meeting);
-    return meeting;
-}
-
-void cs_team_part(const cs_team *team, MPI_Comm meeting)
-{
-    if (cs_team_is_inter(team))
-        cs_real.Comm_free(&meeting);
 }

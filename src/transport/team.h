@@ -31,7 +31,8 @@ typedef struct {
 bool cs_team_within_world(MPI_Comm comm);
 
 /* Collective over a new communicator within the world. Sets *id to a number that no other communicator has.
- * NULL on all members where one has no memory, or is not `able`. */
+ * NULL on all members where one has no memory, or is not `able`. It may use the library's collectives, since
+ * all members are in the constructor, and the program does not have the handle yet. */
 cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id);
 
 cs_team *cs_team_share(cs_team *team);
@@ -53,6 +54,13 @@ static inline uint64_t cs_team_as_receiver(const cs_team *team, int member)
     return __builtin_bswap64(team->marks[member]) | 1;
 }
 
+/* The member `distance` ahead of this rank in a circle of all. The distance is within the size, either way.
+ */
+static inline int cs_team_ahead(const cs_team *team, int distance)
+{
+    return (team->member + team->size + distance) % team->size;
+}
+
 /* The size of the group that starts at member 0. */
 static inline int cs_team_first_group(const cs_team *team)
 {
@@ -64,10 +72,5 @@ static inline int cs_team_rank(const cs_team *team, int member)
 {
     return member < cs_team_first_group(team) ? member : member - cs_team_first_group(team);
 }
-
-/* An intracommunicator of all members in order, for the library's collectives alone. Collective, and only for
- * members that know that all the others are on their way. `comm` is the program's handle. */
-MPI_Comm cs_team_meet(const cs_team *team, MPI_Comm comm);
-void cs_team_part(const cs_team *team, MPI_Comm meeting);
 
 #endif

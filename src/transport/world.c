@@ -8,6 +8,9 @@
 
 cs_world_state cs_world;
 
+/* On `self`, the trace sends with tag 0. */
+enum { UNUSED_TAG = 1 };
+
 bool cs_world_contact(double seconds)
 {
     int level;
@@ -25,9 +28,9 @@ bool cs_world_contact(double seconds)
         if (cs_seconds() > deadline)
             return false;
     PMPI_Comm_set_errhandler(cs_world.comm, MPI_ERRORS_ARE_FATAL);
-    cs_real.Comm_dup(cs_world.comm, &cs_world.spare);
     cs_real.Comm_dup(MPI_COMM_SELF, &cs_world.self);
     PMPI_Comm_set_errhandler(cs_world.self, MPI_ERRORS_RETURN);
+    PMPI_Irecv(NULL, 0, MPI_BYTE, 0, UNUSED_TAG, cs_world.self, &cs_world.standing_receive);
     return true;
 }
 
@@ -92,9 +95,9 @@ static void discard_messages(MPI_Comm comm)
 void cs_world_stop(void)
 {
     discard_messages(cs_world.comm);
-    cs_real.Comm_free(&cs_world.node_comm);
+    PMPI_Cancel(&cs_world.standing_receive);
+    cs_real.Wait(&cs_world.standing_receive, MPI_STATUS_IGNORE);
     cs_real.Comm_free(&cs_world.self);
-    cs_real.Comm_free(&cs_world.spare);
     cs_real.Comm_free(&cs_world.comm);
     free(cs_world.node_of);
     cs_world.node_of = NULL;

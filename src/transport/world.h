@@ -6,10 +6,10 @@
 #include <stdbool.h>
 
 typedef struct {
-    MPI_Comm comm;  /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
-    MPI_Comm spare; /* another, which is only ever a parent of communicators */
-    MPI_Comm self;  /* a private duplicate of MPI_COMM_SELF that returns errors */
-    MPI_Comm node_comm; /* the ranks of this node, real or pretended */
+    MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
+    MPI_Comm self; /* a private duplicate of MPI_COMM_SELF that returns errors */
+    MPI_Comm node_comm;           /* the ranks of this node, real or pretended; only while the job starts */
+    MPI_Request standing_receive; /* on `self`; nothing matches it */
     int rank, size;
     int node, nodes;
     int node_rank, node_size;

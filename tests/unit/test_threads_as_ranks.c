@@ -97,7 +97,8 @@ static MPI_Comm join(void)
     cs_channel *channel = &cs_registry_find(comm)->channel;
     cs_fittings fittings;
     EXPECT(cs_channel_prepare(channel, &fittings));
-    cs_channel_attach(channel, &fittings, comm);
+    allgather(&fittings.own, sizeof fittings.own, MPI_BYTE, fittings.contacts, 0, MPI_BYTE, comm);
+    cs_channel_attach(channel, &fittings);
     EXPECT(channel->has_desks);
     return comm;
 }
@@ -212,6 +213,7 @@ static int start(void **state)
     /* A rank that is alone on its node has made no segment, and a workspace without a ring. */
     const char *obstacle;
     cs_workspaces_stop();
+    cs_world.node_comm = MPI_COMM_SELF;
     cs_board_start(cs_segment_start(cs_board_bytes(), 16 * (int64_t)CS_MIB, &obstacle));
     cs_world.node_size = RANKS;
     cs_world.crowded = true;

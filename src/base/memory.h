@@ -1,0 +1,24 @@
+/* Memory that peers depend on. A rank cannot tell them that it does without, and the MPI library could not go
+ * on without memory either, so the rank waits until there is some. */
+#ifndef CS_BASE_MEMORY_H
+#define CS_BASE_MEMORY_H
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Between two attempts. */
+static inline void cs_await_memory(void)
+{
+    usleep(1000);
+}
+
+/* Never NULL. */
+static inline void *cs_must_allocate(size_t bytes)
+{
+    void *memory;
+    while (!(memory = malloc(bytes)))
+        cs_await_memory();
+    return memory;
+}
+
+#endif
