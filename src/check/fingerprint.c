@@ -2,12 +2,9 @@
 
 #include "base/hash.h"
 
-/* A reduction's ranks must agree in their counts too. */
-static void add_block(cs_envelope *envelope, const cs_call *call, const cs_block *block, uint64_t weight)
+static void add_block(cs_envelope *envelope, const cs_block *block, uint64_t weight)
 {
-    envelope->bytes +=
-        weight * ((uint64_t)block->bytes +
-                  (call->shape->traits & CS_REDUCES ? cs_scramble((uint64_t)block->count) : 0));
+    envelope->bytes += weight * (uint64_t)block->bytes;
     envelope->representation += weight * block->type->representation;
     envelope->exact += (uint32_t)(weight * block->type->exact);
 }
@@ -23,25 +20,35 @@ static void add_matrix_line(cs_envelope *sums, const cs_call *call)
                    as_receiver = cs_team_as_receiver(team, team->member);
     for (int index = 0; index < send->count; index++)
         if (send->blocks[index].bytes)
-            add_block(sums, call, &send->blocks[index],
+            add_block(sums, &send->blocks[index],
                       as_sender * (send->count < send->peers.size
                                        ? team->remote_as_receivers
                                        : cs_team_as_receiver(team, send->peers.first + index)));
     for (int index = 0; index < receive->count; index++)
         if (receive->blocks[index].bytes)
-            add_block(sums, call, &receive->blocks[index],
+            add_block(sums, &receive->blocks[index],
                       -as_receiver * (receive->count < receive->peers.size
                                           ? team->remote_as_senders
                                           : cs_team_as_sender(team, receive->peers.first + index)));
 }
 
-/* All ranks bring the same vector, and those of a group cut it alike. */
+/* The ranks that combine their vectors do so element by element, so they pass one count. The other group of
+ * an intercommunicator only receives the result, and needs only its signature. */
+static void add_operand_count(cs_envelope *sums, const cs_call *call)
+{
+    if (call->send.bytes)
+        sums->bytes += call->channel->team->group_weight * cs_scramble((uint64_t)call->vector.count);
+}
+
+/* All ranks bring the same vector, in both groups of equally many elements, and those of a group cut it
+ * alike. */
 static void add_vector(cs_envelope *sums, const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     if (!call->vector.bytes)
         return;
-    add_block(sums, call, &call->vector, team->weight);
+    add_block(sums, &call->vector, team->weight);
+    sums->bytes += team->weight * cs_scramble((uint64_t)call->vector.count);
     uint64_t cuts = 0;
     if (call->send.shape->spread != CS_EVEN)
         for (int rank = 0; rank < team->local.size; rank++)
@@ -78,6 +85,8 @@ void cs_fingerprint(cs_call *call)
         add_vector(&sums, call);
     else if (!call->arguments->file)
         add_matrix_line(&sums, call);
+    if (call->shape->family == CS_REDUCE || call->shape->family == CS_ALLREDUCE)
+        add_operand_count(&sums, call);
     call->own.bytes += sums.bytes;
     call->own.representation += sums.representation;
     call->own.exact += sums.exact;

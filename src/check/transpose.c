@@ -36,6 +36,12 @@ static const cs_block *vector_across(const cs_call *call, int member)
     return in_own_group(call, member) ? &nothing : &call->vector;
 }
 
+/* The root of a reduction between groups has a vector, but no operand. */
+static const cs_block *operand_within(const cs_call *call, int member)
+{
+    return in_own_group(call, member) && call->send.bytes ? &call->vector : &nothing;
+}
+
 static bool compares_vectors(const cs_call *call)
 {
     return call->shape->family == CS_REDUCE || call->shape->family == CS_ALLREDUCE;
@@ -73,12 +79,17 @@ static void draft_details(cs_draft *draft, const cs_comparison *found)
                         found->pairs == 2 ? " differs" : "s differ");
 }
 
-static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
+/* Reports the worst pair, if it is worse than one that was `reported` before, and returns its grade. */
+static cs_grade compare(cs_inquiry *inquiry, const cs_pairing *pairing, cs_grade reported)
 {
     const cs_call *call = inquiry->call;
     cs_comparison found;
-    if (!cs_compare_pairs(inquiry, pairing, &found))
-        return false;
+    if (inquiry->is_over || !cs_compare_pairs(inquiry, pairing, &found))
+        return CS_PAIR_MATCHES;
+    if (found.grade <= reported) {
+        cs_comparison_free(&found);
+        return found.grade;
+    }
     const cs_code mismatch =
         found.grade == CS_PAIR_OTHER_COUNTS ? CS_CODE_COUNT_MISMATCH : CS_CODE_TYPE_MISMATCH;
     cs_draft draft =
@@ -101,23 +112,32 @@ static bool compare(cs_inquiry *inquiry, const cs_pairing *pairing)
     rest.types_only = found.grade == CS_PAIR_OTHER_COUNTS;
     cs_comparison_free(&found);
     cs_inquiry_report(inquiry, &draft);
-    if (rest.types_only && !inquiry->is_over)
-        compare(inquiry, &rest);
-    return true;
+    if (rest.types_only)
+        compare(inquiry, &rest, reported);
+    return found.grade;
+}
+
+/* On an intercommunicator, counts must be equal within a group, and signatures between the groups. */
+static void reductions_match(cs_inquiry *inquiry)
+{
+    const bool inter = cs_team_is_inter(inquiry->team), scatters = !compares_vectors(inquiry->call);
+    const cs_pairing parts = {block_sent, part_taken, .same_counts = true},
+                     vectors = {vector_across, vector_across, .same_counts = false},
+                     results = {block_sent, block_expected, .same_counts = !inter},
+                     operands = {operand_within, operand_within, .same_counts = true};
+    const cs_grade reported = compare(inquiry, scatters ? &parts : &results, CS_PAIR_MATCHES);
+    if (inter)
+        compare(inquiry, scatters ? &vectors : &operands, reported);
 }
 
 static void blocks_match(cs_inquiry *inquiry)
 {
     const cs_call *call = inquiry->call;
-    if (call->shape->family == CS_REDUCE_SCATTER) {
-        if (!compare(inquiry, &(cs_pairing){block_sent, part_taken, .same_counts = true}) &&
-            !inquiry->is_over && cs_team_is_inter(inquiry->team))
-            compare(inquiry, &(cs_pairing){vector_across, vector_across, .same_counts = false});
-    } else if (call->shape->family != CS_NO_DATA && !call->arguments->file) {
-        const bool symmetric = call->shape->family == CS_EXCHANGE && !(call->agreed.flags & CS_OUT_OF_PLACE);
-        compare(inquiry, &(cs_pairing){block_sent, block_expected, .same_counts = compares_vectors(call),
-                                       .symmetric = symmetric});
-    }
+    const bool symmetric = call->shape->family == CS_EXCHANGE && !(call->agreed.flags & CS_OUT_OF_PLACE);
+    if (call->shape->traits & CS_REDUCES)
+        reductions_match(inquiry);
+    else if (call->shape->family != CS_NO_DATA && !call->arguments->file)
+        compare(inquiry, &(cs_pairing){block_sent, block_expected, .symmetric = symmetric}, CS_PAIR_MATCHES);
 }
 
 const cs_check_rule cs_rule_blocks_match = {.inquire = blocks_match};

@@ -195,6 +195,46 @@ static int inter_allreduce_other_count(trial *t)
     return MPI_Allreduce(sent, received, t->wrong && t->rank == 3 ? 3 : 2, MPI_INT, MPI_SUM, t->comm);
 }
 
+static void keep_right(void *from, void *to, int *count, MPI_Datatype *type) /* NOLINT: MPI_User_function */
+{
+    (void)from, (void)to, (void)count, (void)type;
+}
+
+static MPI_Op own_op(void)
+{
+    static MPI_Op op = MPI_OP_NULL;
+    if (op == MPI_OP_NULL)
+        MPI_Op_create(keep_right, false, &op);
+    return op;
+}
+
+/* In the twin the other group has the pairs. */
+static int inter_allreduce_counts_differ_in_a_group(trial *t)
+{
+    const bool pairs = t->wrong ? t->odd : t->rank == 3;
+    MPI_Datatype type = pairs ? vector_of(2, 1, 1, MPI_INT) : MPI_INT;
+    return MPI_Allreduce(sent, received, pairs ? 2 : 4, type, own_op(), t->comm);
+}
+
+static int inter_reduce_counts_differ_in_a_group(trial *t)
+{
+    const bool pairs = t->wrong ? t->odd : t->rank == 3;
+    MPI_Datatype type = pairs ? vector_of(2, 1, 1, MPI_INT) : MPI_INT;
+    return MPI_Reduce(sent, received, pairs ? 2 : 4, type, own_op(), t->rank == 3 ? MPI_ROOT : 0, t->comm);
+}
+
+static int inter_allreduce_other_signature(trial *t)
+{
+    MPI_Datatype type = t->rank == 3 ? vector_of(2, 1, 1, t->wrong ? MPI_FLOAT : MPI_INT) : MPI_INT;
+    return MPI_Allreduce(sent, received, t->rank == 3 ? 2 : 4, type, own_op(), t->comm);
+}
+
+static int inter_reduce_root_expects_less(trial *t)
+{
+    return MPI_Reduce(sent, received, t->wrong && t->rank == 0 ? 1 : 2, MPI_INT, MPI_SUM, root_across(t),
+                      t->comm);
+}
+
 static int scan_other_count(trial *t)
 {
     return MPI_Scan(sent, received, t->odd ? 3 : 2, MPI_INT, MPI_SUM, t->comm);
@@ -286,6 +326,10 @@ const wrong_case checked_cases[] = {
     INTRA(allreduce_one_rank_in_place),
     INTRA(allreduce_buffers_overlap),
     INTER(inter_allreduce_other_count),
+    INTER(inter_allreduce_counts_differ_in_a_group),
+    INTER(inter_reduce_counts_differ_in_a_group),
+    INTER(inter_allreduce_other_signature),
+    INTER(inter_reduce_root_expects_less),
     INTRA(scan_other_count),
     INTER(inter_scan),
     INTRA(exscan_first_rank_has_other_count),
