@@ -10,7 +10,7 @@ import pytest
 from harness import SOURCE, launcher
 from harness.files import OMPIO, ROMIO
 from harness.transports import ONE_NODE, TWO_NODES, over
-from test_findings import assert_printed, digest, only, outcomes
+from test_findings import assert_printed, class_of, digest, only, outcomes
 
 PROGRAM = "tests/mpi/file/wrong_access"
 WRONG = SOURCE / "tests/mpi/file/wrong"
@@ -19,11 +19,6 @@ ORIGINAL = struct.pack("=64i", *range(1, 65))
 # A .txt file has a paragraph for each case: its name, then its finding as `normalized` gives it.
 EXPECTED = dict(paragraph.strip().split("\n", 1)
                 for path in sorted(WRONG.glob("*.txt")) for paragraph in path.read_text().split("\n\n"))
-
-CLASSES = {
-    "view-mismatch": "NOT_SAME", "view-invalid": "ARG", "io-pending": "IO", "etype-mismatch": "TYPE",
-    "invalid-argument": "ARG", "call-mismatch": "OTHER", "recv-overlap": "BUFFER",
-}
 
 # After these the ranks are out of step for good, so each runs in a job of its own, which collshim ends.
 FATAL = ["nonblocking_against_blocking", "one_rank_skips_the_write", "one_rank_skips_set_view",
@@ -101,7 +96,7 @@ def test_case(job, case):
         *classes, buffers = outcomes(run)[case]
         if finding["severity"] == "error":
             told = [ALONE[case]] if case in ALONE else range(3)
-            assert classes == [CLASSES[finding["code"]] if rank in told else "SUCCESS" for rank in range(3)]
+            assert classes == [class_of(finding) if rank in told else "SUCCESS" for rank in range(3)]
             assert buffers == "untouched" and is_unchanged(run, case), setting
         else:
             assert classes == ["SUCCESS"] * 3, setting

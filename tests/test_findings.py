@@ -31,7 +31,14 @@ CLASSES = {
     "count-mismatch": "COUNT", "in-place-asymmetric": "COUNT", "type-mismatch": "TYPE",
     "in-place-mismatch": "BUFFER", "in-place-invalid": "BUFFER", "recv-overlap": "BUFFER",
     "buffer-alias": "BUFFER", "root-mismatch": "ROOT", "op-mismatch": "OP", "displacement-overflow": "ARG",
-    "invalid-argument": "ARG", "call-mismatch": "OTHER",
+    "call-mismatch": "NOT_SAME", "view-mismatch": "NOT_SAME", "io-pending": "IO", "etype-mismatch": "TYPE",
+}
+
+# For the other codes the mistake decides. The first that fits the rank's line counts.
+CLASSES_OF_MISTAKES = {
+    "MPI_MODE_RDONLY": "READ_ONLY", "MPI_MODE_WRONLY": "ACCESS", "for an array": "ARG", "next tile": "TYPE",
+    r"\| root": "ROOT", r"\| op": "OP", r"\| comm": "COMM", r"\| \w*count": "COUNT", r"\| \w*type": "TYPE",
+    r"\| \w*buf": "BUFFER", r"\| datarep": "UNSUPPORTED_DATAREP", r"\| (disp|offset)": "ARG",
 }
 
 # The rank that frees, or that starts a nonblocking call, gets no error from that call.
@@ -51,6 +58,14 @@ def digest(finding):
     if "hint" in finding:
         lines.append(f"hint: {finding['hint']}")
     return "\n".join(lines)
+
+
+def class_of(finding):
+    """The error class that `raise` gives for it, without its MPI_ERR_."""
+    if finding["code"] in CLASSES:
+        return CLASSES[finding["code"]]
+    line = digest(finding).splitlines()[1]
+    return next(name for mistake, name in CLASSES_OF_MISTAKES.items() if re.search(mistake, line))
 
 
 def squeezed(text):
@@ -138,7 +153,7 @@ def test_case(job, case):
         assert_printed(run, finding)
         assert_points_at(finding, case)
         if finding["severity"] == "error":
-            raised = CLASSES[finding["code"]]
+            raised = class_of(finding)
             classes = ["SUCCESS" if rank == UNTOLD.get(case) else raised for rank in range(4)]
             assert outcomes(run)[case] == classes + ["untouched"], where
         else:

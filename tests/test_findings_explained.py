@@ -10,12 +10,14 @@ from test_cli import collshim, output_of
 PAGE = (SOURCE / "docs/findings.md").read_text()
 SECTIONS = dict(section.split("\n\n", 1) for section in PAGE.split("\n### ")[1:])
 CLASSES = dict(re.findall(r'X\(\w+, "([a-z-]+)", (\w+)\)', (SOURCE / "src/base/code.h").read_text()))
+BY_ARGUMENT = {"invalid-argument", "view-invalid"}  # the mistake decides their class
 
 
 def test_every_code_has_its_section():
     assert "count-mismatch" in CLASSES and set(CLASSES) <= set(SECTIONS)
     for code, error_class in CLASSES.items():
-        assert set(re.findall(r"MPI_ERR_\w+", SECTIONS[code])) <= {error_class}
+        named = set(re.findall(r"MPI_ERR_\w+", SECTIONS[code]))
+        assert error_class in named if code in BY_ARGUMENT else named <= {error_class}
 
 
 @pytest.mark.parametrize("code", SECTIONS)

@@ -5,15 +5,12 @@ import pytest
 from harness import launcher
 from harness.transports import ONE_NODE, TWO_NODES, over
 from test_control import SLOW_HINT, stall_of
-from test_findings import (CLASSES, NONBLOCKING, PROGRAM, RAISE, assert_printed, digest, on, only, outcomes,
+from test_findings import (NONBLOCKING, PROGRAM, RAISE, assert_printed, class_of, digest, on, only, outcomes,
                            source_at)
 
 STUCK = "peers_are_stuck"  # takes 5 s
 
-# Rank 1 sees its mistake alone, or makes no call. The others learn only that the call has failed.
-RANK_1_GETS = {"ialltoall_total_for_count": "COUNT", "iallgatherv_one_rank_overlaps": "BUFFER",
-               "ireduce_root_out_of_range": "ARG", "goes_on_after_a_refusal": "ARG",
-               "ibarrier_one_rank_frees": "SUCCESS"}
+UNTOLD = "ibarrier_one_rank_frees"  # rank 1 makes no call
 
 
 def standard_digest(finding):
@@ -40,11 +37,8 @@ def test_case(runs, case):
         assert_printed(run, finding)
         for rank in finding["ranks"]:
             assert rank["site"]["function"] == case and "t->comm" in source_at(rank["site"])
-        if case in RANK_1_GETS:
-            assert outcomes(run)[case][:4] == ["OTHER", RANK_1_GETS[case], "OTHER", "OTHER"]
-        else:
-            raised = CLASSES[finding["code"]] if finding["severity"] == "error" else "SUCCESS"
-            assert outcomes(run)[case][:4] == [raised] * 4
+        raised = class_of(finding) if finding["severity"] == "error" else "SUCCESS"
+        assert outcomes(run)[case][:4] == [raised, "SUCCESS" if case == UNTOLD else raised, raised, raised]
 
 
 @over(ONE_NODE, TWO_NODES)

@@ -4,14 +4,15 @@
 
 typedef enum { CS_SEVERITY_OFF, CS_SEVERITY_WARNING, CS_SEVERITY_ERROR } cs_severity;
 
-/* X(constant, name, the error class that `on_error: raise` hands to the error handler) */
+/* X(constant, name, the error class that `on_error: raise` hands to the error handler unless the rule names
+ * another) */
 #define CS_CODES(X)                                                \
     X(COUNT_MISMATCH, "count-mismatch", MPI_ERR_COUNT)             \
     X(TYPE_MISMATCH, "type-mismatch", MPI_ERR_TYPE)                \
     X(IN_PLACE_ASYMMETRIC, "in-place-asymmetric", MPI_ERR_COUNT)   \
     X(IN_PLACE_MISMATCH, "in-place-mismatch", MPI_ERR_BUFFER)      \
     X(IN_PLACE_INVALID, "in-place-invalid", MPI_ERR_BUFFER)        \
-    X(CALL_MISMATCH, "call-mismatch", MPI_ERR_OTHER)               \
+    X(CALL_MISMATCH, "call-mismatch", MPI_ERR_NOT_SAME)            \
     X(ROOT_MISMATCH, "root-mismatch", MPI_ERR_ROOT)                \
     X(OP_MISMATCH, "op-mismatch", MPI_ERR_OP)                      \
     X(RECV_OVERLAP, "recv-overlap", MPI_ERR_BUFFER)                \
@@ -20,7 +21,7 @@ typedef enum { CS_SEVERITY_OFF, CS_SEVERITY_WARNING, CS_SEVERITY_ERROR } cs_seve
     X(INVALID_ARGUMENT, "invalid-argument", MPI_ERR_ARG)           \
     X(CONCURRENT_CALL, "concurrent-call", MPI_ERR_OTHER)           \
     X(VIEW_MISMATCH, "view-mismatch", MPI_ERR_NOT_SAME)            \
-    X(VIEW_INVALID, "view-invalid", MPI_ERR_ARG)                   \
+    X(VIEW_INVALID, "view-invalid", MPI_ERR_TYPE)                  \
     X(IO_PENDING, "io-pending", MPI_ERR_IO)                        \
     X(ETYPE_MISMATCH, "etype-mismatch", MPI_ERR_TYPE)              \
     X(RESULT_MISMATCH, "result-mismatch", MPI_ERR_OTHER)           \

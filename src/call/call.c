@@ -5,22 +5,41 @@
 
 const cs_config *cs_settings;
 
-bool cs_call_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
-                   const char *format, ...)
+CS_PRINTF(6, 0)
+static void record_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
+                         const char *format, va_list arguments)
 {
     cs_fault *fault = &call->fault;
     fault->severity = CS_SEVERITY_ERROR;
     fault->code = code;
+    fault->error_class = cs_code_error_class(code);
     fault->hint = hint;
     if (index >= 0)
         snprintf(fault->argument, sizeof fault->argument, "%s[%d]", name, index);
     else
         snprintf(fault->argument, sizeof fault->argument, "%s", name);
+    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    call->own.flags |= CS_FAULT;
+}
+
+bool cs_call_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
+                   const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    record_fault(call, code, name, index, hint, format, arguments);
     va_end(arguments);
-    call->own.flags |= CS_FAULT;
+    return false;
+}
+
+bool cs_call_invalid(cs_call *call, int error_class, const char *name, int index, const char *hint,
+                     const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record_fault(call, CS_CODE_INVALID_ARGUMENT, name, index, hint, format, arguments);
+    va_end(arguments);
+    call->fault.error_class = error_class;
     return false;
 }
 

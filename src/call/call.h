@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     cs_severity severity; /* off: there is none, and the rest is not set */
     cs_code code;
+    int error_class;  /* what `on_error: raise` gives */
     const char *hint; /* static, or NULL */
     char argument[48];
     char text[400]; /* follows "rank 3 " */
@@ -79,6 +80,10 @@ static inline const cs_block *cs_flow_block(const cs_flow *flow, int member)
 /* Records the rank's fault, with the argument `name`, or `name[index]` for index >= 0. Returns false. */
 bool cs_call_fault(cs_call *call, cs_code code, const char *name, int index, const char *hint,
                    const char *format, ...) CS_PRINTF(6, 7);
+
+/* The same for an invalid-argument, whose error class depends on the argument. */
+bool cs_call_invalid(cs_call *call, int error_class, const char *name, int index, const char *hint,
+                     const char *format, ...) CS_PRINTF(6, 7);
 
 /* Makes the fault just recorded a warning. */
 void cs_call_excuse(cs_call *call);

@@ -17,12 +17,11 @@ static bool read_root(cs_call *call)
     else if (cs_team_is_inter(team) && root == MPI_ROOT)
         call->root = team->member;
     else if (!cs_team_is_inter(team) && (root == MPI_ROOT || root == MPI_PROC_NULL))
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "root", -1, hint,
-                             "passes %s on an intracommunicator",
-                             root == MPI_ROOT ? "MPI_ROOT" : "MPI_PROC_NULL");
+        return cs_call_invalid(call, MPI_ERR_ROOT, "root", -1, hint, "passes %s on an intracommunicator",
+                               root == MPI_ROOT ? "MPI_ROOT" : "MPI_PROC_NULL");
     else if (root != MPI_PROC_NULL)
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "root", -1, hint,
-                             "names root %d, but the ranks are 0 to %d", root, team->remote.size - 1);
+        return cs_call_invalid(call, MPI_ERR_ROOT, "root", -1, hint,
+                               "names root %d, but the ranks are 0 to %d", root, team->remote.size - 1);
     return true;
 }
 

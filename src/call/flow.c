@@ -17,30 +17,29 @@ bool cs_refuse_type(cs_call *call, cs_type_status status, MPI_Datatype handle, c
         return false;
     }
     if (status == CS_TYPE_NULL)
-        return cs_call_fault(
-            call, CS_CODE_INVALID_ARGUMENT, argument, index,
+        return cs_call_invalid(
+            call, MPI_ERR_TYPE, argument, index,
             "MPI_Type_free sets a handle to MPI_DATATYPE_NULL. Was the type freed, or never made?",
             "passes MPI_DATATYPE_NULL%s", call->shape->send ? " for a block that is not empty" : "");
     char name[192];
     cs_type_spell(handle, name, sizeof name);
-    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, argument, index,
-                         "call MPI_Type_commit on a derived type before using it.",
-                         "passes %s, which is not committed", name);
+    return cs_call_invalid(call, MPI_ERR_TYPE, argument, index,
+                           "call MPI_Type_commit on a derived type before using it.",
+                           "passes %s, which is not committed", name);
 }
 
 static bool refuse_null(cs_call *call, const char *array)
 {
-    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, array, -1,
-                         "this rank must pass the array. Was it allocated on another rank only?",
-                         "passes a null pointer for an array");
+    return cs_call_invalid(call, MPI_ERR_ARG, array, -1,
+                           "this rank must pass the array. Was it allocated on another rank only?",
+                           "passes a null pointer for an array");
 }
 
 static bool refuse_count(cs_call *call, const cs_flow *flow, int64_t count, int member)
 {
-    return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, flow->shape->count,
-                         cs_call_index(call, flow, member),
-                         "a count that overflowed an int, or was never set, is often negative.",
-                         "passes the negative count %" PRId64, count);
+    return cs_call_invalid(call, MPI_ERR_COUNT, flow->shape->count, cs_call_index(call, flow, member),
+                           "a count that overflowed an int, or was never set, is often negative.",
+                           "passes the negative count %" PRId64, count);
 }
 
 /* Whether count x unit + before bytes could be addressed. Sums of a few such sizes do not overflow. */
@@ -51,22 +50,24 @@ static bool fits_in_memory(int64_t count, int64_t unit, int64_t before)
     return !__builtin_mul_overflow(count, unit, &bytes) && bytes > -limit && bytes < limit - before;
 }
 
-static bool refuse_size(cs_call *call, const cs_flow *flow, const char *argument, const char *noun,
-                        int64_t value, int member)
+/* For a count, or else a displacement. */
+static bool refuse_size(cs_call *call, const cs_flow *flow, bool is_count, int64_t value, int member)
 {
     const bool is_wide_array = cs_is_large(call->arguments) && flow->shape->spread != CS_EVEN;
-    return cs_call_fault(
-        call, CS_CODE_INVALID_ARGUMENT, argument, cs_call_index(call, flow, member),
+    return cs_call_invalid(
+        call, is_count ? MPI_ERR_COUNT : MPI_ERR_ARG,
+        is_count ? flow->shape->count : flow->shape->displacement, cs_call_index(call, flow, member),
         is_wide_array
             ? "the _c form takes arrays of MPI_Count and MPI_Aint. Is this one of int, or was it never set?"
             : "was the value never set?",
-        "passes the %s %" PRId64 ", which reaches beyond any memory", noun, value);
+        "passes the %s %" PRId64 ", which reaches beyond any memory", is_count ? "count" : "displacement",
+        value);
 }
 
 static bool refuse_buffer(cs_call *call, const cs_flow *flow)
 {
-    return cs_call_fault(
-        call, CS_CODE_INVALID_ARGUMENT, flow->shape->buffer, -1,
+    return cs_call_invalid(
+        call, MPI_ERR_BUFFER, flow->shape->buffer, -1,
         "did an allocation fail, or happen on another rank only? MPI_BOTTOM needs a type that holds "
         "absolute addresses.",
         "passes a null buffer for %" PRId64 " bytes", flow->bytes);
@@ -119,12 +120,11 @@ bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_grou
         if (spread >= CS_PLACED && !side->displacements)
             return refuse_null(call, flow->shape->displacement);
         if (!fits_in_memory(count, type->size, flow->bytes) || !fits_in_memory(count, type->extent, 0))
-            return refuse_size(call, flow, flow->shape->count, "count", count, peers.first + index);
+            return refuse_size(call, flow, true, count, peers.first + index);
         int64_t displacement =
             spread >= CS_PLACED ? cs_side_displacement(call->arguments, side, index) : elements_before;
         if (spread == CS_PLACED && !fits_in_memory(displacement, type->extent, 0))
-            return refuse_size(call, flow, flow->shape->displacement, "displacement", displacement,
-                               peers.first + index);
+            return refuse_size(call, flow, false, displacement, peers.first + index);
         displacement = (int64_t)((uint64_t)displacement * (uint64_t)(spread == CS_TYPED ? 1 : type->extent));
         *block = (cs_block){cs_address(side->buffer, displacement), type, count, count * type->size};
         account(call, flow, block);

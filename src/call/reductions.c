@@ -6,16 +6,16 @@ static bool read_op(cs_call *call)
 {
     MPI_Op op = call->arguments->op;
     if (op == MPI_OP_NULL)
-        return cs_call_fault(
-            call, CS_CODE_INVALID_ARGUMENT, "op", -1,
+        return cs_call_invalid(
+            call, MPI_ERR_OP, "op", -1,
             "MPI_Op_free sets a handle to MPI_OP_NULL. Was the operation freed, or never made?",
             "passes MPI_OP_NULL");
     if (!call->op || !call->vector.bytes || cs_type_takes_op(call->vector.type, op))
         return true;
     char type[192];
     cs_type_spell(call->vector.type->handle, type, sizeof type);
-    return cs_call_fault(
-        call, CS_CODE_INVALID_ARGUMENT, "op", -1,
+    return cs_call_invalid(
+        call, MPI_ERR_OP, "op", -1,
         "each predefined operation takes certain predefined types. For others, and for derived types, "
         "make an operation with MPI_Op_create.",
         "applies %s to %s, which the MPI library refuses", cs_op_name(call->op), type);
@@ -52,9 +52,9 @@ bool cs_describe_allreduce(cs_call *call)
 {
     const cs_team *team = call->channel->team;
     if ((call->shape->traits & CS_SCANS) && cs_team_is_inter(team))
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "comm", -1,
-                             "a scan needs an intracommunicator, which MPI_Intercomm_merge makes.",
-                             "passes an intercommunicator");
+        return cs_call_invalid(call, MPI_ERR_COMM, "comm", -1,
+                               "a scan needs an intracommunicator, which MPI_Intercomm_merge makes.",
+                               "passes an intercommunicator");
     if (!cs_read_in_place(call) || !describe_operand(call, cs_first_peer(call)))
         return false;
     if ((call->shape->traits & CS_EXCLUSIVE) && team->member == 0)

@@ -17,10 +17,10 @@ static bool check_mode(cs_call *call)
     const int mode = call->access->file->mode;
     const bool writes = traits & CS_WRITES;
     if ((traits & (CS_READS | CS_WRITES)) && (mode & (writes ? MPI_MODE_RDONLY : MPI_MODE_WRONLY)))
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "fh", -1,
-                             "open the file with MPI_MODE_RDWR to do both.", "%s",
-                             writes ? "writes to a file that was opened with MPI_MODE_RDONLY"
-                                    : "reads from a file that was opened with MPI_MODE_WRONLY");
+        return cs_call_invalid(call, writes ? MPI_ERR_READ_ONLY : MPI_ERR_ACCESS, "fh", -1,
+                               "open the file with MPI_MODE_RDWR to do both.", "%s",
+                               writes ? "writes to a file that was opened with MPI_MODE_RDONLY"
+                                      : "reads from a file that was opened with MPI_MODE_WRONLY");
     return true;
 }
 
@@ -54,9 +54,10 @@ static bool check_offset(cs_call *call)
 {
     const int64_t position = call->access->position;
     return position >= 0 ||
-           cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "offset", -1,
-                         "an offset that was computed in an int wraps past 2 GiB. Compute it in MPI_Offset.",
-                         "passes the negative offset %" PRId64, position);
+           cs_call_invalid(
+               call, MPI_ERR_ARG, "offset", -1,
+               "an offset that was computed in an int wraps past 2 GiB. Compute it in MPI_Offset.",
+               "passes the negative offset %" PRId64, position);
 }
 
 static bool check_etypes(cs_call *call)

@@ -27,7 +27,8 @@ static bool is_reporter(uint64_t key)
 cs_ruling cs_report_alone(cs_draft *draft, const cs_call *call)
 {
     const cs_ruling ruling = cs_draft_ruling(draft);
-    const bool reports = is_reporter(cs_mix(cs_mix(call->site->id, draft->code), ruling));
+    const bool reports = is_reporter(
+        cs_mix(cs_mix(call->site->id, draft->code), cs_mix((uint64_t)draft->error_class, ruling)));
     if (!reports && ruling != CS_ABORT) {
         json_decref(draft->body);
         return ruling;
@@ -46,6 +47,7 @@ cs_ruling cs_report_own_fault(const cs_call *call)
     if (fault->severity == CS_SEVERITY_OFF || !cs_checks_are_on())
         return CS_PROCEED;
     cs_draft draft = cs_draft_begin(fault->code, fault->severity);
+    draft.error_class = fault->error_class;
     cs_draft_fault(&draft, call);
     return cs_report_alone(&draft, call);
 }

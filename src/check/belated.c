@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "base/hash.h"
 #include "check/alone.h"
 #include "check/ending.h"
 #include "check/table.h"
@@ -11,6 +12,9 @@
 /* How long a rank waits for the others where the program is wrong, and where it may only deserve a warning.
  */
 enum { SECONDS_FOR_ERROR = 5, SECONDS_FOR_WARNING = 1 };
+
+/* The low bits of a sum of refusals count them. Every library numbers the standard's classes from 1 up. */
+enum { REFUSAL_COUNT_BITS = 32, CLASS_LIMIT = 256 };
 
 static cs_code likely_code(const cs_call *call)
 {
@@ -85,4 +89,18 @@ cs_outcome cs_judge_belatedly(cs_call *call, cs_belated_leniency *leniency)
     }
     pthread_mutex_unlock(&lock);
     return outcome;
+}
+
+uint64_t cs_refusal_term(int error_class)
+{
+    return cs_scramble((uint64_t)error_class) << REFUSAL_COUNT_BITS | 1;
+}
+
+cs_outcome cs_outcome_of_refusals(uint64_t sum)
+{
+    const uint64_t refusals = sum % (UINT64_C(1) << REFUSAL_COUNT_BITS);
+    for (int error_class = 1; error_class < CLASS_LIMIT; error_class++)
+        if (sum == refusals * cs_refusal_term(error_class))
+            return (cs_outcome){.ruling = CS_RAISE, .error_class = error_class};
+    return (cs_outcome){.ruling = CS_RAISE, .error_class = MPI_ERR_OTHER};
 }

@@ -17,4 +17,10 @@ typedef struct {
 /* For a suspicious call that the program has started. Ends the job where that is the ruling. */
 cs_outcome cs_judge_belatedly(cs_call *call, cs_belated_leniency *leniency);
 
+/* What a rank that refuses to start its call adds to a sum over the ranks. The others add 0. */
+uint64_t cs_refusal_term(int error_class);
+
+/* The others' outcome, for such a sum that is not 0: the refusals' class, or MPI_ERR_OTHER if they differ. */
+cs_outcome cs_outcome_of_refusals(uint64_t sum);
+
 #endif

@@ -21,7 +21,7 @@ enum { TEXT_BYTES = 1024 };
 
 cs_draft cs_draft_begin(cs_code code, cs_severity severity)
 {
-    return (cs_draft){code, severity, json_pack("{s[]s[]}", "ranks", "details")};
+    return (cs_draft){code, severity, cs_code_error_class(code), json_pack("{s[]s[]}", "ranks", "details")};
 }
 
 static void insert_line(cs_draft *draft, json_t *line)
@@ -100,10 +100,11 @@ void cs_draft_merge(cs_draft *draft, json_t *body)
     json_object_update_missing(draft->body, body);
 }
 
-/* A finding is a repeat where the same code comes from the same places. */
+/* A finding is a repeat where the same code and error class come from the same places. */
 static uint64_t identity(const cs_draft *draft, const cs_call *call)
 {
     uint64_t key = cs_mix(cs_mix(draft->code, draft->severity), call->arguments->kind);
+    key = cs_mix(key, (uint64_t)draft->error_class);
     size_t index;
     json_t *line;
     json_array_foreach (json_object_get(draft->body, "ranks"), index, line) {

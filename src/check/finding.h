@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     cs_code code;
     cs_severity severity; /* as the rule gives it */
+    int error_class;
     json_t
         *body; /* "ranks", "details", "hint" and so on; without memory NULL, and all that is added is lost */
 } cs_draft;

@@ -18,7 +18,8 @@ static inline uint32_t cs_fingerprint_of_sequence(const cs_call *call)
 static inline void cs_fingerprint_occasion(cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    const uint64_t fault = call->fault.severity ? 1 + (uint64_t)call->fault.code : 0;
+    const uint64_t fault =
+        call->fault.severity ? cs_mix(call->fault.code, (uint64_t)call->fault.error_class) : 0;
     call->own.call = call->call_sum + cs_fingerprint_of_sequence(call);
     call->own.sites = (uint32_t)((call->site->id + fault) * team->marks[team->member] >> 32);
 }

@@ -63,7 +63,13 @@ void cs_inquiry_report(cs_inquiry *inquiry, cs_draft *draft)
     inquiry->is_over |= verdict.is_error;
     outcome->ruling = (cs_ruling)cs_max(outcome->ruling, verdict.ruling);
     outcome->code = draft->code;
+    outcome->error_class = draft->error_class;
     outcome->codes |= 1U << draft->code;
+}
+
+static bool same_fault(const cs_statement *one, const cs_statement *other)
+{
+    return one->fault_code == other->fault_code && one->fault_class == other->fault_class;
 }
 
 /* Strikes the fault from the statements that it covers. False where none is left. */
@@ -78,9 +84,10 @@ static bool report_worst_fault(cs_inquiry *inquiry)
         return false;
     for (int member = worst + 1; member < inquiry->team->size; member++)
         alike += statements[member].fault_severity == statements[worst].fault_severity &&
-                 statements[member].fault_code == statements[worst].fault_code;
+                 same_fault(&statements[member], &statements[worst]);
     cs_draft draft =
         cs_draft_begin((cs_code)statements[worst].fault_code, (cs_severity)statements[worst].fault_severity);
+    draft.error_class = statements[worst].fault_class;
     if (inquiry->team->member == worst) {
         cs_draft_fault(&draft, inquiry->call);
         if (alike)
@@ -90,7 +97,7 @@ static bool report_worst_fault(cs_inquiry *inquiry)
     /* A suppression may be for this site alone, which matters only where an error hides behind it. */
     const cs_statement told = statements[worst];
     for (int member = worst; member < inquiry->team->size; member++)
-        if (statements[member].fault_code == told.fault_code &&
+        if (same_fault(&statements[member], &told) &&
             (statements[member].site == told.site || told.fault_severity != CS_SEVERITY_ERROR))
             statements[member].fault_severity = CS_SEVERITY_OFF;
     return true;
@@ -125,7 +132,8 @@ void cs_inquiry_hear_statements(cs_inquiry *inquiry)
                         .described = call->described,
                         .in_place = call->in_place,
                         .fault_severity = (int)call->fault.severity,
-                        .fault_code = call->fault.severity ? (int)call->fault.code : 0};
+                        .fault_code = call->fault.severity ? (int)call->fault.code : 0,
+                        .fault_class = call->fault.severity ? call->fault.error_class : 0};
     if (call->shape->family == CS_FILE_VIEW && call->described) {
         const cs_view *view = &call->access->view;
         own.datarep = call->access->datarep;

@@ -16,7 +16,7 @@ typedef struct {
     int root;       /* as a member, or -1 */
     int op;
     int described, in_place;
-    int fault_severity, fault_code;
+    int fault_severity, fault_code, fault_class;
     uint64_t datarep, etype_extent, etype; /* of a new view */
 } cs_statement;
 
@@ -28,9 +28,16 @@ _Static_assert(CS_CODE_COUNT <= 32, "a set of codes is 32 bits");
 typedef struct {
     cs_ruling ruling;
     cs_code code;                      /* of the finding that decided it */
+    int error_class;                   /* of that finding, or 0 for its code's */
     uint32_t codes;                    /* bit n: code n was found */
     cs_filed *filed[CS_MOST_FINDINGS]; /* on the member that reports */
 } cs_outcome;
+
+/* What `on_error: raise` hands to the error handler. */
+static inline int cs_outcome_error_class(const cs_outcome *outcome)
+{
+    return outcome->error_class ? outcome->error_class : cs_code_error_class(outcome->code);
+}
 
 typedef struct {
     cs_call *call;

@@ -22,19 +22,21 @@ static bool check_displacement(cs_call *call)
     const MPI_Offset displacement = call->arguments->file->offset;
     const bool current = displacement == MPI_DISPLACEMENT_CURRENT;
     if (current != !!(call->access->file->mode & MPI_MODE_SEQUENTIAL))
-        return cs_call_fault(
+        cs_call_fault(
             call, CS_CODE_VIEW_INVALID, "disp", -1,
             "the displacement is MPI_DISPLACEMENT_CURRENT if, and only if, the file was opened with "
             "MPI_MODE_SEQUENTIAL.",
             "%s",
             current ? "passes MPI_DISPLACEMENT_CURRENT, but the file is not in sequential mode"
                     : "does not pass MPI_DISPLACEMENT_CURRENT, but the file is in sequential mode");
-    if (displacement < 0 && !current)
-        return cs_call_fault(
-            call, CS_CODE_VIEW_INVALID, "disp", -1,
-            "an offset that was computed in an int wraps past 2 GiB. Compute it in MPI_Offset.",
-            "passes the negative displacement %lld", (long long)displacement);
-    return true;
+    else if (displacement < 0 && !current)
+        cs_call_fault(call, CS_CODE_VIEW_INVALID, "disp", -1,
+                      "an offset that was computed in an int wraps past 2 GiB. Compute it in MPI_Offset.",
+                      "passes the negative displacement %lld", (long long)displacement);
+    else
+        return true;
+    call->fault.error_class = MPI_ERR_ARG; /* every other invalid view is a type's fault */
+    return false;
 }
 
 typedef struct {
@@ -172,8 +174,8 @@ static bool describe_view(cs_call *call, cs_view *view)
     const cs_file_arguments *given = call->arguments->file;
     const cs_type *etype, *filetype;
     if (!given->datarep)
-        return cs_call_fault(call, CS_CODE_INVALID_ARGUMENT, "datarep", -1,
-                             "the usual datarep is \"native\".", "passes a null pointer for the datarep");
+        return cs_call_invalid(call, MPI_ERR_UNSUPPORTED_DATAREP, "datarep", -1,
+                               "the usual datarep is \"native\".", "passes a null pointer for the datarep");
     if (!read_type(call, call->arguments->send.type, "etype", &etype) ||
         !read_type(call, call->arguments->receive.type, "filetype", &filetype))
         return false;

@@ -74,7 +74,6 @@ int cs_file_use_shared_pointer(cs_kind kind, MPI_File handle, const void *caller
     cs_call call = {.access = &(cs_access){.file = &(*open)->file}};
     cs_visit_introduce(&call, (*open)->communicator, &arguments, cs_site_find(caller));
     cs_check_file_state(&call);
-    return cs_report_own_fault(&call) == CS_RAISE
-               ? cs_step_raise(&arguments, cs_code_error_class(call.fault.code))
-               : MPI_SUCCESS;
+    return cs_report_own_fault(&call) == CS_RAISE ? cs_step_raise(&arguments, call.fault.error_class)
+                                                  : MPI_SUCCESS;
 }

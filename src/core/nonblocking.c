@@ -61,7 +61,9 @@ static cs_outcome check(cs_visit *visit, cs_pending *pending)
         return outcome;
     }
     check_own_block(call);
-    const cs_outcome outcome = {.ruling = cs_report_own_fault(call), .code = call->fault.code};
+    const cs_outcome outcome = {.ruling = cs_report_own_fault(call),
+                                .code = call->fault.code,
+                                .error_class = call->fault.error_class};
     MPI_Comm over = summing_comm(pending);
     /* Where the others are not told of a refusal, the program may make the call again, and meet theirs then.
      */

@@ -67,8 +67,9 @@ static void keep_type(const cs_type *type)
 void cs_pending_start(cs_pending *pending, MPI_Comm over)
 {
     const cs_envelope *own = &pending->call.own;
+    const uint64_t refusal = pending->is_refused ? cs_refusal_term(pending->call.fault.error_class) : 0;
     const uint64_t sums[FLAGS] = {own->bytes, own->representation, own->exact,
-                                  own->call,  own->sites,          pending->is_refused};
+                                  own->call,  own->sites,          refusal};
     memcpy(pending->own, sums, sizeof sums);
     for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
         pending->own[FLAGS + flag] = (own->flags & counted_flags[flag]) != 0;
@@ -163,7 +164,7 @@ static cs_outcome judge(cs_pending *pending)
     /* A rank has reported its own fault already, and one without a description has added nothing to the sums.
      */
     if (pending->summed[REFUSALS])
-        return (cs_outcome){.ruling = CS_RAISE, .code = CS_CODE_CALL_MISMATCH};
+        return cs_outcome_of_refusals(pending->summed[REFUSALS]);
     if ((call->agreed.flags & CS_FAULT) || ((call->agreed.flags & CS_UNDECODED) && !call->agreed.call) ||
         !cs_is_suspicious(call))
         return (cs_outcome){.ruling = CS_PROCEED};
@@ -191,7 +192,7 @@ static int get_status_quietly(MPI_Request request, int *done)
 }
 
 /* The library's call may never end, so after a while its request is left to itself. */
-static int raise_at_completion(cs_pending *pending, MPI_Request *request, cs_code code)
+static int raise_at_completion(cs_pending *pending, MPI_Request *request, int error_class)
 {
     const bool persists = pending->call.shape->traits & CS_PERSISTENT;
     int done = false;
@@ -207,7 +208,7 @@ static int raise_at_completion(cs_pending *pending, MPI_Request *request, cs_cod
         pending->comm = MPI_COMM_WORLD;
     }
     pending->arguments.comm = pending->comm;
-    return cs_step_raise(&pending->arguments, cs_code_error_class(code));
+    return cs_step_raise(&pending->arguments, error_class);
 }
 
 /* Whether the reduction has ended. Where it never will, sets *outcome. */
@@ -264,7 +265,7 @@ static bool settle(cs_watcher *watcher, MPI_Request *request, bool wait, int *er
     else if (!channel->broken)
         return false;
     if (outcome.ruling == CS_RAISE)
-        *error = raise_at_completion(pending, request, outcome.code);
+        *error = raise_at_completion(pending, request, cs_outcome_error_class(&outcome));
     else if (pending->is_lent)
         *error = complete_finished(pending, request);
     return true;

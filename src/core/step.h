@@ -101,7 +101,7 @@ static CS_INLINE int cs_step_through(cs_communicator *communicator, const cs_arg
         if (outcome.ruling == CS_ABORT)
             cs_end_job_together(visit.call);
     }
-    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_code_error_class(outcome.code)) : result;
+    return outcome.ruling == CS_RAISE ? cs_step_raise(arguments, cs_outcome_error_class(&outcome)) : result;
 }
 
 #endif

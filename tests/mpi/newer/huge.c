@@ -102,9 +102,9 @@ void wrong_large_calls(void)
     expect_class(MPI_Scatterv_c(out, COUNTS(huge, 1), PLACES(0, (int32_t)huge), MPI_CHAR, in, rank ? 1 : huge,
                                 MPI_CHAR, 0, comm),
                  MPI_ERR_ARG);
-    expect_class(MPI_Bcast_c(in, rank ? -beyond : 1, MPI_INT, 0, comm), MPI_ERR_ARG);
+    expect_class(MPI_Bcast_c(in, rank ? -beyond : 1, MPI_INT, 0, comm), MPI_ERR_COUNT);
     expect_class(MPI_Reduce_scatter_c(out, in, COUNTS(1, rank ? INT64_MAX / 2 : 1), MPI_INT, MPI_SUM, comm),
-                 MPI_ERR_ARG);
+                 MPI_ERR_COUNT);
     expect_class(MPI_Gatherv_c(out, 1, MPI_INT, in, COUNTS(1, 1), PLACES(0, INT64_MAX / 2), MPI_INT, 1, comm),
                  MPI_ERR_ARG);
     munmap(in, (size_t)(16 * beyond));

@@ -81,6 +81,8 @@ static const char *class_name(int result)
                    CLASS(ROOT),
                    CLASS(OP),
                    CLASS(ARG),
+                   CLASS(COMM),
+                   CLASS(NOT_SAME),
                    CLASS(OTHER)};
     int number;
     MPI_Error_class(result, &number);

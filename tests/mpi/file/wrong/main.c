@@ -28,7 +28,8 @@ static const char *class_name(int code)
         const char *name;
     } classes[] = {
         {MPI_SUCCESS, "SUCCESS"}, CLASS(ACCESS), CLASS(ARG), CLASS(BUFFER), CLASS(COUNT), CLASS(IO),
-        CLASS(NOT_SAME), CLASS(OTHER), CLASS(PENDING), CLASS(REQUEST), CLASS(TYPE),
+        CLASS(NOT_SAME), CLASS(OTHER), CLASS(PENDING), CLASS(READ_ONLY), CLASS(REQUEST), CLASS(TYPE),
+        CLASS(UNSUPPORTED_DATAREP),
     };
     /* clang-format on */
     for (int i = 0; i < LENGTH(classes); i++)
