@@ -30,3 +30,4 @@ include tests/mpi/newer/local.am
 include tests/mpi/device/local.am
 include tests/mpi/faults/local.am
 include tests/mpi/hunger/local.am
+include tests/mpi/mixed/local.am
