@@ -116,10 +116,11 @@ static bool can_be_halved(const communicator *comm)
     return is_intra(comm) && comm->groups[0].size > 1;
 }
 
-/* Open MPI sends the messages of MPI_Comm_create_group where MPI_ANY_TAG matches them. */
+/* Open MPI sends the messages of MPI_Comm_create_group where MPI_ANY_TAG matches them. It also copies
+ * attributes, and so ROMIO's list of the parent's hosts. */
 static bool can_create_group(const communicator *comm)
 {
-    return is_intra(comm) && !(OPEN_MPI_RELEASE && comm->any_tag);
+    return is_intra(comm) && !(OPEN_MPI_RELEASE && comm->any_tag) && !is_romio_in_open_mpi();
 }
 
 static bool is_not_world(const communicator *comm)

@@ -96,8 +96,9 @@ static void get_status(request_array *array, int i)
     if (!flag)
         return;
     verify_buffers(op);
-    if (op->verify && !array->ignores_statuses && !(op->is_persistent && GET_STATUS_LOSES_PERSISTENT_STATUS))
+    if (op->verify && !array->ignores_statuses)
         op->verify(op, array->storage);
+    array->ignores_statuses |= op->is_persistent && GET_STATUS_ENDS_PERSISTENT;
     wait_one(array, i);
 }
 

@@ -91,8 +91,8 @@ enum {
     /* MPICH's MPI_Testall takes a persistent collective for an invalid kind of request. */
     TESTALL_FAILS_ON_PERSISTENT = MPICH_RELEASE > 0,
 
-    /* MPICH 5.0's MPI_Request_get_status gives a wrong status for a persistent receive. */
-    GET_STATUS_LOSES_PERSISTENT_STATUS = MPICH_RELEASE == 5,
+    /* MPICH 5.0's MPI_Request_get_status makes a persistent request inactive, so MPI_Wait gives no status. */
+    GET_STATUS_ENDS_PERSISTENT = MPICH_RELEASE == 5,
 };
 
 /* That copy crashes in nonblocking collective access, and leaves the status of an empty access unset. */
