@@ -14,13 +14,14 @@
 #include "coll/table.h"
 #include "config/variables.h"
 #include "core/controls.h"
-#include "core/pending.h"
+#include "core/placeholder.h"
+#include "core/registry.h"
+#include "core/requests.h"
 #include "core/select.h"
 #include "core/tools.h"
 #include "trace/output.h"
 #include "trace/run.h"
-#include "transport/mail.h"
-#include "transport/note.h"
+#include "transport/sum.h"
 
 static cs_place finalize_place;
 
@@ -133,7 +134,7 @@ static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
     cs_requests_stop();
     cs_registry_stop(finalize_place);
     wait_for_all();
-    cs_pending_sweep();
+    cs_sums_sweep();
     const int64_t errors = cs_run_finish(cs_world.comm, false);
     if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
         cs_fail_at_exit();
@@ -164,6 +165,7 @@ void cs_job_start(void)
     cs_real.Comm_free(&cs_world.node_comm);
     cs_select_start();
     cs_asan_start();
+    cs_placeholders_start();
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.
      */
     int key;

@@ -6,9 +6,9 @@
 #include "check/fingerprint.h"
 #include "check/table.h"
 #include "core/access_steps.h"
+#include "core/caller.h"
 #include "core/file_visit.h"
 #include "core/step.h"
-#include "transport/note.h"
 
 static const cs_choice nonblocking_access = {"library", "collshim leaves nonblocking access to the library"};
 
@@ -40,13 +40,6 @@ static void check_own_block(cs_call *call)
         "sends %s to itself, but expects %s", cs_name_block(sent).text, cs_name_block(expected).text);
 }
 
-/* The communicator on which the envelopes are summed, or null. On an intercommunicator itself, each group
- * would learn only the other's sum. */
-static MPI_Comm summing_comm(const cs_pending *pending)
-{
-    return cs_team_is_inter(pending->call.channel->team) ? pending->communicator->both_groups : pending->comm;
-}
-
 static cs_outcome check(cs_visit *visit, cs_pending *pending)
 {
     cs_call *call = &pending->call;
@@ -64,21 +57,17 @@ static cs_outcome check(cs_visit *visit, cs_pending *pending)
     const cs_outcome outcome = {.ruling = cs_report_own_fault(call),
                                 .code = call->fault.code,
                                 .error_class = call->fault.error_class};
-    MPI_Comm over = summing_comm(pending);
-    /* Where the others are not told of a refusal, the program may make the call again, and meet theirs then.
+    /* The others are not told of a refused file access: the program may make it again, and meet theirs then.
      */
-    if (outcome.ruling == CS_RAISE && (call->arguments->file || over == MPI_COMM_NULL)) {
+    if (outcome.ruling == CS_RAISE && call->arguments->file) {
         cs_channel_set_sequence(call->channel, call->channel->sequence - 1);
         return outcome;
     }
     call->fault.severity = CS_SEVERITY_OFF;
-    cs_note_call(call->channel, call->arguments->kind, call->site->place, false);
-    if (over == MPI_COMM_NULL)
-        call->unchecked = "blocks";
-    else if (outcome.ruling == CS_RAISE)
-        cs_pending_refuse(pending, over);
+    if (outcome.ruling == CS_RAISE)
+        cs_pending_refuse(pending);
     else
-        cs_pending_start(pending, over);
+        cs_pending_start(pending);
     return outcome;
 }
 
@@ -109,8 +98,8 @@ static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
     cs_visit_show(visit);
     const cs_outcome outcome = check(visit, pending);
     record(visit, outcome.ruling);
-    if (pending->check == MPI_REQUEST_NULL || pending->is_refused)
-        cs_pending_abandon(pending);
+    if (!pending->sum || pending->is_refused)
+        cs_pending_free(pending);
     else
         *begun->pending = pending;
     return outcome;
@@ -119,14 +108,14 @@ static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
 static int begin(cs_communicator *communicator, cs_file *file, const cs_arguments *arguments,
                  cs_pending **pending)
 {
-    cs_pending_sweep();
+    cs_requests_tidy();
     *pending = NULL;
     return cs_step_through(communicator, arguments, take_steps, &(beginning){file, pending});
 }
 
 int cs_nonblocking_begin(const cs_arguments *arguments, cs_pending **pending)
 {
-    cs_communicator *communicator = cs_registry_find(arguments->comm);
+    cs_communicator *communicator = cs_program_communicator(arguments->comm, arguments->caller);
     *pending = NULL;
     if (!communicator || cs_settings->check.calls != CS_CHECK_ALL || cs_visit_is_nested(communicator))
         return MPI_SUCCESS;
@@ -138,7 +127,7 @@ int cs_nonblocking_end(cs_pending *pending, int result, MPI_Request *request)
     if (pending && result == MPI_SUCCESS && *request != MPI_REQUEST_NULL)
         cs_pending_watch(pending, request);
     else if (pending)
-        cs_pending_abandon(pending);
+        cs_pending_free(pending);
     return result;
 }
 

@@ -1,9 +1,8 @@
 /* The steps for nonblocking and persistent collectives, which the library runs. They never wait for another
  * rank.
  *
- * A rank applies its own rules at once. The envelopes are summed by a nonblocking reduction of the library's,
- * which needs no later code of collshim's on any peer. The request completes only once that has given its
- * verdict.
+ * A rank applies its own rules at once. The envelopes are summed in a way that needs no later code of
+ * collshim's on any peer (transport/sum.h). The request completes only once the sum has given its verdict.
  */
 #ifndef CS_CORE_NONBLOCKING_H
 #define CS_CORE_NONBLOCKING_H

@@ -6,12 +6,9 @@
 #include "check/vigil.h"
 #include "core/registry.h"
 #include "core/requests.h"
+#include "transport/sum.h"
 
-/* An envelope in a form that MPI_SUM merges: the sums, then how many ranks refuse the call, and how many
- * raise each flag. */
-enum { CS_SUMMED_WORDS = 12 };
-
-typedef struct cs_pending {
+typedef struct {
     cs_watcher watcher;
     cs_communicator *communicator; /* retained, like the call's types */
     cs_arguments arguments;
@@ -20,32 +17,30 @@ typedef struct cs_pending {
     cs_call call;
     cs_buffer room;
     cs_vigil vigil;
-    MPI_Comm comm;        /* the program's */
-    MPI_Request check;    /* the reduction */
-    MPI_Request anchor;   /* never started; it keeps the reduction's communicator alive */
-    MPI_Request finished; /* the library's request, while `check` is lent in its place */
-    bool is_lent;         /* the program holds `check` as its own request */
-    bool is_refused;      /* this rank has raised an error instead of making the call */
-    uint64_t own[CS_SUMMED_WORDS], summed[CS_SUMMED_WORDS];
-    struct cs_pending *next_orphan;
+    MPI_Comm comm;   /* the program's; null for a file */
+    cs_sum *sum;     /* of the envelopes; NULL before the start */
+    bool is_refused; /* this rank has raised an error instead of making the call */
+    bool is_waiting; /* the program is blocked on it, and the board says so */
 } cs_pending;
 
 /* With `call` introduced, and room for its description unless memory is short. Never NULL. */
 cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *arguments, const cs_site *site);
 
-/* For a described call: starts the reduction on `over`. */
-void cs_pending_start(cs_pending *pending, MPI_Comm over);
+/* For a described call: starts the sum. */
+void cs_pending_start(cs_pending *pending);
 
 /* The same for a call that this rank will not make. The others learn of that, and raise an error too. */
-void cs_pending_refuse(cs_pending *pending, MPI_Comm over);
+void cs_pending_refuse(cs_pending *pending);
 
 /* Has the verdict given before *request completes; may replace that by an equivalent. */
 void cs_pending_watch(cs_pending *pending, MPI_Request *request);
 
-/* Does without a verdict. */
-void cs_pending_abandon(cs_pending *pending);
+/* Does without a verdict, if there is none yet. */
+void cs_pending_free(cs_pending *pending);
 
-/* Frees those that were abandoned and have ended since. */
-void cs_pending_sweep(void);
+/* Before the program frees a communicator. MPICH runs its delete callbacks, and disconnects it, only once no
+ * operation holds it, so the sums of calls that were freed without a verdict must end first. A call that is
+ * not `blocking` waits a few seconds at most. */
+void cs_pending_await_abandoned(const cs_communicator *communicator, bool blocking);
 
 #endif

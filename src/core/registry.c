@@ -1,11 +1,11 @@
 #include "core/registry.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "base/real.h"
+#include "core/requests.h"
 #include "transport/note.h"
 
 static struct {
@@ -25,10 +25,17 @@ static _Thread_local struct {
     cs_communicator *states[CACHED];
 } cache;
 
-static _Thread_local struct {
-    cs_communicator *parent;
-    cs_kind kind;
-} duplicating;
+static _Thread_local cs_duplication *duplicating;
+
+/* A call of cs_registry_free that a thread is in. */
+typedef struct freeing_call {
+    struct freeing_call *outer;
+    MPI_Comm comm;
+    cs_communicator *communicator;
+    bool is_deleted; /* collshim's attribute */
+} freeing_call;
+
+static _Thread_local freeing_call *freeing;
 
 static void link_into(cs_communicator **list, cs_communicator *communicator)
 {
@@ -52,7 +59,6 @@ static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
     communicator->channel.team = team;
     communicator->last_kind = CS_KIND_Comm_free;
     communicator->references = 1;
-    communicator->both_groups = MPI_COMM_NULL;
     pthread_mutex_lock(&registry.lock);
     link_into(&registry.living, communicator);
     pthread_mutex_unlock(&registry.lock);
@@ -71,16 +77,13 @@ static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void
 {
     (void)comm, (void)key, (void)extra;
     cs_communicator *parent = value;
-    *copied = parent == duplicating.parent;
+    *copied = duplicating && parent == duplicating->parent;
     if (!*copied)
         return MPI_SUCCESS;
-    duplicating.parent = NULL;
-    /* A duplicate has no exchange in which the peers could learn that this rank does without. */
-    cs_communicator *child;
-    while (!(child = calloc(1, sizeof *child)))
-        usleep(1000);
-    name_after(child, duplicating.kind, parent);
-    enlist(child, cs_mix(parent->channel.id, ++parent->duplicates), cs_team_share(parent->channel.team));
+    duplicating->parent = NULL;
+    cs_communicator *child = memset(cs_must_allocate(sizeof *child), 0, sizeof *child);
+    name_after(child, duplicating->kind, parent);
+    enlist(child, duplicating->id, cs_team_share(parent->channel.team));
     *(void **)copy = child;
     return MPI_SUCCESS;
 }
@@ -117,7 +120,10 @@ static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
     if (!registry.running)
         return MPI_SUCCESS;
     registry.deletions++;
-    cs_registry_remove(value);
+    if (freeing && freeing->communicator == value)
+        freeing->is_deleted = true;
+    else
+        cs_registry_remove(value);
     return MPI_SUCCESS;
 }
 
@@ -135,21 +141,11 @@ static cs_communicator *add(MPI_Comm comm, bool able)
     return communicator;
 }
 
-void cs_registry_merge_groups(MPI_Comm comm)
-{
-    cs_communicator *communicator = cs_registry_find(comm);
-    if (communicator && cs_team_is_inter(communicator->channel.team) &&
-        cs_settings->check.calls == CS_CHECK_ALL)
-        cs_real.Intercomm_merge(comm, communicator->channel.team->local.first != 0,
-                                &communicator->both_groups);
-}
-
 static bool add_and_name(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)
 {
     cs_communicator *communicator = add(comm, willing);
     if (communicator)
         name_after(communicator, kind, parent);
-    cs_registry_merge_groups(comm);
     return communicator != NULL;
 }
 
@@ -190,6 +186,9 @@ static cs_communicator *ask_library(MPI_Comm comm)
     int found = 0;
     if (!registry.running || comm == MPI_COMM_NULL || !comm)
         return NULL;
+    for (const freeing_call *call = freeing; call; call = call->outer)
+        if (call->comm == comm)
+            return call->communicator;
     PMPI_Comm_get_attr(comm, registry.key, &communicator, &found);
     if (!found)
         return NULL;
@@ -212,15 +211,31 @@ cs_communicator *cs_registry_find(MPI_Comm comm)
     return ask_library(comm);
 }
 
-void cs_registry_begin_duplicate(cs_communicator *parent, cs_kind kind)
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind)
 {
-    duplicating.parent = parent;
-    duplicating.kind = kind;
+    const uint64_t id = parent ? cs_mix(parent->channel.id, ++parent->duplicates) : 0;
+    *duplication = (cs_duplication){duplicating, parent, kind, id};
+    duplicating = duplication;
 }
 
-void cs_registry_end_duplicate(void)
+void cs_registry_end_duplicate(const cs_duplication *duplication)
 {
-    duplicating.parent = NULL;
+    duplicating = duplication->outer;
+}
+
+static void end_freeing(const freeing_call *call)
+{
+    freeing = call->outer;
+    if (call->is_deleted)
+        cs_registry_remove(call->communicator);
+    cs_registry_sweep();
+}
+
+int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(MPI_Comm *))
+{
+    __attribute__((cleanup(end_freeing))) freeing_call call = {freeing, *comm, communicator, false};
+    freeing = &call;
+    return real(comm);
 }
 
 void cs_registry_rename(cs_communicator *communicator, const char *name)
@@ -263,10 +278,9 @@ static void let_go(cs_communicator *communicator)
         cs_note_call(channel, communicator->last_kind, communicator->last_place, true);
     if (communicator->ledger)
         cs_ledger_close(communicator->ledger);
-    if (communicator->both_groups != MPI_COMM_NULL)
-        cs_real.Comm_free(&communicator->both_groups);
     cs_channel_detach(channel);
     cs_registry_release(communicator);
+    cs_requests_tidy();
 }
 
 void cs_registry_sweep(void)

@@ -19,8 +19,6 @@ typedef struct cs_communicator {
 
     char name[CS_SIGHTING_NAME];
     char *path; /* where it stands for a file handle; else NULL */
-    MPI_Comm
-        both_groups; /* of an intercommunicator, merged, for the checks of nonblocking calls; else null */
     uint64_t duplicates;
     cs_kind last_kind; /* the call with which the rank lets go of it */
     cs_place last_place;
@@ -50,13 +48,25 @@ void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
  * true, only if all of them are willing. */
 bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing);
 
-/* While a thread is between these two, a duplicate of `parent` is registered as it is made, without
- * communication. */
-void cs_registry_begin_duplicate(cs_communicator *parent, cs_kind kind);
-void cs_registry_end_duplicate(void);
+/* A duplication that a thread is in. They nest, since a copy callback may duplicate too. */
+typedef struct cs_duplication {
+    struct cs_duplication *outer;
+    cs_communicator *parent; /* NULL where it is not registered, and once the duplicate is */
+    cs_kind kind;
+    uint64_t id;
+} cs_duplication;
 
-/* Collective, for a new communicator that is ready for use. Does nothing on an intracommunicator. */
-void cs_registry_merge_groups(MPI_Comm comm);
+/* Until the end of the scope, a duplicate of `parent` is registered as it is made, without communication. */
+#define CS_DUPLICATION(parent, kind)                                                \
+    __attribute__((cleanup(cs_registry_end_duplicate))) cs_duplication duplication; \
+    cs_registry_begin_duplicate(&duplication, parent, kind)
+
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind);
+void cs_registry_end_duplicate(const cs_duplication *duplication);
+
+/* Frees *comm by the library's `real`. Its `communicator` is found until that returns: a delete callback may
+ * make collective calls on it, and the ranks may delete their attributes in different orders. */
+int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(MPI_Comm *));
 
 /* The state of a file that is being opened on `parent`. Local; NULL without memory. It lives until it is
  * removed. */

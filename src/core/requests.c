@@ -1,27 +1,41 @@
 #include "core/requests.h"
 
 #include <pthread.h>
-#include <stdint.h>
+#include <utlist.h>
 
-enum { BUCKETS = 1021 };
+#include "base/memory.h"
+#include "transport/sum.h"
+
+/* In one turn, the first few watchers that do not settle may test in the library, and as many of the rest,
+ * who take turns. */
+enum { TESTS = 4 };
+
+enum { NOTES_PER_READING = 256 };
 
 atomic_int cs_watched_requests;
 
-/* A held watcher is out of the table: the library may give its handle to another thread's request at any
+/* A held watcher is out of the map: the library may give its handle to another thread's request at any
  * moment. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static cs_watcher *buckets[BUCKETS];
+static cs_map watched;
 
-static cs_watcher **bucket_of(MPI_Request request)
+static atomic_int unread_notes;
+
+static uint64_t key_of(MPI_Request request)
 {
-    return &buckets[(uintptr_t)request % BUCKETS];
+    return (uintptr_t)request;
 }
 
 static void put_back(cs_watcher *watcher)
 {
     pthread_mutex_lock(&lock);
-    watcher->next = *bucket_of(watcher->request);
-    *bucket_of(watcher->request) = watcher;
+    cs_watcher *first = cs_map_find(&watched, key_of(watcher->request));
+    watcher->next = NULL;
+    if (first)
+        LL_PREPEND(first->next, watcher);
+    else
+        while (!cs_map_add(&watched, &watcher->entry, key_of(watcher->request)))
+            cs_await_memory();
     pthread_mutex_unlock(&lock);
 }
 
@@ -41,69 +55,107 @@ void cs_requests_wake(int count, const MPI_Request *requests)
 {
     pthread_mutex_lock(&lock);
     for (int index = 0; requests && index < count; index++)
-        for (cs_watcher *watcher = *bucket_of(requests[index]); watcher; watcher = watcher->next)
-            if (watcher->request == requests[index])
-                watcher->is_dormant = false;
+        for (cs_watcher *watcher = cs_map_find(&watched, key_of(requests[index])); watcher;
+             watcher = watcher->next)
+            watcher->is_dormant = false;
     pthread_mutex_unlock(&lock);
+}
+
+static void read_notes(void)
+{
+    atomic_store_explicit(&unread_notes, 0, memory_order_relaxed);
+    cs_mail_poll();
+    cs_notes_read();
+    cs_sums_sweep();
+}
+
+void cs_requests_tidy(void)
+{
+    if (++unread_notes > NOTES_PER_READING + cs_watched_requests)
+        read_notes();
 }
 
 void cs_requests_stop(void)
 {
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        for (cs_watcher *watcher; (watcher = buckets[bucket]); forget(watcher))
-            buckets[bucket] = watcher->next;
-    }
+    for (cs_watcher *next; (next = cs_map_take(&watched));)
+        for (cs_watcher *watcher; (watcher = next); forget(watcher))
+            next = watcher->next;
 }
 
-static void take_watchers(cs_held_requests *hold, int count)
+static void take_watchers(cs_held_requests *hold, int index)
 {
-    pthread_mutex_lock(&lock);
-    for (int index = count - 1; index >= 0; index--) {
-        for (cs_watcher **link = bucket_of(hold->requests[index]); *link;) {
-            cs_watcher *watcher = *link;
-            if (watcher->request != hold->requests[index]) {
-                link = &watcher->next;
-                continue;
-            }
-            *link = watcher->next;
-            watcher->index = index;
-            watcher->is_hidden = false;
-            watcher->next = hold->watchers;
-            hold->watchers = watcher;
+    cs_watcher *next = cs_map_find(&watched, key_of(hold->requests[index]));
+    if (next)
+        cs_map_remove(&watched, &next->entry);
+    for (cs_watcher *watcher; (watcher = next);) {
+        next = watcher->next;
+        watcher->index = index;
+        if (!watcher->settle || watcher->is_dormant) {
+            LL_PREPEND(hold->watchers, watcher);
+            continue;
         }
+        LL_PREPEND(hold->hidden, watcher);
+        hold->hidden_count++;
+        hold->requests[index] = MPI_REQUEST_NULL;
     }
-    pthread_mutex_unlock(&lock);
 }
 
-void cs_requests_hold(cs_held_requests *hold, int count, cs_settling settling)
+void cs_requests_hold(cs_held_requests *hold, int count)
 {
     if (!hold->requests || !cs_watched_requests)
         return;
-    take_watchers(hold, count);
-    for (cs_watcher **link = &hold->watchers; *link && settling != CS_SETTLE_NEVER && !hold->error;) {
-        cs_watcher *watcher = *link;
-        MPI_Request *request = &hold->requests[watcher->index];
-        const bool is_due = watcher->settle && !watcher->is_dormant;
-        if (is_due && watcher->settle(watcher, request, settling == CS_SETTLE_NOW, &hold->error)) {
-            hold->failed = watcher->index;
+    pthread_mutex_lock(&lock);
+    for (int index = count - 1; index >= 0; index--)
+        take_watchers(hold, index);
+    pthread_mutex_unlock(&lock);
+}
+
+static bool try_to_settle(cs_held_requests *hold, cs_watcher *watcher, cs_attempt attempt)
+{
+    MPI_Request request = watcher->request;
+    if (!watcher->settle(watcher, &request, attempt, &hold->error))
+        return false;
+    hold->requests[watcher->index] = request;
+    hold->failed = watcher->index;
+    return true;
+}
+
+bool cs_requests_settle(cs_held_requests *hold, bool is_blocked)
+{
+    static _Thread_local unsigned turns;
+    const unsigned turn = turns++, stride = (unsigned)hold->hidden_count / TESTS + 1;
+    unsigned unsettled = 0;
+    bool has_read = false;
+    for (cs_watcher **link = &hold->hidden, *watcher; (watcher = *link) && !hold->error;) {
+        const bool is_its_turn =
+            is_blocked ? !unsettled : unsettled < TESTS || (unsettled + turn) % stride == 0;
+        if (try_to_settle(hold, watcher, (cs_attempt){is_its_turn, is_blocked && !unsettled})) {
             *link = watcher->next;
+            hold->hidden_count--;
             forget(watcher);
-            continue;
+        } else if (!has_read) {
+            read_notes();
+            has_read = true;
+        } else {
+            unsettled++;
+            link = &watcher->next;
         }
-        if (is_due) {
-            *request = MPI_REQUEST_NULL;
-            watcher->is_hidden = true;
-            hold->hidden++;
-        }
-        link = &watcher->next;
+    }
+    return !hold->hidden && !hold->error;
+}
+
+void cs_requests_reveal(cs_held_requests *hold)
+{
+    for (cs_watcher *watcher; (watcher = hold->hidden);) {
+        hold->hidden = watcher->next;
+        hold->requests[watcher->index] = watcher->request;
+        LL_PREPEND(hold->watchers, watcher);
     }
 }
 
 void cs_requests_release(cs_held_requests *hold)
 {
-    for (const cs_watcher *watcher = hold->watchers; watcher; watcher = watcher->next)
-        if (watcher->is_hidden)
-            hold->requests[watcher->index] = watcher->request;
+    cs_requests_reveal(hold);
     for (cs_watcher *watcher; (watcher = hold->watchers);) {
         hold->watchers = watcher->next;
         if ((hold->all_done && !watcher->is_dormant) || hold->requests[watcher->index] == MPI_REQUEST_NULL)

@@ -8,6 +8,7 @@
 #include "check/ending.h"
 #include "core/agree.h"
 #include "core/visit.h"
+#include "transport/mail.h"
 
 /* What the trace says of calls that no algorithm was selected for. */
 extern const cs_choice cs_choice_stopped, cs_choice_wrong, cs_choice_out_of_step, cs_choice_only_checked;
@@ -32,6 +33,15 @@ static inline cs_outcome cs_step_settle(cs_visit *visit, cs_outcome outcome)
     return outcome;
 }
 
+/* Calls in which nobody waits long never enter the library. A third rank's rendezvous or passive-target
+ * access may need this one to, as the library's own collective would have. */
+static inline void cs_step_progress(const cs_call *call)
+{
+    enum { CALLS_PER_POLL = 128, LARGE_BYTES = 1 << 18 };
+    if (call->sequence % CALLS_PER_POLL == 0 || call->send.bytes + call->receive.bytes >= LARGE_BYTES)
+        cs_mail_poll();
+}
+
 /* The opening exchange, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
 static CS_INLINE cs_outcome cs_step_agree(cs_visit *visit, void (*fill)(cs_visit *visit))
 {
@@ -47,6 +57,7 @@ static CS_INLINE cs_outcome cs_step_agree(cs_visit *visit, void (*fill)(cs_visit
     if (attached)
         cs_agree_begin(call);
     cs_visit_show(visit);
+    cs_step_progress(call);
     if (attached && cs_agree_collect(call->channel, &call->own, &call->line, &call->agreed, &vigil)) {
         visit->agreed = vigil.watch.waited_until > visit->agreed ? vigil.watch.waited_until : visit->agreed;
         return (cs_outcome){.ruling = CS_PROCEED};

@@ -6,6 +6,8 @@
 #include "check/table.h"
 #include "coll/relay.h"
 #include "coll/ride.h"
+#include "core/caller.h"
+#include "core/requests.h"
 #include "core/step.h"
 #include "transport/note.h"
 
@@ -122,16 +124,16 @@ static CS_INLINE cs_outcome take_steps(cs_visit *visit, void *unused, int *resul
 
 int cs_collective(const cs_arguments *arguments)
 {
-    cs_communicator *communicator = cs_registry_find(arguments->comm);
+    cs_communicator *communicator = cs_program_communicator(arguments->comm, arguments->caller);
     if (!communicator || cs_visit_is_nested(communicator) ||
         (cs_settings->check.calls != CS_CHECK_ALL && !(cs_shapes[arguments->kind].traits & CS_TUNED)))
         return cs_arguments_to_library(arguments);
     return cs_step_through(communicator, arguments, take_steps, NULL);
 }
 
-static cs_communicator *find_for_order(MPI_Comm comm)
+static cs_communicator *find_for_order(MPI_Comm comm, const void *caller)
 {
-    cs_communicator *communicator = cs_registry_find(comm);
+    cs_communicator *communicator = cs_program_communicator(comm, caller);
     if (!communicator || cs_settings->check.calls != CS_CHECK_ALL || cs_visit_is_nested(communicator) ||
         communicator->channel.broken)
         return NULL;
@@ -146,7 +148,7 @@ static cs_outcome only_check(cs_visit *visit, void *unused, int *result)
 
 int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
 {
-    cs_communicator *communicator = find_for_order(comm);
+    cs_communicator *communicator = find_for_order(comm, caller);
     if (!communicator)
         return MPI_SUCCESS;
     const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
@@ -155,9 +157,10 @@ int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
 
 void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller)
 {
-    cs_communicator *communicator = find_for_order(comm);
+    cs_communicator *communicator = find_for_order(comm, caller);
     if (!communicator)
         return;
+    cs_requests_tidy();
     const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
     CS_VISIT(visit);
     if (!cs_visit_begin(&visit, communicator, &arguments))

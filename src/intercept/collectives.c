@@ -15,8 +15,7 @@
 #define COLLECTIVE(blocking, nonblocking, parameters, arguments, ...) \
     CS_ENTRY(CS_FORM(blocking)) parameters \
     { \
-        return (cs_inside_library ? cs_arguments_to_library : cs_collective)( \
-            CS_ARGUMENTS(blocking, __VA_ARGS__)); \
+        return cs_collective(CS_ARGUMENTS(blocking, __VA_ARGS__)); \
     } \
     CS_ENTRY(CS_FORM(nonblocking))(LIST parameters, MPI_Request *request) \
     { \

@@ -1,48 +1,34 @@
 /* The calls that make, name and free communicators, through which the registry learns of them. */
 #include "core/beyond.h"
-#include "core/registry.h"
+#include "core/caller.h"
+#include "core/pending.h"
 #include "core/steps.h"
 #include "intercept/export.h"
 
-_Thread_local int cs_inside_library;
-
-static cs_communicator *program_communicator(MPI_Comm comm)
+static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm, const void *caller)
 {
-    return cs_inside_library ? NULL : cs_registry_find(comm);
-}
-
-static int join(cs_kind kind, MPI_Comm comm, const void *caller)
-{
-    return cs_inside_library ? MPI_SUCCESS : cs_join(kind, comm, caller);
-}
-
-static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm)
-{
-    const cs_communicator *parent = result == MPI_SUCCESS ? program_communicator(comm) : NULL;
+    const cs_communicator *parent = result == MPI_SUCCESS ? cs_program_communicator(comm, caller) : NULL;
     if (parent && *newcomm != MPI_COMM_NULL)
         cs_registry_add(*newcomm, kind, parent);
     return result;
 }
 
-/* `ready` is NULL where the duplicate cannot be used yet. */
-static int duplicated(int result, const MPI_Comm *ready)
-{
-    cs_registry_end_duplicate();
-    if (result == MPI_SUCCESS && ready)
-        cs_registry_merge_groups(*ready);
-    return result;
-}
-
 /* The body of a constructor that is collective over `comm`, and sets *newcomm. */
-#define CONSTRUCT(name, ...)                             \
-    int refusal = join(CS_KIND_##name, comm, CS_CALLER); \
-    return refusal ? refusal : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm)
+#define CONSTRUCT(name, ...)                                      \
+    const int refusal = cs_join(CS_KIND_##name, comm, CS_CALLER); \
+    return refusal ? refusal : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm, CS_CALLER)
 
 /* The same for a blocking duplicate. */
-#define DUPLICATE(name, ...)                                                 \
-    int refusal = join(CS_KIND_##name, comm, CS_CALLER);                     \
-    cs_registry_begin_duplicate(program_communicator(comm), CS_KIND_##name); \
-    return duplicated(refusal ? refusal : cs_real.name(__VA_ARGS__), newcomm)
+#define DUPLICATE(name, ...)                                                  \
+    const int refusal = cs_join(CS_KIND_##name, comm, CS_CALLER);             \
+    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name); \
+    return refusal ? refusal : cs_real.name(__VA_ARGS__)
+
+/* And for a nonblocking one. */
+#define START_DUPLICATE(name, ...)                                            \
+    cs_announce(CS_KIND_##name, comm, CS_CALLER);                             \
+    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name); \
+    return cs_real.name(__VA_ARGS__)
 
 CS_ENTRY(Comm_dup)(MPI_Comm comm, MPI_Comm *newcomm)
 {
@@ -54,24 +40,15 @@ CS_ENTRY(Comm_dup_with_info)(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
     DUPLICATE(Comm_dup_with_info, comm, info, newcomm);
 }
 
-static void begin_nonblocking_duplicate(cs_kind kind, MPI_Comm comm, const void *caller)
-{
-    if (!cs_inside_library)
-        cs_announce(kind, comm, caller);
-    cs_registry_begin_duplicate(program_communicator(comm), kind);
-}
-
 CS_ENTRY(Comm_idup)(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
 {
-    begin_nonblocking_duplicate(CS_KIND_Comm_idup, comm, CS_CALLER);
-    return duplicated(cs_real.Comm_idup(comm, newcomm, request), NULL);
+    START_DUPLICATE(Comm_idup, comm, newcomm, request);
 }
 
 #ifdef HAVE_PMPI_COMM_IDUP_WITH_INFO
 CS_ENTRY(Comm_idup_with_info)(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
 {
-    begin_nonblocking_duplicate(CS_KIND_Comm_idup_with_info, comm, CS_CALLER);
-    return duplicated(cs_real.Comm_idup_with_info(comm, info, newcomm, request), NULL);
+    START_DUPLICATE(Comm_idup_with_info, comm, info, newcomm, request);
 }
 #endif
 
@@ -84,7 +61,7 @@ CS_ENTRY(Comm_create)(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
 CS_ENTRY(Comm_create_group)(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm)
 {
     return made(cs_real.Comm_create_group(comm, group, tag, newcomm), CS_KIND_Comm_create_group, comm,
-                newcomm);
+                newcomm, CS_CALLER);
 }
 
 CS_ENTRY(Comm_split)(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
@@ -133,10 +110,10 @@ CS_ENTRY(Dist_graph_create_adjacent)
 CS_ENTRY(Intercomm_create)
 (MPI_Comm comm, int local_leader, MPI_Comm bridge_comm, int remote_leader, int tag, MPI_Comm *newcomm)
 {
-    int result = join(CS_KIND_Intercomm_create, comm, CS_CALLER);
+    int result = cs_join(CS_KIND_Intercomm_create, comm, CS_CALLER);
     if (result == MPI_SUCCESS)
         result = cs_real.Intercomm_create(comm, local_leader, bridge_comm, remote_leader, tag, newcomm);
-    if (result == MPI_SUCCESS && !cs_inside_library)
+    if (result == MPI_SUCCESS)
         cs_beyond_sort_out(*newcomm, CS_KIND_Intercomm_create,
                            cs_registry_find(comm) || !cs_beyond_has_sessions());
     return result;
@@ -145,7 +122,7 @@ CS_ENTRY(Intercomm_create)
 #ifdef HAVE_PMPI_SESSION_INIT
 static int made_from_groups(int result, cs_kind kind, const MPI_Comm *newcomm)
 {
-    if (result == MPI_SUCCESS && !cs_inside_library)
+    if (result == MPI_SUCCESS)
         cs_beyond_sort_out(*newcomm, kind, !cs_beyond_has_sessions());
     return result;
 }
@@ -180,9 +157,8 @@ static int release(cs_kind kind, __typeof__(PMPI_Comm_free) *real, MPI_Comm *com
         return real(comm);
     communicator->last_kind = kind;
     communicator->last_place = cs_site_find(caller)->place;
-    const int result = real(comm);
-    cs_registry_sweep();
-    return result;
+    cs_pending_await_abandoned(communicator, kind == CS_KIND_Comm_disconnect);
+    return cs_registry_free(communicator, comm, real);
 }
 
 CS_ENTRY(Comm_free)(MPI_Comm *comm)

@@ -21,8 +21,4 @@
     if (refusal)                                                     \
     return refusal
 
-/* Above 0 while the thread is in a library call that makes communicators for itself through the entry points.
- */
-extern _Thread_local int cs_inside_library;
-
 #endif

@@ -1,32 +1,20 @@
 /* The calls on files that take no count: those that open and close one, and change its state. */
 #include "core/access_steps.h"
+#include "core/caller.h"
 #include "core/file_steps.h"
 #include "core/steps.h"
 #include "intercept/export.h"
 #include "io/descriptor.h"
 #include "io/hints.h"
 
-static void leave_library(const int *unused)
-{
-    (void)unused;
-    cs_inside_library--;
-}
-
-/* The library duplicates the program's communicator for its own use. */
-static int open_in_library(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
-{
-    __attribute__((cleanup(leave_library), unused)) const int depth = cs_inside_library++;
-    return cs_real.File_open(comm, filename, amode, info, fh);
-}
-
 CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
-    if (cs_inside_library)
+    if (!cs_program_communicator(comm, CS_CALLER))
         return cs_real.File_open(comm, filename, amode, info, fh);
     const int refusal = cs_join(CS_KIND_File_open, comm, CS_CALLER);
     if (refusal)
         return refusal;
-    const int result = open_in_library(comm, filename, amode, info, fh);
+    const int result = cs_open_in_library(comm, filename, amode, info, fh);
     cs_files_add(result == MPI_SUCCESS ? *fh : MPI_FILE_NULL, comm, filename, amode, info);
     return result;
 }

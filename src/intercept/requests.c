@@ -1,7 +1,7 @@
 /* The calls that start and complete requests. While collshim watches none, they cost a load and a jump. */
 #include "core/requests.h"
+#include "core/completion.h"
 #include "intercept/export.h"
-#include "transport/pause.h"
 
 #define PASS_UNWATCHED(call)                                               \
     if (!atomic_load_explicit(&cs_watched_requests, memory_order_relaxed)) \
@@ -24,43 +24,58 @@ CS_ENTRY(Startall)(int count, MPI_Request requests[])
 CS_ENTRY(Wait)(MPI_Request *request, MPI_Status *status)
 {
     PASS_UNWATCHED(Wait(request, status));
-    CS_HOLD_REQUESTS(hold, 1, request, CS_SETTLE_NOW);
-    return hold.error ? hold.error : cs_real.Wait(request, status);
+    return cs_complete_wait(request, status);
 }
 
 CS_ENTRY(Waitall)(int count, MPI_Request requests[], MPI_Status *statuses)
 {
     PASS_UNWATCHED(Waitall(count, requests, statuses));
-    CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_NOW);
-    return hold.error ? hold.error : cs_real.Waitall(count, requests, statuses);
+    return cs_complete_waitall(count, requests, statuses);
+}
+
+CS_ENTRY(Waitany)(int count, MPI_Request requests[], int *index, MPI_Status *status)
+{
+    PASS_UNWATCHED(Waitany(count, requests, index, status));
+    return cs_complete_waitany(count, requests, index, status);
+}
+
+CS_ENTRY(Waitsome)(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    PASS_UNWATCHED(Waitsome(count, requests, done, indices, statuses));
+    return cs_complete_waitsome(count, requests, done, indices, statuses);
 }
 
 CS_ENTRY(Test)(MPI_Request *request, int *flag, MPI_Status *status)
 {
     PASS_UNWATCHED(Test(request, flag, status));
-    CS_HOLD_REQUESTS(hold, 1, request, CS_SETTLE_IF_READY);
-    if (!hold.error && !hold.hidden)
-        return cs_real.Test(request, flag, status);
-    *flag = hold.error != 0;
-    return hold.error;
+    return cs_complete_test(request, flag, status);
 }
 
 CS_ENTRY(Testall)(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
 {
     PASS_UNWATCHED(Testall(count, requests, flag, statuses));
-    CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_IF_READY);
-    if (!hold.error && !hold.hidden)
-        return cs_real.Testall(count, requests, flag, statuses);
-    *flag = false;
-    return hold.error;
+    return cs_complete_testall(count, requests, flag, statuses);
+}
+
+CS_ENTRY(Testany)(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
+{
+    PASS_UNWATCHED(Testany(count, requests, index, flag, status));
+    return cs_complete_testany(count, requests, index, flag, status);
+}
+
+CS_ENTRY(Testsome)(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    PASS_UNWATCHED(Testsome(count, requests, done, indices, statuses));
+    return cs_complete_testsome(count, requests, done, indices, statuses);
 }
 
 CS_ENTRY(Request_get_status)(MPI_Request request, int *flag, MPI_Status *status)
 {
     PASS_UNWATCHED(Request_get_status(request, flag, status));
-    CS_HOLD_REQUESTS(hold, 1, &request, CS_SETTLE_IF_READY);
+    CS_HOLD_REQUESTS(hold, 1, &request);
+    const bool has_settled = cs_requests_settle(&hold, false);
     *flag = hold.error != 0;
-    if (hold.error || hold.hidden)
+    if (!has_settled)
         return hold.error;
     const int result = cs_real.Request_get_status(request, flag, status);
     hold.all_done = *flag;
@@ -70,76 +85,9 @@ CS_ENTRY(Request_get_status)(MPI_Request request, int *flag, MPI_Status *status)
 CS_ENTRY(Request_free)(MPI_Request *request)
 {
     PASS_UNWATCHED(Request_free(request));
-    CS_HOLD_REQUESTS(hold, 1, request, CS_SETTLE_NEVER);
+    CS_HOLD_REQUESTS(hold, 1, request);
+    cs_requests_reveal(&hold);
     return cs_real.Request_free(request);
-}
-
-/* The library sees a request that has not settled as null, so "all are null" may mean "none is done". */
-static int test_any(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status,
-                    bool may_wait)
-{
-    CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_IF_READY);
-    if (hold.error) {
-        *index = hold.failed;
-        *flag = true;
-        return hold.error;
-    }
-    if (may_wait && !hold.hidden) {
-        *flag = true;
-        return cs_real.Waitany(count, requests, index, status);
-    }
-    const int result = cs_real.Testany(count, requests, index, flag, status);
-    if (result == MPI_SUCCESS && hold.hidden && *index == MPI_UNDEFINED)
-        *flag = false;
-    return result;
-}
-
-static int test_some(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[],
-                     bool may_wait)
-{
-    CS_HOLD_REQUESTS(hold, count, requests, CS_SETTLE_IF_READY);
-    if (hold.error) {
-        indices[0] = hold.failed;
-        *done = 1;
-        return hold.error;
-    }
-    const int result = (may_wait && !hold.hidden ? cs_real.Waitsome : cs_real.Testsome)(count, requests, done,
-                                                                                        indices, statuses);
-    if (result == MPI_SUCCESS && hold.hidden && *done == MPI_UNDEFINED)
-        *done = 0;
-    return result;
-}
-
-CS_ENTRY(Testany)(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
-{
-    PASS_UNWATCHED(Testany(count, requests, index, flag, status));
-    return test_any(count, requests, index, flag, status, false);
-}
-
-CS_ENTRY(Waitany)(int count, MPI_Request requests[], int *index, MPI_Status *status)
-{
-    PASS_UNWATCHED(Waitany(count, requests, index, status));
-    int result, done;
-    for (unsigned pauses = 0;
-         (result = test_any(count, requests, index, &done, status, true)) == MPI_SUCCESS && !done;)
-        cs_pause_between_tests(&pauses);
-    return result;
-}
-
-CS_ENTRY(Testsome)(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
-{
-    PASS_UNWATCHED(Testsome(count, requests, done, indices, statuses));
-    return test_some(count, requests, done, indices, statuses, false);
-}
-
-CS_ENTRY(Waitsome)(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
-{
-    PASS_UNWATCHED(Waitsome(count, requests, done, indices, statuses));
-    int result;
-    for (unsigned pauses = 0;
-         (result = test_some(count, requests, done, indices, statuses, true)) == MPI_SUCCESS && *done == 0;)
-        cs_pause_between_tests(&pauses);
-    return result;
 }
 
 #ifdef HAVE_PMPI_REQUEST_GET_STATUS_ALL
@@ -147,14 +95,22 @@ CS_ENTRY(Waitsome)(int count, MPI_Request requests[], int *done, int indices[], 
  * the request was active and is done. */
 static int peek(MPI_Request request, int *index, int *flag, MPI_Status *status)
 {
-    CS_HOLD_REQUESTS(hold, 1, &request, CS_SETTLE_IF_READY);
+    CS_HOLD_REQUESTS(hold, 1, &request);
+    const bool has_settled = cs_requests_settle(&hold, false);
     *flag = hold.error != 0;
     *index = hold.error ? 0 : MPI_UNDEFINED;
-    if (hold.error || hold.hidden)
+    if (!has_settled)
         return hold.error;
     const int result = cs_real.Request_get_status_any(1, &request, index, flag, status);
     hold.all_done = *flag;
     return result;
+}
+
+static int fail_on(int failed, int error, int count, MPI_Status *statuses)
+{
+    for (int index = 0; index < count; index++)
+        cs_error_in_status(statuses, index, index == failed ? error : MPI_ERR_PENDING);
+    return MPI_ERR_IN_STATUS;
 }
 
 CS_ENTRY(Request_get_status_all)(int count, const MPI_Request requests[], int *flag, MPI_Status *statuses)
@@ -162,8 +118,10 @@ CS_ENTRY(Request_get_status_all)(int count, const MPI_Request requests[], int *f
     PASS_UNWATCHED(Request_get_status_all(count, requests, flag, statuses));
     for (int next = 0, index; next < count; next++) {
         const int result = peek(requests[next], &index, flag, MPI_STATUS_IGNORE);
-        if (result != MPI_SUCCESS || !*flag)
-            return result;
+        if (result != MPI_SUCCESS)
+            return fail_on(next, result, count, statuses);
+        if (!*flag)
+            return MPI_SUCCESS;
     }
     return cs_real.Request_get_status_all(count, requests, flag, statuses);
 }
@@ -202,6 +160,10 @@ CS_ENTRY(Request_get_status_some)
     }
     if (!*done && !is_any_active)
         *done = MPI_UNDEFINED;
-    return result;
+    if (result == MPI_SUCCESS)
+        return MPI_SUCCESS;
+    for (int index = 0; index < *done; index++)
+        cs_error_in_status(statuses, index, index == *done - 1 ? result : MPI_SUCCESS);
+    return MPI_ERR_IN_STATUS;
 }
 #endif

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t sequence;    /* calls begun on the communicator */
     uint64_t last_opened; /* the last of them that took part in an opening exchange */
     uint64_t openings;    /* exchanges by letter */
+    uint64_t sums;        /* begun by mail, for nonblocking calls */
     uint32_t tray_number; /* exchanges over the desks */
     int claims[2];        /* by tray: the bytes of payload to fetch before it is filled */
     bool hatches_swapped; /* members write into their peers' hatches, not their own */

@@ -152,6 +152,16 @@ void cs_mail_discard(cs_letter *letter)
     free(parcel_of(letter));
 }
 
+void cs_mail_lock(void)
+{
+    pthread_mutex_lock(&mail.lock);
+}
+
+void cs_mail_unlock(void)
+{
+    pthread_mutex_unlock(&mail.lock);
+}
+
 int64_t cs_mail_balance(void)
 {
     return mail.balance;

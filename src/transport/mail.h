@@ -53,6 +53,11 @@ cs_letter *cs_mail_take_from(int world_rank, cs_subject subject);
 cs_letter *cs_mail_take_any(cs_topic topic);
 void cs_mail_discard(cs_letter *letter);
 
+/* For a reader that must handle letters in their order. A second lock could deadlock with this one, under
+ * which the library may run a callback of the program's. */
+void cs_mail_lock(void);
+void cs_mail_unlock(void);
+
 /* Letters posted less letters received: over the world, zero when none is under way. */
 int64_t cs_mail_balance(void);
 

@@ -1,40 +1,34 @@
 #include "transport/note.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "transport/mail.h"
+#include "base/map.h"
+#include "transport/world.h"
 
-typedef enum { CALL, LAST_CALL, BREAK, RULING } purpose;
+typedef enum { CALL, CALL_WITH_TERM, LAST_CALL, BREAK, RULING } purpose;
 
 typedef struct {
     cs_note note;
-    int value; /* the writer's index, or the ruling */
+    int value; /* the writer's index, the ruling, or with a term the world rank that the note is for */
 } message;
+
+typedef struct {
+    message head;
+    uint64_t key;
+    cs_addend term;
+} term_message;
 
 /* A record lives until both this rank and the member before it have written their last notes, in either
  * order. */
-typedef struct record {
-    struct record *next;
-    uint64_t channel;
+typedef struct {
+    cs_map_entry entry;
     int last_notes;
     cs_news news;
 } record;
 
-enum { BUCKETS = 1024 };
-
 static const cs_news no_news = {.breaker = -1, .ruling = -1};
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static record *buckets[BUCKETS];
-
-static record **link_to(uint64_t channel)
-{
-    record **link = &buckets[channel % BUCKETS];
-    while (*link && (*link)->channel != channel)
-        link = &(*link)->next;
-    return link;
-}
+static cs_map records; /* by channel; under the mail's lock */
 
 static void apply(cs_news *news, purpose why, const message *body)
 {
@@ -51,53 +45,71 @@ static void apply(cs_news *news, purpose why, const message *body)
     }
 }
 
+static record *find_or_begin(uint64_t channel)
+{
+    record *found = cs_map_find(&records, channel);
+    if (found || !(found = malloc(sizeof *found)))
+        return found;
+    *found = (record){.news = no_news};
+    if (cs_map_add(&records, &found->entry, channel))
+        return found;
+    free(found);
+    return NULL;
+}
+
 /* Without memory a note is lost, and a mismatch that it would have shown comes out as a stall. */
 static void file(uint64_t channel, purpose why, const message *body)
 {
-    record **link = link_to(channel);
-    if (!*link && (*link = malloc(sizeof **link)))
-        **link = (record){.channel = channel, .news = no_news};
-    record *entry = *link;
-    if (!entry)
+    record *found = find_or_begin(channel);
+    if (!found)
         return;
     if (body)
-        apply(&entry->news, why, body);
-    if (why == LAST_CALL && ++entry->last_notes == 2) {
-        *link = entry->next;
-        free(entry);
+        apply(&found->news, why, body);
+    if (why == LAST_CALL && ++found->last_notes == 2) {
+        cs_map_remove(&records, &found->entry);
+        free(found);
     }
 }
 
 void cs_notes_read(void)
 {
-    pthread_mutex_lock(&lock);
+    cs_mail_lock();
     for (cs_letter *letter; (letter = cs_mail_take_any(CS_MAIL_NOTE)); cs_mail_discard(letter)) {
-        message body;
-        memcpy(&body, letter->body, sizeof body);
-        file(letter->subject.channel, (purpose)letter->subject.serial, &body);
+        const purpose why = (purpose)letter->subject.serial;
+        term_message body;
+        memcpy(&body, letter->body, letter->size);
+        if (why == CALL_WITH_TERM)
+            cs_terms_add(body.key, &body.term);
+        if (why != CALL_WITH_TERM || body.head.value == cs_world.rank)
+            file(letter->subject.channel, why, &body.head);
     }
-    pthread_mutex_unlock(&lock);
+    cs_mail_unlock();
 }
 
 cs_news cs_notes_about(const cs_channel *channel)
 {
-    pthread_mutex_lock(&lock);
-    const record *entry = *link_to(channel->id);
-    cs_news news = entry ? entry->news : no_news;
-    pthread_mutex_unlock(&lock);
+    cs_mail_lock();
+    const record *found = cs_map_find(&records, channel->id);
+    cs_news news = found ? found->news : no_news;
+    cs_mail_unlock();
     return news;
+}
+
+static void compose(message *body, const cs_channel *channel, cs_kind kind, cs_place place, int value)
+{
+    memset(body, 0, sizeof *body);
+    body->note.sequence = channel->sequence;
+    body->note.last_opened = channel->last_opened;
+    body->note.place = place;
+    body->note.kind = kind;
+    body->value = value;
 }
 
 static void post(const cs_channel *channel, int member, purpose why, cs_kind kind, cs_place place, int value)
 {
     message body;
-    memset(&body, 0, sizeof body);
-    body.note.sequence = channel->sequence;
-    body.note.last_opened = channel->last_opened;
-    body.note.place = place;
-    body.note.kind = kind;
+    compose(&body, channel, kind, place, value);
     body.note.last = why == LAST_CALL;
-    body.value = value;
     cs_mail_post(channel->team->world_ranks[member], (cs_subject){CS_MAIL_NOTE, channel->id, why}, &body,
                  sizeof body);
 }
@@ -107,15 +119,24 @@ void cs_note_call(const cs_channel *channel, cs_kind kind, cs_place place, bool 
     const cs_team *team = channel->team;
     if (team->size == 1)
         return;
-    post(channel, (team->member + 1) % team->size, last ? LAST_CALL : CALL, kind, place, team->member);
-    /* Whoever writes notes is sent as many, so reading here keeps them from piling up. */
-    cs_mail_poll();
-    cs_notes_read();
+    post(channel, cs_team_ahead(team, 1), last ? LAST_CALL : CALL, kind, place, team->member);
     if (last) {
-        pthread_mutex_lock(&lock);
+        cs_mail_lock();
         file(channel->id, LAST_CALL, NULL);
-        pthread_mutex_unlock(&lock);
+        cs_mail_unlock();
     }
+}
+
+void cs_note_term(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
+                  const cs_addend *term, cs_letter **letters)
+{
+    const cs_team *team = channel->team;
+    const cs_subject subject = {CS_MAIL_NOTE, channel->id, CALL_WITH_TERM};
+    term_message body = {.key = key, .term = *term};
+    compose(&body.head, channel, kind, place, team->world_ranks[cs_team_ahead(team, 1)]);
+    for (int step = 1; step < team->size; step++)
+        letters[step - 1] =
+            cs_mail_send(team->world_ranks[cs_team_ahead(team, step)], subject, &body, sizeof body);
 }
 
 static void tell_all(const cs_channel *channel, purpose why, int value)
@@ -136,11 +157,7 @@ void cs_note_ruling(const cs_channel *channel, int ruling)
 
 void cs_notes_stop(void)
 {
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        while (buckets[bucket]) {
-            record *entry = buckets[bucket];
-            buckets[bucket] = entry->next;
-            free(entry);
-        }
-    }
+    for (record *found; (found = cs_map_take(&records));)
+        free(found);
+    cs_terms_stop();
 }

@@ -9,6 +9,8 @@
 #include "base/kind.h"
 #include "base/place.h"
 #include "transport/channel.h"
+#include "transport/mail.h"
+#include "transport/terms.h"
 
 typedef struct {
     uint64_t sequence;    /* the call's number on the communicator; 0: no note */
@@ -26,8 +28,14 @@ typedef struct {
     uint64_t ruled_sequence; /* with which call */
 } cs_news;
 
-/* Announces call `channel->sequence`. The `last` note on a channel also forgets what was heard about it. */
+/* Announces call `channel->sequence`. The `last` note on a channel also forgets what was heard about it.
+ * It does not let the library progress. */
 void cs_note_call(const cs_channel *channel, cs_kind kind, cs_place place, bool last);
+
+/* The same, and brings every other member this rank's term of sum `key`. Sets one of `letters` for each of
+ * them, as cs_mail_send does. */
+void cs_note_term(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
+                  const cs_addend *term, cs_letter **letters);
 
 /* Each of these goes to every member, this one included. */
 void cs_note_break(const cs_channel *channel);

@@ -106,31 +106,59 @@ static int persistent_other_op(trial *t)
 }
 
 /* Each rank completes its request in another way. */
+/* What a call on several requests says of one. */
+static int error_in(const MPI_Status *status, int result)
+{
+    EXPECT(result == MPI_SUCCESS || result == MPI_ERR_IN_STATUS);
+    return result == MPI_SUCCESS ? result : status->MPI_ERROR;
+}
+
 static int found_by_any_and_some(trial *t)
 {
     MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    MPI_Status statuses[2];
     MPI_Ibcast(received, 2, odd_type(t), 0, t->comm, &requests[1]);
     int result = MPI_SUCCESS, done = t->rank == 0, indices[2] = {-1};
     if (t->rank == 0)
         result = MPI_Waitany(2, requests, indices, MPI_STATUS_IGNORE);
+    while (!done && t->rank == 1)
+        result = MPI_Testany(2, requests, indices, &done, MPI_STATUS_IGNORE);
     while (!done)
-        result = t->rank == 1 ? MPI_Testany(2, requests, indices, &done, MPI_STATUS_IGNORE)
-                              : (t->rank == 2 ? MPI_Waitsome : MPI_Testsome)(2, requests, &done, indices,
-                                                                             MPI_STATUSES_IGNORE);
+        result = error_in(
+            statuses, (t->rank == 2 ? MPI_Waitsome : MPI_Testsome)(2, requests, &done, indices, statuses));
     EXPECT(indices[0] == 1 && requests[1] == MPI_REQUEST_NULL);
     return result;
+}
+
+/* Beside the call's own request there are a null one, and a receive that has to stay. */
+static int complete_among_others(bool waits)
+{
+    MPI_Request requests[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, request};
+    MPI_Status statuses[3];
+    int result = MPI_SUCCESS, done = false, message = 0;
+    MPI_Irecv(&message, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[1]);
+    MPI_Send(&(int){7}, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+    if (waits)
+        result = MPI_Waitall(3, requests, statuses);
+    while (!waits && !done && result == MPI_SUCCESS)
+        result = MPI_Testall(3, requests, &done, statuses);
+    EXPECT(error_in(&statuses[0], result) == MPI_SUCCESS);
+    EXPECT(error_in(&statuses[1], result) ==
+           (requests[1] == MPI_REQUEST_NULL ? MPI_SUCCESS : MPI_ERR_PENDING));
+    EXPECT(MPI_Wait(&requests[1], MPI_STATUS_IGNORE) == MPI_SUCCESS && message == 7);
+    request = requests[2];
+    return error_in(&statuses[2], result);
 }
 
 static int found_by_tests(trial *t)
 {
     MPI_Ibcast(received, 2, odd_type(t), 0, t->comm, &request);
-    int result = MPI_SUCCESS, done = t->rank == 0;
-    if (t->rank == 0)
-        result = MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
+    int result = MPI_SUCCESS, done = t->rank % 2 == 0;
+    if (done)
+        result = complete_among_others(t->rank == 0);
     while (!done && result == MPI_SUCCESS)
-        result = t->rank == 1   ? MPI_Test(&request, &done, MPI_STATUS_IGNORE)
-                 : t->rank == 2 ? MPI_Testall(1, &request, &done, MPI_STATUSES_IGNORE)
-                                : MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+        result = t->rank == 1 ? MPI_Test(&request, &done, MPI_STATUS_IGNORE)
+                              : MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
     EXPECT(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
     return result;
 }
