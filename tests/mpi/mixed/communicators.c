@@ -269,7 +269,7 @@ void step_split(void)
 
 void step_create(void)
 {
-    communicator *parent = roll_parent(NULL);
+    communicator *parent = roll_parent(CREATE_BREAKS_INTERCOMMUNICATORS ? is_intra : NULL);
     if (!parent)
         return;
     const bool is_member = enter(parent);
@@ -350,7 +350,9 @@ void step_merge(void)
 static void free_communicator(communicator *comm)
 {
     const bool disconnects = one_in(&program.shared, 3);
-    const bool is_idle = disconnects || comm->attribute == COLLECTIVE_CALLBACKS || one_in(&program.shared, 3);
+    const bool is_idle = disconnects || comm->attribute == COLLECTIVE_CALLBACKS ||
+                         one_in(&program.shared, 3) ||
+                         (is_inter(comm) && REQUESTS_NEED_THEIR_INTERCOMMUNICATOR);
     const bool is_member = enter(comm);
     if (is_idle)
         complete_all_on(comm);

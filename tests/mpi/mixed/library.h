@@ -93,6 +93,13 @@ enum {
 
     /* MPICH 5.0's MPI_Request_get_status makes a persistent request inactive, so MPI_Wait gives no status. */
     GET_STATUS_ENDS_PERSISTENT = MPICH_RELEASE == 5,
+
+    /* MPICH 5.0's MPI_Comm_create does not say which group of an intercommunicator goes first in collectives.
+     */
+    CREATE_BREAKS_INTERCOMMUNICATORS = MPICH_RELEASE == 5,
+
+    /* Open MPI's MPI_Comm_free may drop the references that requests hold to an intercommunicator. */
+    REQUESTS_NEED_THEIR_INTERCOMMUNICATOR = OPEN_MPI_RELEASE > 0,
 };
 
 /* That copy crashes in nonblocking collective access, and leaves the status of an empty access unset. */
