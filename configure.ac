@@ -18,7 +18,7 @@ CS_INSTRUMENTS
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing. On Debian and Ubuntu it is in uthash-dev.])])
-CS_STACK_LIBRARIES
+CS_DEPENDENCIES
 CS_TEST_TOOLS
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" = no])
 

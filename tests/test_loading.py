@@ -1,4 +1,4 @@
-"""The ways into a program: linked or preloaded, beside a PMPI tool or a sanitizer, and without libunwind."""
+"""The ways into a program: linked or preloaded, beside a PMPI tool or a sanitizer, and without a dependency."""
 
 import re
 import shlex
@@ -106,14 +106,29 @@ def test_exec_puts_the_sanitizer_first(launch, tool, tmp_path):
     assert entries == f"{runtime}:libm.so.6:{LIBRARY}\n"
 
 
-@pytest.mark.parametrize("is_elsewhere", [True, False], ids=["moved", "gone"])
-def test_libunwind_is_not_where_configure_found_it(launch, tmp_path, is_elsewhere):
+def launch_with_renamed(launch, directory, name, is_gone):
+    """With a copy of the library that has a wrong directory for a dependency, or a wrong name too."""
     content = LIBRARY.read_bytes()
-    (path,) = set(re.findall(rb"/[\w/.-]+/libunwind\.so[\d.]*", content))
-    content = content.replace(path, b"/_" + path[2:])
-    (tmp_path / LIBRARY.name).write_bytes(content if is_elsewhere else content.replace(b"libunwind.so",
-                                                                                       b"libunwin_.so"))
-    run = launch("share/examples/wrong_counts", preload=False, env={"LD_PRELOAD": tmp_path / LIBRARY.name})
+    (path,) = set(re.findall(rb"/[\w/.-]+/%s\.so[\d.]*" % name.encode(), content))
+    wrong = b"/_" + path[2:]
+    (directory / LIBRARY.name).write_bytes(
+        content.replace(path, wrong.replace(b".so", b"_so") if is_gone else wrong))
+    return launch("share/examples/wrong_counts", preload=False, env={"LD_PRELOAD": directory / LIBRARY.name})
+
+
+@pytest.mark.parametrize("name, is_gone", [("libjansson", False), ("libdw", False), ("libunwind", True)])
+def test_a_dependency_is_not_where_configure_found_it(launch, tmp_path, name, is_gone):
+    run = launch_with_renamed(launch, tmp_path, name, is_gone)
     assert run.status == 86 and "wrong_counts.c:26 in migrate" in run.stderr
-    assert ("wrong_counts.c:41 in main" in run.stderr) == is_elsewhere
-    assert ("note: stacks" in run.stderr) != is_elsewhere
+    assert "wrong_counts.c:41 in main" in run.stderr and "note:" not in run.stderr
+
+
+def test_without_libdw_sites_are_offsets(launch, tmp_path):
+    run = launch_with_renamed(launch, tmp_path, "libdw", is_gone=True)
+    assert run.status == 86 and "wrong_counts+0x" in run.stderr
+    assert "note: call sites have no names" in run.stderr
+
+
+def test_without_jansson_the_job_ends_and_says_why(launch, tmp_path):
+    run = launch_with_renamed(launch, tmp_path, "libjansson", is_gone=True)
+    assert run.status == 69 and "collshim: error: cannot load jansson" in run.stderr

@@ -54,7 +54,7 @@ def test_summary_describes_the_run(launch):
     expected = {"status": "finished", "label": "my run", "job_id": "4711", "ranks": 3, "ranks_reported": 3,
                 "nodes": 1, "calls": 8, "checked": 8, "events": 24, "dropped_events": 0, "output_error": None}
     assert {key: run.summary[key] for key in expected} == expected
-    assert run.summary["command"][1:] == ["few", "uneven"]
+    assert run.summary["command"] == [str(BUILD / CALLS)]
     assert run.summary["config"]["trace"]["level"] == "events"
     assert re.fullmatch(r"my_run-\d{8}T\d{6}Z-[0-9a-f]{6}", run.directory.name)
     assert run.stderr == f"collshim: 8 calls checked, 0 errors, 0 warnings; output in {run.directory}\n"

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -14,6 +15,45 @@ enum { STANDARD = STDERR_FILENO + 1 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int reservations;
 static bool has_placeholder[STANDARD];
+
+/* An isolated thread calls the kernel directly: tools that wrap the C library's functions, such as Darshan or
+ * a sanitizer, would take its numbers for the program's. */
+static _Thread_local bool is_isolated;
+
+static int open_number(const char *path, int flags, mode_t mode)
+{
+    return is_isolated ? (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_LARGEFILE, mode)
+                       : open(path, flags, mode);
+}
+
+static int close_number(int number)
+{
+    return is_isolated ? (int)syscall(SYS_close, number) : close(number);
+}
+
+ssize_t cs_fd_read(const cs_fd *fd, void *bytes, size_t length)
+{
+    return is_isolated ? syscall(SYS_read, fd->number, bytes, length) : read(fd->number, bytes, length);
+}
+
+ssize_t cs_fd_write(const cs_fd *fd, const void *bytes, size_t length)
+{
+    return is_isolated ? syscall(SYS_write, fd->number, bytes, length) : write(fd->number, bytes, length);
+}
+
+void cs_fd_isolate_thread(void)
+{
+    /* Older headers lack both. The call has this number on all processors but Alpha and MIPS. */
+    enum { CLOSE_RANGE = 436, UNSHARE = 2 };
+    is_isolated = syscall(CLOSE_RANGE, 0U, ~0U, UNSHARE) == 0;
+    for (int number = 0; is_isolated && number < STANDARD; number++)
+        open_number("/", O_PATH, 0);
+}
+
+bool cs_fd_is_thread_isolated(void)
+{
+    return is_isolated;
+}
 
 static void fill_closed_numbers(void)
 {
@@ -40,6 +80,8 @@ static void remove_placeholders(void)
 
 void cs_fd_reserve_standard(void)
 {
+    if (is_isolated)
+        return;
     const int error = errno;
     pthread_mutex_lock(&lock);
     reservations++;
@@ -50,6 +92,8 @@ void cs_fd_reserve_standard(void)
 
 void cs_fd_release_standard(void)
 {
+    if (is_isolated)
+        return;
     const int error = errno;
     pthread_mutex_lock(&lock);
     if (--reservations == 0)
@@ -61,7 +105,7 @@ void cs_fd_release_standard(void)
 bool cs_fd_open(cs_fd *fd, const char *path, int flags, mode_t mode)
 {
     cs_fd_reserve_standard();
-    const int number = open(path, flags | O_CLOEXEC, mode);
+    const int number = open_number(path, flags | O_CLOEXEC, mode);
     cs_fd_release_standard();
     return cs_fd_adopt(fd, number);
 }
@@ -91,7 +135,7 @@ bool cs_fd_adopt(cs_fd *fd, int number)
     else if (identify(number, fd))
         return true;
     const int error = errno;
-    close(number);
+    close_number(number);
     errno = error;
     return false;
 }
@@ -110,5 +154,5 @@ int cs_fd_close(cs_fd *fd)
 {
     const int number = cs_fd_number(fd);
     *fd = (cs_fd){0};
-    return number >= 0 && close(number) != 0 && errno != EINTR ? errno : 0;
+    return number >= 0 && close_number(number) != 0 && errno != EINTR ? errno : 0;
 }

@@ -35,4 +35,14 @@ int cs_fd_number(const cs_fd *fd);
 /* Closes it if it is still ours, and leaves *fd as no descriptor. Returns close's errno, or 0. */
 int cs_fd_close(cs_fd *fd);
 
+/* read and write, for a descriptor that was opened or checked just now. */
+ssize_t cs_fd_read(const cs_fd *fd, void *bytes, size_t length);
+ssize_t cs_fd_write(const cs_fd *fd, const void *bytes, size_t length);
+
+/* Gives a thread of ours an empty table of its own. Even a placeholder could otherwise take the number that
+ * the program, running meanwhile, has just closed in order to open it again. The thread then shares no
+ * descriptor with others, stderr included. Before Linux 5.9 this does nothing. */
+void cs_fd_isolate_thread(void);
+bool cs_fd_is_thread_isolated(void);
+
 #endif

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t module; /* a hash of the file name, without its directory */
+    uint64_t module; /* a hash of the file's name, without its directory, and of its build */
     uint64_t offset;
 } cs_place;
 

@@ -83,6 +83,7 @@ typedef struct {
         int64_t max_bytes, max_ranks;
         const char **skip_frames;
         int skip_frame_count;
+        bool arguments;
     } trace;
     struct {
         int64_t shared_memory_bytes;    /* cap per rank; default 32 MiB; 0: messages only */

@@ -67,6 +67,8 @@ static const cs_option options[] = {
      .help = "The most bytes of events in a whole run. Later calls are only counted."},
     {"trace", "max_ranks", INTEGER(trace.max_ranks, 0, INT_MAX), .preset = "256",
      .help = "The most ranks that record events."},
+    {"trace", "arguments", BOOLEAN(trace.arguments), .preset = "false",
+     .help = "Record the program's arguments, which may hold secrets, in the summary and the reports."},
     {"trace", "skip_frames", CUSTOM(cs_read_skip_frames, "[GLOB]"),
      .preset = "[\"libhdf5*\", \"libpnetcdf*\", \"libnetcdf*\", \"libfftw3*\", \"*-packages/h5py/*\"]",
      .help = "Libraries to look past when finding a call's site."},

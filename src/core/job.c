@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/real.h"
+#include "base/stderr.h"
 #include "call/asan.h"
 #include "call/device.h"
 #include "check/ending.h"
@@ -27,7 +28,7 @@ static cs_place finalize_place;
 
 static _Noreturn void give_up(const char *message, int status)
 {
-    fprintf(stderr, "collshim: error: %s\n", message);
+    dprintf(cs_stderr_number(), "collshim: error: %s\n", message);
     PMPI_Abort(MPI_COMM_WORLD, status);
     _exit(status);
 }
@@ -62,7 +63,7 @@ static char *read_config(void)
         char *text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
         const bool is_wrong = error && errno != ENOMEM;
         if (is_wrong)
-            fprintf(stderr, "collshim: error: %s\n", error);
+            dprintf(cs_stderr_number(), "collshim: error: %s\n", error);
         free(error);
         if (is_wrong || (text && (cs_settings = cs_config_parse(text, cs_algorithm_offer))))
             return text;
@@ -93,11 +94,18 @@ static void warn(const char *message)
     cs_output_line(CS_LOG_FINDINGS, "warning: %s", message);
 }
 
+/* Every rank maps the shares of all. So they shrink as the node grows, unless the user has raised the cap. */
+static int64_t share_bytes(void)
+{
+    enum { DEFAULT_CAP = 32 * CS_MIB, NODE_BYTES = 112 * CS_MIB, LEAST_SHARE = NODE_BYTES / 32 };
+    const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
+    return cap > DEFAULT_CAP ? cap : cs_min(cap, cs_max(NODE_BYTES / cs_world.node_size, LEAST_SHARE));
+}
+
 static void start_shared_memory(void)
 {
     const char *obstacle = NULL;
-    const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
-    cs_board_start(cs_segment_start(cs_board_bytes(), cap, &obstacle));
+    cs_board_start(cs_segment_start(cs_board_bytes(), share_bytes(), &obstacle));
     if (obstacle && cs_world.node_rank == 0)
         cs_output_line(CS_LOG_ALL, "note: the ranks of node %d cannot share memory (%s), and use messages",
                        cs_world.node, obstacle);

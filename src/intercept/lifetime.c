@@ -1,5 +1,6 @@
 /* MPI_Init, MPI_Session_init, MPI_Finalize and MPI_Pcontrol. Until MPI starts, collshim only looks up the
  * library's entry points. */
+#include "base/descriptor.h"
 #include "core/beyond.h"
 #include "core/fit.h"
 #include "core/job.h"
@@ -26,7 +27,9 @@ static int started(int result, const void *caller)
 {
     if (result == MPI_SUCCESS) {
         cs_fit_require_whole_job(caller);
+        cs_fd_reserve_standard();
         cs_job_start();
+        cs_fd_release_standard();
         cs_beyond_look_for_parent();
     }
     return result;

@@ -5,7 +5,6 @@
  */
 #include "trace/event_file.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,7 +20,6 @@ enum {
 
 static struct {
     int rank, node;
-    int descriptor;
     bool is_begun, is_full, is_broken;
     int64_t room;         /* bytes that may still be added */
     int64_t bytes, calls; /* on disk */
@@ -41,7 +39,6 @@ void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
 {
     file.rank = world_rank;
     file.node = node;
-    file.descriptor = -1;
     file.room = max_bytes - ROOM_FOR_END;
     file.announced_sites = json_object();
 }
@@ -50,16 +47,13 @@ static void write_buffer(void)
 {
     char name[32];
     snprintf(name, sizeof name, "trace/rank-%d.json", file.rank);
-    if (file.descriptor < 0)
-        file.descriptor = cs_output_open(name, O_TRUNC);
-    if (file.descriptor >= 0 && cs_output_write(file.descriptor, file.buffer, file.length)) {
+    if (cs_output_append(name, file.buffer, file.length)) {
         file.bytes += (int64_t)file.length;
         file.calls += file.buffered_calls;
         return;
     }
     file.is_full = file.is_broken = true;
-    if (file.descriptor >= 0)
-        cs_output_cut(name, file.bytes); /* these lines count as dropped, and the summary needs room */
+    cs_output_cut(name, file.bytes); /* these lines count as dropped, and the summary needs room */
 }
 
 void cs_event_file_flush(void)
@@ -236,6 +230,12 @@ static void add_call(const cs_record *record, const cs_moment *now)
     file.buffered_calls += commit(put_text(at, "}},\n"));
 }
 
+bool cs_event_file_allocates(const cs_record *record)
+{
+    return !file.is_begun || !record->tally ||
+           (record->tally != &cs_figures_follow && !file.is_full && !record->tally->event_text);
+}
+
 bool cs_event_file_add(const cs_record *record, const cs_moment *now)
 {
     if (!file.is_begun)
@@ -265,9 +265,6 @@ int64_t cs_event_file_finish(int64_t calls)
                      "\n]\n");
         cs_event_file_flush();
     }
-    if (file.descriptor >= 0)
-        cs_output_close(file.descriptor);
-    file.descriptor = -1;
     file.is_full = file.is_broken = true;
     return file.calls;
 }

@@ -39,6 +39,9 @@ void cs_event_file_start(int world_rank, int node, int64_t max_bytes);
 /* Consumes a communicator's heading, and returns the text for its record, or NULL. Any thread may call it. */
 char *cs_event_file_spell_heading(json_t *heading);
 
+/* Whether taking the record would call the allocator. Nothing else does, up to cs_event_file_finish. */
+bool cs_event_file_allocates(const cs_record *record);
+
 /* Takes a record; false once the file is full or cannot be written, and for ever after. */
 bool cs_event_file_add(const cs_record *record, const cs_moment *now);
 void cs_event_file_flush(void);

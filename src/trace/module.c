@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +24,98 @@ static cs_module *modules;
 static const char *const *skip_globs;
 static int skip_count;
 
-static cs_module *add(const char *loaded_as, bool is_collshim)
+/* The loader lists the files that came with the program first. */
+static int permanent_count;
+
+static int count_file(struct dl_phdr_info *loaded, size_t size, void *counter)
+{
+    (void)loaded, (void)size;
+    ++*(int *)counter;
+    return 0;
+}
+
+static void count_permanent(void)
+{
+    dl_iterate_phdr(count_file, &permanent_count);
+}
+
+/* Another library's constructor may start MPI before this runs. */
+__attribute__((constructor)) static void count_permanent_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_permanent);
+}
+
+static uint64_t unloads_of(const struct dl_phdr_info *loaded)
+{
+    return loaded->dlpi_subs << 1 | 1;
+}
+
+static int read_unloads(struct dl_phdr_info *loaded, size_t size, void *unloads)
+{
+    (void)size;
+    *(uint64_t *)unloads = unloads_of(loaded);
+    return 1;
+}
+
+uint64_t cs_module_unloads(void)
+{
+    uint64_t unloads = 0;
+    dl_iterate_phdr(read_unloads, &unloads);
+    return unloads;
+}
+
+/* A build is known by its id, or without one by the size and time of its `file`, unless that is NULL. */
+static uint64_t hash_of(const char *path, const unsigned char *id, size_t length, const struct stat *file)
+{
+    uint64_t hash = cs_hash_text(basename(path));
+    for (size_t i = 0; i < length; i++)
+        hash = cs_mix(hash, id[i]);
+    if (length == 0 && file)
+        hash = cs_mix(cs_mix(cs_mix(hash, (uint64_t)file->st_size), (uint64_t)file->st_mtim.tv_sec),
+                      (uint64_t)file->st_mtim.tv_nsec);
+    return hash;
+}
+
+bool cs_module_is_build(const cs_module *module, const void *id, size_t length, const struct stat *file)
+{
+    return module->hash == hash_of(module->path, id, length, file) ||
+           module->hash == hash_of(module->path, id, length, NULL);
+}
+
+/* The length of the build id among a segment's notes, or 0. */
+static size_t find_build_id(const unsigned char *notes, const ElfW(Phdr) * segment, const unsigned char **id)
+{
+    const int64_t alignment = segment->p_align == 8 ? 8 : 4;
+    for (int64_t at = 0; at + (int64_t)sizeof(ElfW(Nhdr)) <= (int64_t)segment->p_filesz;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        const int64_t content = cs_round_up(at + (int64_t)sizeof *note + note->n_namesz, alignment);
+        at = cs_round_up(content + note->n_descsz, alignment);
+        *id = notes + content;
+        if (at <= (int64_t)segment->p_filesz && note->n_type == NT_GNU_BUILD_ID &&
+            note->n_namesz == sizeof ELF_NOTE_GNU && memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+            return note->n_descsz;
+    }
+    return 0;
+}
+
+/* Each node may have its own copy of the program, so a file's time counts only where it has to. */
+static uint64_t hash_of_loaded(const struct dl_phdr_info *loaded, const cs_module *module)
+{
+    const unsigned char *id = NULL;
+    size_t length = 0;
+    for (int i = 0; i < loaded->dlpi_phnum && length == 0; i++)
+        if (loaded->dlpi_phdr[i].p_type == PT_NOTE)
+            length = find_build_id((const void *)(loaded->dlpi_addr + loaded->dlpi_phdr[i].p_vaddr),
+                                   &loaded->dlpi_phdr[i], &id);
+    struct stat file = {0};
+    if (length == 0 && !module->is_permanent)
+        stat(module->path, &file);
+    return hash_of(module->path, id, length, module->is_permanent ? NULL : &file);
+}
+
+/* Under `lock`. The caller sets the hash. */
+static cs_module *add(const char *loaded_as)
 {
     cs_module *module = calloc(1, sizeof *module);
     if (!module)
@@ -39,8 +131,6 @@ static cs_module *add(const char *loaded_as, bool is_collshim)
         return NULL;
     }
     module->name = basename(*loaded_as ? module->loaded_as : module->path);
-    module->hash = cs_hash_text(module->name);
-    module->is_collshim = is_collshim;
     module->next = modules;
     modules = module;
     return module;
@@ -56,22 +146,35 @@ static bool holds(const struct dl_phdr_info *loaded, uintptr_t address)
     return false;
 }
 
-static cs_module *record_of(const struct dl_phdr_info *loaded)
+static bool is_record_of(const cs_module *module, const struct dl_phdr_info *loaded)
+{
+    return strcmp(module->loaded_as, loaded->dlpi_name) == 0 &&
+           (module->is_permanent || module->seen == unloads_of(loaded) ||
+            module->hash == hash_of_loaded(loaded, module));
+}
+
+/* `position` is the file's in the loader's list. */
+static cs_module *record_of(const struct dl_phdr_info *loaded, int position)
 {
     pthread_mutex_lock(&lock);
     cs_module *module = modules;
-    while (module && strcmp(module->loaded_as, loaded->dlpi_name) != 0)
+    while (module && !is_record_of(module, loaded))
         module = module->next;
-    if (!module)
-        module = add(loaded->dlpi_name, *loaded->dlpi_name && holds(loaded, (uintptr_t)&modules));
+    if (!module && (module = add(loaded->dlpi_name))) {
+        module->is_collshim = *loaded->dlpi_name && holds(loaded, (uintptr_t)&modules);
+        module->is_permanent = position < permanent_count;
+        module->hash = hash_of_loaded(loaded, module);
+    }
+    if (module)
+        module->seen = unloads_of(loaded);
     pthread_mutex_unlock(&lock);
     return module;
 }
 
-static int note(struct dl_phdr_info *loaded, size_t size, void *unused)
+static int note(struct dl_phdr_info *loaded, size_t size, void *position)
 {
-    (void)size, (void)unused;
-    record_of(loaded);
+    (void)size;
+    record_of(loaded, (*(int *)position)++);
     return 0;
 }
 
@@ -79,28 +182,31 @@ void cs_modules_start(const char *const *skip_frames, int count)
 {
     skip_globs = skip_frames;
     skip_count = count;
-    dl_iterate_phdr(note, NULL);
+    count_permanent_once();
+    dl_iterate_phdr(note, &(int){0});
 }
 
 typedef struct {
     uintptr_t address;
     cs_module *module;
+    int position;
 } search;
 
 static int try_module(struct dl_phdr_info *loaded, size_t size, void *data)
 {
     (void)size;
     search *wanted = data;
+    const int position = wanted->position++;
     if (!holds(loaded, wanted->address))
         return 0;
-    wanted->module = record_of(loaded);
+    wanted->module = record_of(loaded, position);
     wanted->address -= loaded->dlpi_addr;
     return 1;
 }
 
 cs_module *cs_module_at(const void *address, uint64_t *offset)
 {
-    search wanted = {(uintptr_t)address, NULL};
+    search wanted = {(uintptr_t)address, NULL, 0};
     dl_iterate_phdr(try_module, &wanted);
     *offset = wanted.address;
     return wanted.module;
@@ -119,16 +225,18 @@ static cs_module *find_noted(uint64_t hash)
 cs_module *cs_module_find(uint64_t hash)
 {
     if (!find_noted(hash))
-        dl_iterate_phdr(note, NULL);
+        dl_iterate_phdr(note, &(int){0});
     return find_noted(hash);
 }
 
-void cs_module_adopt(const char *path)
+void cs_module_adopt(const char *path, uint64_t hash)
 {
-    if (*path != '/' || cs_module_find(cs_hash_text(basename(path))))
+    if (*path != '/' || cs_module_find(hash))
         return;
     pthread_mutex_lock(&lock);
-    add(path, false);
+    cs_module *module = add(path);
+    if (module)
+        module->hash = hash;
     pthread_mutex_unlock(&lock);
 }
 
@@ -154,4 +262,30 @@ cs_owner cs_module_owner(const cs_module *module)
         fnmatch("*/mpi4py/MPI.*", module->path, 0) == 0)
         return CS_OWNER_MPI;
     return module->is_tool || cs_is_skipped(module->name, module->path) ? CS_OWNER_SKIPPED : CS_OWNER_PROGRAM;
+}
+
+static int read_changes(struct dl_phdr_info *loaded, size_t size, void *changes)
+{
+    (void)size;
+    *(uint64_t *)changes = loaded->dlpi_adds + loaded->dlpi_subs;
+    return 1;
+}
+
+bool cs_modules_any_gone(void)
+{
+    static _Atomic uint64_t noted_changes;
+    static atomic_bool is_any_gone;
+    uint64_t changes = 0;
+    dl_iterate_phdr(read_changes, &changes);
+    if (changes == noted_changes || is_any_gone)
+        return is_any_gone;
+    const uint64_t unloads = cs_module_unloads();
+    dl_iterate_phdr(note, &(int){0});
+    pthread_mutex_lock(&lock);
+    for (const cs_module *module = modules; module; module = module->next)
+        if (module->seen != 0 && module->seen < unloads && cs_module_owner(module) != CS_OWNER_MPI)
+            is_any_gone = true;
+    pthread_mutex_unlock(&lock);
+    noted_changes = changes;
+    return is_any_gone;
 }

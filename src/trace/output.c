@@ -14,7 +14,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/hash.h"
+#include "base/stderr.h"
 
 enum { MAX_LABEL_IN_NAME = 64, NAME_ATTEMPTS = 100, ROOM_FOR_FILE_NAMES = 64 };
 
@@ -28,6 +30,7 @@ void cs_output_start(cs_log_level level, int world_rank)
 {
     log_level = level;
     rank = world_rank;
+    cs_stderr_keep();
 }
 
 void cs_output_use(const char *directory)
@@ -54,10 +57,12 @@ void cs_output_warn(int error)
     warn_about(run_directory, error);
 }
 
+/* An isolated thread has no stderr, and leaves the warning for the end. */
 static bool fail(int error)
 {
     int none = 0;
-    if (atomic_compare_exchange_strong(&first_error, &none, error) && rank == 0)
+    if (atomic_compare_exchange_strong(&first_error, &none, error) && rank == 0 &&
+        !cs_fd_is_thread_isolated())
         cs_output_warn(error);
     return false;
 }
@@ -120,19 +125,17 @@ void cs_output_create(const char *parent, const char *label, time_t started, cha
     }
 }
 
-int cs_output_open(const char *name, int flags)
+/* Makes the directories that this node lacks. No file stays open while the program runs, since it might close
+ * or replace the descriptor. */
+static bool open_file(cs_fd *file, const char *name, int flags)
 {
     if (!*run_directory)
-        return -1;
+        return false;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", run_directory, name);
-    flags |= O_WRONLY | O_CREAT | O_CLOEXEC;
-    int file = open(path, flags, 0666);
-    if (file < 0 && errno == ENOENT && make_parents(path) == 0)
-        file = open(path, flags, 0666);
-    if (file < 0)
-        fail(errno);
-    return file;
+    flags |= O_WRONLY | O_CREAT;
+    return cs_fd_open(file, path, flags, 0666) ||
+           (errno == ENOENT && make_parents(path) == 0 && cs_fd_open(file, path, flags, 0666)) || fail(errno);
 }
 
 bool cs_output_claim(uint64_t key)
@@ -141,10 +144,10 @@ bool cs_output_claim(uint64_t key)
         return true;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/.claim-%016" PRIx64, run_directory, key);
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
+    cs_fd file;
+    if (!cs_fd_open(&file, path, O_WRONLY | O_CREAT | O_EXCL, 0666))
         return errno != EEXIST;
-    close(file);
+    cs_fd_close(&file);
     return true;
 }
 
@@ -158,12 +161,12 @@ static bool is_within_limit(int file, size_t length)
            (rlim_t)status.st_size + length <= limit.rlim_cur;
 }
 
-bool cs_output_write(int file, const char *bytes, size_t length)
+static bool write_all(const cs_fd *file, const char *bytes, size_t length)
 {
-    if (!is_within_limit(file, length))
+    if (!is_within_limit(file->number, length))
         return fail(EFBIG);
     while (length > 0) {
-        ssize_t written = write(file, bytes, length);
+        ssize_t written = cs_fd_write(file, bytes, length);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
@@ -175,25 +178,37 @@ bool cs_output_write(int file, const char *bytes, size_t length)
 }
 
 /* A network file system may report a full disk only here. */
-static bool close_checked(int file)
+static bool close_checked(cs_fd *file)
 {
-    return close(file) == 0 || errno == EINTR || fail(errno);
+    const int error = cs_fd_close(file);
+    return !error || fail(error);
 }
 
-void cs_output_close(int file)
+bool cs_output_append(const char *name, const char *bytes, size_t length)
 {
-    close_checked(file);
+    cs_fd file;
+    if (!open_file(&file, name, O_APPEND))
+        return false;
+    const bool written = write_all(&file, bytes, length);
+    return close_checked(&file) && written;
 }
 
 void cs_output_cut(const char *name, int64_t length)
 {
+    if (!*run_directory)
+        return;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", run_directory, name);
     if ((length > 0 ? truncate(path, length) : unlink(path)) != 0)
         fail(errno);
 }
 
-/* Not json_dumps, whose result belongs to whichever allocator the program gave jansson. */
+static int put_text(const char *text, size_t length, void *stream)
+{
+    return fwrite(text, 1, length, stream) == length ? 0 : -1;
+}
+
+/* The locale matters where jansson shares the program's C library. */
 char *cs_output_dump(const json_t *value, size_t flags)
 {
     char *text = NULL;
@@ -203,7 +218,7 @@ char *cs_output_dump(const json_t *value, size_t flags)
         return NULL;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     locale_t previous = uselocale(plain);
-    bool dumped = json_dumpf(value, stream, flags | JSON_REAL_PRECISION(15)) == 0;
+    bool dumped = json_dump_callback(value, put_text, stream, flags | JSON_REAL_PRECISION(15)) == 0;
     uselocale(previous);
     if (plain)
         freelocale(plain);
@@ -215,11 +230,11 @@ char *cs_output_dump(const json_t *value, size_t flags)
 
 static bool write_file(const char *name, const char *text)
 {
-    int file = cs_output_open(name, O_TRUNC);
-    if (file < 0)
+    cs_fd file;
+    if (!open_file(&file, name, O_TRUNC))
         return false;
-    bool written = cs_output_write(file, text, strlen(text)) && cs_output_write(file, "\n", 1);
-    return close_checked(file) && written;
+    bool written = write_all(&file, text, strlen(text)) && write_all(&file, "\n", 1);
+    return close_checked(&file) && written;
 }
 
 bool cs_output_replace(const char *name, const json_t *value)
@@ -256,16 +271,17 @@ static bool write_lines(int file, const char *text)
 
 void cs_output_say(cs_log_level least, const char *text)
 {
-    int file = cs_output_open("log.txt", O_APPEND);
-    if (file >= 0) {
-        if (!is_within_limit(file, strlen(text) + 1))
+    cs_fd log;
+    if (open_file(&log, "log.txt", O_APPEND)) {
+        if (!is_within_limit(log.number, strlen(text) + 1))
             fail(EFBIG);
-        else if (!write_lines(file, text))
+        else if (!write_lines(log.number, text))
             fail(errno);
-        close_checked(file);
+        close_checked(&log);
     }
-    if (log_level >= least && is_within_limit(STDERR_FILENO, strlen(text) + 1))
-        write_lines(STDERR_FILENO, text);
+    const int errors = log_level >= least ? cs_stderr_number() : -1;
+    if (errors >= 0 && is_within_limit(errors, strlen(text) + 1))
+        write_lines(errors, text);
 }
 
 void cs_output_line(cs_log_level least, const char *format, ...)

@@ -21,15 +21,11 @@ void cs_output_create(const char *parent, const char *label, time_t started, cha
 /* From here on, files go to `directory`, which outlives the run; with "", nowhere. */
 void cs_output_use(const char *directory);
 
-/* Opens a file of the run's directory for writing, and makes the directories that this node lacks. Or -1. */
-int cs_output_open(const char *name, int flags);
-
 /* False where another rank has claimed `key` in the run's directory. Ranks that share none all get true. */
 bool cs_output_claim(uint64_t key);
 
-/* Appends all of the bytes, or returns false and may have appended some. */
-bool cs_output_write(int file, const char *bytes, size_t length);
-void cs_output_close(int file);
+/* Appends all of the bytes to a file of the run's directory, or returns false and may have appended some. */
+bool cs_output_append(const char *name, const char *bytes, size_t length);
 
 /* Shortens a file to `length`, or removes it where that is 0. */
 void cs_output_cut(const char *name, int64_t length);
@@ -40,7 +36,8 @@ bool cs_output_replace(const char *name, const json_t *value);
 /* json_dumps, whatever the program's locale, into memory that the caller frees. NULL without memory. */
 char *cs_output_dump(const json_t *value, size_t flags);
 
-/* Whole lines, in one write each to log.txt and, where `log` is at least `least`, to stderr. */
+/* Whole lines, in one write each to log.txt and, where `log` is at least `least`, to base/stderr.h's stderr.
+ */
 void cs_output_say(cs_log_level least, const char *text);
 
 /* Says "collshim: " and one formatted line, with its control characters escaped. */

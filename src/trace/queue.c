@@ -1,5 +1,6 @@
 #include "trace/queue.h"
 
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -7,8 +8,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/address_space.h"
+#include "base/descriptor.h"
+#include "trace/debug_info.h"
+
 /* 16 MiB, for about all that the default trace.max_bytes lets one rank write. */
 enum { MAX_RECORDS = 1 << 18, FLUSH_SECONDS = 2, EXIT_SECONDS = 3 };
+
+/* Under `ulimit -v` the queue is short, and callers drain it more often. */
+enum { MAX_RECORDS_UNDER_LIMIT = 1 << 12 };
+
+/* The stack for naming sites, and for only formatting and writing. The default is `ulimit -s`, often huge. */
+enum { STACK_BYTES = 4 * CS_MIB, SMALL_STACK_BYTES = 256 * CS_KIB };
 
 cs_queue_front cs_queue;
 
@@ -21,17 +32,42 @@ static pthread_t writer;
 static pid_t writer_process; /* 0 while there is no writer */
 static sem_t stop;
 
-static void drain(void)
+/* A thread's first allocation makes glibc reserve an arena of 64 MiB, which is too much under `ulimit -v`. */
+static bool writer_allocates;
+
+/* Under `drain_lock`. */
+static void take_records(bool may_allocate)
+{
+    const uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_acquire);
+    const cs_moment now = cs_timeline_moment();
+    cs_debug_batch batch;
+    cs_debug_batch_begin(&batch);
+    uint64_t next = tail;
+    for (; next < head; next++) {
+        const cs_record *record = &cs_queue.records[next & cs_queue.mask];
+        if (!may_allocate && cs_event_file_allocates(record))
+            break;
+        if (!cs_event_file_add(record, &now))
+            is_file_full = true;
+    }
+    cs_debug_batch_end(&batch);
+    tail = next;
+}
+
+static void drain(bool may_allocate)
 {
     pthread_mutex_lock(&drain_lock);
-    uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_acquire);
-    cs_moment now = cs_timeline_moment();
-    bool fits = !is_file_full;
-    for (uint64_t next = tail; next < head; next++)
-        fits = cs_event_file_add(&cs_queue.records[next & cs_queue.mask], &now);
+    take_records(may_allocate);
     cs_event_file_flush();
-    is_file_full = !fits;
-    tail = head;
+    pthread_mutex_unlock(&drain_lock);
+}
+
+void cs_queue_take_new(void)
+{
+    if (writer_allocates)
+        return;
+    pthread_mutex_lock(&drain_lock);
+    take_records(true);
     pthread_mutex_unlock(&drain_lock);
 }
 
@@ -45,13 +81,36 @@ static struct timespec from_now(int seconds)
 
 static void *write_now_and_then(void *unused)
 {
+    cs_fd_isolate_thread();
     bool is_stopped = false;
     while (!is_stopped && !is_file_full) {
         struct timespec deadline = from_now(FLUSH_SECONDS);
         is_stopped = sem_timedwait(&stop, &deadline) == 0;
-        drain();
+        drain(writer_allocates);
     }
     return unused;
+}
+
+/* glibc takes a thread's own variables, the program's too, out of its stack. */
+static int add_thread_storage(struct dl_phdr_info *loaded, size_t size, void *bytes)
+{
+    (void)size;
+    for (int i = 0; i < loaded->dlpi_phnum; i++)
+        if (loaded->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)bytes += loaded->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+static bool create_writer(void)
+{
+    size_t bytes = writer_allocates ? STACK_BYTES : SMALL_STACK_BYTES;
+    dl_iterate_phdr(add_thread_storage, &bytes);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes);
+    const bool created = pthread_create(&writer, &attributes, write_now_and_then, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    return created;
 }
 
 /* The writer blocks all signals: they are the program's. Without it, a full queue and the end still drain. */
@@ -62,7 +121,7 @@ static void start_writer(void)
     sigfillset(&all);
     sem_init(&stop, 0, 0);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    if (pthread_create(&writer, NULL, write_now_and_then, NULL) == 0) {
+    if (create_writer()) {
         pthread_setname_np(writer, "collshim-trace");
         writer_process = getpid();
     }
@@ -72,8 +131,9 @@ static void start_writer(void)
 void cs_queue_start(int world_rank, int node, int64_t max_bytes)
 {
     quota = (uint64_t)max_bytes / CS_LEAST_EVENT_BYTES;
+    writer_allocates = cs_address_space_left() == CS_UNLIMITED;
     uint64_t capacity = 1;
-    while (capacity < quota && capacity < MAX_RECORDS)
+    while (capacity < quota && capacity < (writer_allocates ? MAX_RECORDS : MAX_RECORDS_UNDER_LIMIT))
         capacity *= 2;
     /* A page fault costs more than recording the calls that fill the page. All rings of a job together take
      * about a quarter of trace.max_bytes. */
@@ -101,13 +161,14 @@ void cs_queue_announce(json_t *heading)
     }
     *record = (cs_record){.heading = text};
     cs_queue_put();
+    cs_queue_take_new();
 }
 
 bool cs_queue_make_room(void)
 {
     uint64_t head = cs_queue.head;
     if (head < quota && head - tail > cs_queue.mask)
-        drain();
+        drain(true);
     cs_queue.is_open = head < quota && !is_file_full;
     if (cs_queue.is_open)
         cs_queue.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_queue.mask + 1));
@@ -124,7 +185,7 @@ int64_t cs_queue_finish(int64_t calls)
         sem_post(&stop);
         pthread_join(writer, NULL);
     }
-    drain();
+    drain(true);
     munmap(cs_queue.records, ring_bytes);
     cs_queue.records = NULL;
     return cs_event_file_finish(calls);

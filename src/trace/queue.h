@@ -42,6 +42,10 @@ static inline void cs_queue_put(void)
     __builtin_prefetch(&cs_queue.records[(head + 2) & cs_queue.mask], 1);
 }
 
+/* Call it after putting a tally's first record. Where the thread may not allocate, the caller does its work.
+ */
+void cs_queue_take_new(void);
+
 /* Puts in a communicator's heading, which it consumes. */
 void cs_queue_announce(json_t *heading);
 

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/descriptor.h"
+#include "base/stderr.h"
 #include "datatype/contents.h"
+#include "trace/debug_info.h"
 #include "trace/filed.h"
 #include "trace/output.h"
 #include "trace/summary.h"
@@ -18,6 +21,7 @@
 /* What world rank 0 tells the others: after an abort, any of them may have to write the summary. */
 static struct {
     char directory[PATH_MAX];
+    char program[PATH_MAX];
     char label[1024];
     char job_id[256];
     time_t started;
@@ -56,10 +60,15 @@ static const char *job_id(void)
     return id;
 }
 
+/* Arguments may hold secrets, and summaries get published. */
 static json_t *command_json(void)
 {
+    if (!run.config->trace.arguments)
+        return json_pack("[o]", cs_text_json(heading.program));
     json_t *command = json_array();
+    cs_fd_reserve_standard();
     FILE *arguments = fopen("/proc/self/cmdline", "re");
+    cs_fd_release_standard();
     if (!arguments)
         return command;
     char *argument = NULL;
@@ -89,6 +98,8 @@ static bool write_summary(const char *status, const sums *sum, const maxima *mos
     char started[32];
     struct tm parts;
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&heading.started, &parts));
+    cs_debug_batch batch;
+    cs_debug_batch_begin(&batch);
     /* clang-format off */
     json_t *summary = json_pack("{ss si ss ss so so so? si si so ss sf sI sI sI sI sI sI sI sI sI so? sO? so so}",
         "format", "collshim-summary",
@@ -117,6 +128,7 @@ static bool write_summary(const char *status, const sums *sum, const maxima *mos
         "sites", cs_summary_sites(totals),
         "communicators", cs_summary_communicators(totals, run.size));
     /* clang-format on */
+    cs_debug_batch_end(&batch);
     bool written = cs_output_replace("summary.json", summary);
     json_decref(summary);
     return written;
@@ -134,6 +146,7 @@ void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, 
     if (rank == 0) {
         snprintf(heading.label, sizeof heading.label, "%s",
                  variable("COLLSHIM_LABEL", program_invocation_short_name));
+        snprintf(heading.program, sizeof heading.program, "%s", program_invocation_name);
         snprintf(heading.job_id, sizeof heading.job_id, "%s", job_id());
         heading.started = time(NULL);
         heading.node = node;
@@ -200,5 +213,7 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
     }
     json_decref(trace.totals);
     PMPI_Barrier(present);
+    if (!aborted)
+        cs_stderr_release();
     return sum.errors;
 }

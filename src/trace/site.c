@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "trace/backtrace.h"
+#include "trace/libdw.h"
 #include "trace/module.h"
 #include "trace/output.h"
 #include "trace/python.h"
@@ -22,11 +23,14 @@ const cs_site cs_other_sites = {.id = UINT64_MAX};
 static const cs_site unknown_site;
 static const cs_site look_further; /* the answer for a frame that cannot be a site */
 
-/* Answers by return address or Python key. A slot is written once, under `lock`, and read without it. */
-static struct {
+/* Answers by return address or Python key. A slot is written under `lock`, and read without it. */
+typedef struct {
     _Atomic uint64_t key;
-    const cs_site *site;
-} slots[SLOTS];
+    const cs_site *_Atomic site;
+    _Atomic uint64_t unloads; /* 0, or the answer holds only while this is cs_module_unloads */
+} slot;
+
+static slot slots[SLOTS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int key_count;
@@ -38,11 +42,10 @@ void cs_sites_start(const char *const *skip_frames, int count)
     cs_modules_start(skip_frames, count);
     cs_symbols_find_demangler();
     cs_python_start();
-    const char *complaint = cs_backtrace_start();
+    cs_backtrace_start();
+    const char *complaint = cs_libdw_load();
     if (complaint)
-        cs_output_line(CS_LOG_ALL,
-                       "note: stacks, and the sites of calls made through libraries, are unknown: %s",
-                       complaint);
+        cs_output_line(CS_LOG_ALL, "note: call sites have no names: %s", complaint);
 }
 
 static inline size_t first_slot(uint64_t key)
@@ -50,27 +53,39 @@ static inline size_t first_slot(uint64_t key)
     return key * CS_GOLDEN >> (64 - SLOT_BITS);
 }
 
-static inline const cs_site *recall(uint64_t key)
+/* The key's slot, or the empty one where it would go. */
+static inline slot *slot_for(uint64_t key, bool *is_found)
 {
-    for (size_t slot = first_slot(key);; slot = (slot + 1) % SLOTS) {
-        uint64_t held = atomic_load_explicit(&slots[slot].key, memory_order_acquire);
-        if (held == 0)
-            return NULL;
-        if (held == key)
-            return slots[slot].site;
+    for (size_t index = first_slot(key);; index = (index + 1) % SLOTS) {
+        const uint64_t held = atomic_load_explicit(&slots[index].key, memory_order_acquire);
+        *is_found = held != 0;
+        if (held == 0 || held == key)
+            return &slots[index];
     }
 }
 
-static const cs_site *remember(uint64_t key, const cs_site *site)
+static inline const cs_site *recall(uint64_t key)
+{
+    bool is_found;
+    const slot *answer = slot_for(key, &is_found);
+    if (!is_found)
+        return NULL;
+    const uint64_t unloads = atomic_load_explicit(&answer->unloads, memory_order_acquire);
+    if (__builtin_expect(unloads != 0, 0) && unloads != cs_module_unloads())
+        return NULL;
+    return atomic_load_explicit(&answer->site, memory_order_acquire);
+}
+
+static const cs_site *remember(uint64_t key, const cs_site *site, uint64_t unloads)
 {
     pthread_mutex_lock(&lock);
-    if (key != 0 && key_count < MAX_KEYS && !recall(key)) {
-        size_t slot = first_slot(key);
-        while (atomic_load_explicit(&slots[slot].key, memory_order_relaxed) != 0)
-            slot = (slot + 1) % SLOTS;
-        slots[slot].site = site;
-        atomic_store_explicit(&slots[slot].key, key, memory_order_release);
-        key_count++;
+    bool is_found;
+    slot *answer = slot_for(key, &is_found);
+    if (key != 0 && (is_found || key_count < MAX_KEYS)) {
+        answer->site = site;
+        answer->unloads = unloads;
+        answer->key = key;
+        key_count += !is_found;
     }
     pthread_mutex_unlock(&lock);
     return site;
@@ -106,9 +121,11 @@ static const cs_site *native_site(const void *address)
     uint64_t offset = 0;
     const cs_module *module = cs_module_at(address, &offset);
     cs_symbols_find_demangler();
-    bool is_site = module && cs_module_owner(module) == CS_OWNER_PROGRAM;
-    return remember((uintptr_t)address,
-                    is_site ? site_at((cs_place){module->hash, offset}, NULL) : &look_further);
+    const cs_owner owner = module ? cs_module_owner(module) : CS_OWNER_SKIPPED;
+    site = owner == CS_OWNER_PROGRAM ? site_at((cs_place){module->hash, offset}, NULL) : &look_further;
+    /* Another library may come to lie at this address, except while MPI needs the one that is there. */
+    const bool lasts = module && (module->is_permanent || owner == CS_OWNER_MPI);
+    return remember((uintptr_t)address, site, lasts ? 0 : cs_module_unloads());
 }
 
 static const cs_site *python_site(const cs_python_frame *frame)
@@ -122,7 +139,7 @@ static const cs_site *python_site(const cs_python_frame *frame)
     json_t *described = cs_python_describe(frame, &place, &owner);
     site = owner == CS_OWNER_PROGRAM ? site_at(place, described) : &look_further;
     json_decref(described);
-    return remember(key, site);
+    return remember(key, site, 0);
 }
 
 /* Unwinding costs by the frame, and a binding's caller is near: so a short walk first, then longer ones. The

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "trace/backtrace.h"
+#include "trace/debug_info.h"
 #include "trace/python.h"
 #include "trace/site.h"
 #include "trace/symbol.h"
@@ -36,6 +37,8 @@ json_t *cs_stack_json(void)
     int first = 0;
     while (first < count && addresses[first] != __builtin_return_address(0))
         first++;
+    cs_debug_batch batch;
+    cs_debug_batch_begin(&batch);
     for (int i = first; i < count && !ends_in_main(stack); i++) {
         uint64_t offset = 0;
         cs_module *module = cs_module_at(addresses[i], &offset);
@@ -47,6 +50,7 @@ json_t *cs_stack_json(void)
         json_array_extend(stack, frames);
         json_decref(frames);
     }
+    cs_debug_batch_end(&batch);
     append_python(stack, python);
     return stack;
 }

@@ -101,7 +101,7 @@ static json_t *site_json(const char *key, const json_t *entry)
         site = cs_other_sites;
     const char *path = json_string_value(json_object_get(about, "path"));
     if (path)
-        cs_module_adopt(path);
+        cs_module_adopt(path, site.place.module);
     json_t *frame = json_incref(json_object_get(about, "frame"));
     /* clang-format off */
     return json_pack("{so ss so sI sI sI sI sI sI so so so so so so sO* sO*}",

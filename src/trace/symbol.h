@@ -23,7 +23,8 @@ json_t *cs_frame_json(const cs_frame *frame);
 void cs_symbols_find_demangler(void);
 
 /* An array of the frames of the call that returns to `offset`: inlined functions, innermost first, then the
- * function that holds them. NULL without memory. */
-json_t *cs_symbol_frames(cs_module *module, uint64_t offset);
+ * function that holds them. Many look-ups are faster as one batch (trace/debug_info.h). NULL without memory.
+ */
+json_t *cs_symbol_frames(const cs_module *module, uint64_t offset);
 
 #endif

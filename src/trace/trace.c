@@ -102,6 +102,8 @@ static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t wa
     record->waiting = waiting;
     record->moving = moving;
     cs_queue_put();
+    if (tally->calls.made == 0)
+        cs_queue_take_new();
 }
 
 __attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_tally *tally)

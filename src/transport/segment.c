@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/address_space.h"
+#include "base/descriptor.h"
 #include "base/number.h"
 #include "base/real.h"
 #include "transport/world.h"
@@ -17,24 +19,22 @@
 char *cs_segment;
 
 static struct {
-    int descriptor;
+    cs_fd file;
     int64_t bytes;
     int64_t next, end; /* what is left of this rank's share */
     pthread_mutex_t lock;
-} segment = {.descriptor = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+} segment = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* How the node's first rank points the others to its file. */
 typedef struct {
     pid_t process;
-    int descriptor;
-    dev_t device;
-    ino_t inode;
+    cs_fd file;
 } invitation;
 
 static bool reserve(int64_t offset, int64_t bytes)
 {
     int error;
-    while ((error = posix_fallocate(segment.descriptor, offset, bytes)) == EINTR)
+    while ((error = posix_fallocate(cs_fd_number(&segment.file), offset, bytes)) == EINTR)
         continue;
     errno = error;
     return error == 0;
@@ -47,36 +47,35 @@ static bool create(int64_t common_bytes, invitation *invite)
         errno = EFBIG; /* ftruncate would say so with a fatal signal */
         return false;
     }
-    struct stat status;
-    segment.descriptor = memfd_create("collshim", MFD_CLOEXEC);
-    if (segment.descriptor < 0 || fchmod(segment.descriptor, S_IRUSR | S_IWUSR) != 0 ||
-        ftruncate(segment.descriptor, segment.bytes) != 0 || !reserve(0, common_bytes) ||
-        fstat(segment.descriptor, &status) != 0)
+    cs_fd_reserve_standard();
+    const int number = memfd_create("collshim", MFD_CLOEXEC);
+    cs_fd_release_standard();
+    if (!cs_fd_adopt(&segment.file, number) || fchmod(number, S_IRUSR | S_IWUSR) != 0 ||
+        ftruncate(number, segment.bytes) != 0 || !reserve(0, common_bytes))
         return false;
-    *invite = (invitation){getpid(), segment.descriptor, status.st_dev, status.st_ino};
+    *invite = (invitation){getpid(), segment.file};
     return true;
 }
 
 static bool accept_invitation(const invitation *invite)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)invite->process, invite->descriptor);
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)invite->process, invite->file.number);
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
     /* In another PID namespace the same path names a stranger's file. */
-    if (status.st_dev != invite->device || status.st_ino != invite->inode) {
+    if (status.st_dev != invite->file.device || status.st_ino != invite->file.inode) {
         errno = ESRCH;
         return false;
     }
-    segment.descriptor = open(path, O_RDWR | O_CLOEXEC);
-    return segment.descriptor >= 0;
+    return cs_fd_open(&segment.file, path, O_RDWR, 0);
 }
 
 static bool map(void)
 {
     void *start =
-        mmap(NULL, (size_t)segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, segment.descriptor, 0);
+        mmap(NULL, (size_t)segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, segment.file.number, 0);
     if (start == MAP_FAILED)
         return false;
     cs_segment = start;
@@ -85,11 +84,20 @@ static bool map(void)
     return true;
 }
 
+/* Collective. The segment takes at most a sixteenth of what `ulimit -v` leaves to any rank of the node. */
+static int64_t share_within_limit(void)
+{
+    int64_t left = cs_address_space_left();
+    cs_real.Allreduce(MPI_IN_PLACE, &left, 1, MPI_INT64_T, MPI_MIN, cs_world.node_comm);
+    return left / 16 / cs_world.node_size;
+}
+
 void *cs_segment_start(int64_t common_bytes, int64_t share_bytes, const char **obstacle)
 {
     *obstacle = NULL;
     if (share_bytes == 0)
         return NULL;
+    share_bytes = cs_min(share_bytes, share_within_limit());
     common_bytes = cs_round_up(common_bytes, CS_SPOT_BYTES);
     int64_t addressable = ((int64_t)UINT32_MAX * CS_SPOT_BYTES - common_bytes) / cs_world.node_size;
     share_bytes = cs_min(share_bytes, addressable) / CS_SPOT_BYTES * CS_SPOT_BYTES;
@@ -116,10 +124,8 @@ void cs_segment_stop(void)
 {
     if (cs_segment)
         munmap(cs_segment, (size_t)segment.bytes);
-    if (segment.descriptor >= 0)
-        close(segment.descriptor);
+    cs_fd_close(&segment.file);
     cs_segment = NULL;
-    segment.descriptor = -1;
     segment.next = segment.end = 0;
 }
 

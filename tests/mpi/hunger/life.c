@@ -1,4 +1,6 @@
 /* What MPI_Init and MPI_Finalize do for collshim, in a process whose MPI goes on. */
+#include <dlfcn.h>
+
 #include "base/real.h"
 #include "core/job.h"
 #include "hunger/hunger.h"
@@ -23,6 +25,14 @@ int __wrap_PMPI_Comm_free_keyval(int *key) /* NOLINT(readability-non-const-param
 {
     (void)key;
     return MPI_SUCCESS;
+}
+
+__typeof__(dlmopen) __real_dlmopen, __wrap_dlmopen;
+
+/* The loader has too few namespaces for each life to leave one behind. */
+void *__wrap_dlmopen(Lmid_t namespace, const char *path, int flags)
+{
+    return namespace == LM_ID_NEWLM ? NULL : __real_dlmopen(namespace, path, flags);
 }
 
 static void delete_attributes(MPI_Comm comm)

@@ -1,0 +1,30 @@
+/* The functions of libdw and libelf, which are loaded out of the program's sight (base/dependency.h). */
+#ifndef CS_TRACE_LIBDW_H
+#define CS_TRACE_LIBDW_H
+
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <stdbool.h>
+
+/* clang-format off */
+#define CS_LIBDW_FUNCTIONS(X) \
+    X(dwarf_attr) X(dwarf_attr_integrate) X(dwarf_child) X(dwarf_filesrc) X(dwarf_formstring) \
+    X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_getsrcfiles) X(dwarf_haspc) X(dwarf_lineno) \
+    X(dwarf_linesrc) X(dwarf_siblingof) X(dwarf_tag) X(dwelf_elf_gnu_build_id) X(dwfl_begin) \
+    X(dwfl_build_id_find_debuginfo) X(dwfl_end) X(dwfl_module_addrinfo) X(dwfl_module_build_id) \
+    X(dwfl_module_getelf) X(dwfl_module_info) X(dwfl_module_nextcu) X(dwfl_report_end) X(dwfl_report_module) \
+    X(elf_begin) X(elf_end) X(elf_version)
+/* clang-format on */
+
+#define CS_LIBDW_MEMBER(name) __typeof__(name) *(name);
+typedef struct {
+    bool is_loaded;
+    CS_LIBDW_FUNCTIONS(CS_LIBDW_MEMBER)
+} cs_libdw_calls;
+
+extern cs_libdw_calls cs_libdw;
+
+/* Returns NULL, or the loader's complaint. */
+const char *cs_libdw_load(void);
+
+#endif
