@@ -31,3 +31,4 @@ include tests/mpi/device/local.am
 include tests/mpi/faults/local.am
 include tests/mpi/hunger/local.am
 include tests/mpi/mixed/local.am
+include tests/mpi/guest/local.am
