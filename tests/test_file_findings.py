@@ -26,7 +26,7 @@ FATAL = ["nonblocking_against_blocking", "one_rank_skips_the_write", "one_rank_s
 RAISED = [case for case in EXPECTED if case not in FATAL]
 
 # The one rank that makes the wrong call, where that is not collective.
-ALONE = {"write_shared_with_other_views": 1}
+ALONE = {"write_shared_with_other_views": 1, "write_shared_to_read_only_file": 1}
 
 # Open MPI's ROMIO crashes in any nonblocking collective access.
 NOT_FOR_ROMIO = {"set_view_before_collective_wait", "part_of_an_etype_without_blocking",

@@ -63,14 +63,18 @@ static void fill(const groups *on, int *sent, int *received)
     }
 }
 
+static int sum_at(const groups *on, int index)
+{
+    int sum = 0;
+    for (int peer = 0; peer < on->peers; peer++)
+        sum += greeting(peer, index);
+    return sum;
+}
+
 static void expect_sums(const groups *on, const int *received)
 {
-    for (int index = 0; index < INTS; index++) {
-        int sum = 0;
-        for (int peer = 0; peer < on->peers; peer++)
-            sum += greeting(peer, index);
-        EXPECT(received[index] == sum);
-    }
+    for (int index = 0; index < INTS; index++)
+        EXPECT(received[index] == sum_at(on, index));
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI_User_function */
@@ -156,4 +160,49 @@ static void send_one_way(groups *on)
 void groups_send_one_way(void)
 {
     in_every_setting(send_one_way);
+}
+
+/* Each group cuts the vector for its own size, and one cuts it unevenly. */
+static void cut_vectors(groups *on)
+{
+    const int size = size_of(on->comm), even = INTS / size;
+    int sent[INTS], received[INTS], counts[RANKS], first = 0;
+    for (int rank = 0; rank < size; rank++) {
+        counts[rank] = on->is_lower ? even : rank + 1 < size ? 1 : INTS - rank;
+        first += rank < on->rank ? counts[rank] : 0;
+    }
+    fill(on, sent, received);
+    MAKE(on, Reduce_scatter, Ireduce_scatter, sent, received, counts, MPI_INT, MPI_SUM);
+    for (int index = 0; index < INTS; index++)
+        EXPECT(received[index] == (index < counts[on->rank] ? sum_at(on, first + index) : UNTOUCHED));
+}
+
+void groups_cut_vectors_apart(void)
+{
+    in_every_setting(cut_vectors);
+}
+
+/* Only the root has arrays and a buffer for all, and only the other group has blocks of its own. */
+static void pass_no_arrays(groups *on)
+{
+    const int root = root_of(on);
+    int all[RANKS], ones[RANKS], places[RANKS], own = greeting(on->rank, 0);
+    for (int peer = 0; peer < on->peers; peer++) {
+        ones[peer] = 1;
+        places[peer] = on->peers - 1 - peer;
+    }
+    const bool is_root = root == MPI_ROOT;
+    int *many = is_root ? all : NULL, *counts = is_root ? ones : NULL,
+        *displacements = is_root ? places : NULL, *one = on->is_lower ? NULL : &own;
+    MAKE(on, Gatherv, Igatherv, one, 1, MPI_INT, many, counts, displacements, MPI_INT, root);
+    for (int peer = 0; is_root && peer < on->peers; peer++)
+        EXPECT(all[places[peer]] == greeting(peer, 0));
+    own = UNTOUCHED;
+    MAKE(on, Scatterv, Iscatterv, many, counts, displacements, MPI_INT, one, 1, MPI_INT, root);
+    EXPECT(own == (on->is_lower ? UNTOUCHED : greeting(on->rank, 0)));
+}
+
+void groups_pass_no_arrays(void)
+{
+    in_every_setting(pass_no_arrays);
 }

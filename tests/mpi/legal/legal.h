@@ -24,6 +24,7 @@ enum { RANKS = 4 };
 #define FORM_CASES(Y) \
     Y(every_form) Y(repeats_with_changes) Y(every_completion) Y(peers_are_in_recv) Y(unstarted_requests) \
     Y(groups_reduce_other_counts) Y(groups_ignore_arguments) Y(groups_send_one_way) \
+    Y(groups_cut_vectors_apart) Y(groups_pass_no_arrays) \
     Y(freed_before_completion) Y(around_idup) Y(polled_barrier) Y(requests_in_threads)
 /* clang-format on */
 

@@ -117,6 +117,17 @@ static int write_to_read_only_file(trial *t)
     return MPI_File_write_at_all(t->file, 4 * t->rank, data, 1, MPI_INT, MPI_STATUS_IGNORE);
 }
 
+static int write_shared_to_read_only_file(trial *t)
+{
+    return t->odd ? MPI_File_write_shared(t->file, data, 1, MPI_INT, MPI_STATUS_IGNORE) : MPI_SUCCESS;
+}
+
+static int write_ordered_to_read_only_file(trial *t)
+{
+    return t->wrong ? MPI_File_write_ordered(t->file, data, 1, MPI_INT, MPI_STATUS_IGNORE)
+                    : MPI_File_read_ordered(t->file, found, 1, MPI_INT, MPI_STATUS_IGNORE);
+}
+
 static int read_from_write_only_file(trial *t)
 {
     if (!t->wrong)
@@ -152,6 +163,8 @@ const wrong_case access_cases[] = {
     WRITABLE(uncommitted_type),
     WRITABLE(null_buffer),
     OPENED(write_to_read_only_file, MPI_MODE_RDONLY),
+    OPENED(write_shared_to_read_only_file, MPI_MODE_RDONLY),
+    OPENED(write_ordered_to_read_only_file, MPI_MODE_RDONLY),
     OPENED(read_from_write_only_file, MPI_MODE_WRONLY),
     WRITABLE(read_into_overlapping_memory),
     {0},

@@ -156,6 +156,11 @@ static int hole_at_the_end(trial *t)
     return SET_VIEW(0, t->wrong ? MPI_INT : MPI_BYTE, two_ints(4, t->rank == 1 ? 10 : 12));
 }
 
+static int null_datarep(trial *t)
+{
+    return MPI_File_set_view(t->file, 0, MPI_INT, MPI_INT, t->odd ? NULL : "native", MPI_INFO_NULL);
+}
+
 static int null_etype(trial *t)
 {
     return SET_VIEW(0, t->odd ? MPI_DATATYPE_NULL : MPI_INT, MPI_INT);
@@ -198,6 +203,7 @@ const wrong_case view_cases[] = {
     OPENED(sequential_mode_without_current, MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL),
     WRITABLE(hole_between_blocks),
     WRITABLE(hole_at_the_end),
+    WRITABLE(null_datarep),
     WRITABLE(null_etype),
     WRITABLE(null_filetype),
     WRITABLE(uncommitted_filetype),
