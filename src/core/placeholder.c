@@ -1,5 +1,7 @@
 #include "core/placeholder.h"
 
+#include <stddef.h>
+
 #include "base/real.h"
 #include "transport/world.h"
 
