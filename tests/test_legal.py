@@ -9,7 +9,7 @@ from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/legal_cases"
 HEADER = (SOURCE / "tests/mpi/legal/legal.h").read_text()
-CASES, FORM_CASES = (re.findall(rf"\b{letter}\((\w+)\)", HEADER) for letter in "XY")
+CASES, FORM_CASES, CROSSING_CASES = (re.findall(rf"\b{letter}\((\w+)\)", HEADER) for letter in "XYZ")
 CASES.remove("huge_element")
 FORM_CASES.remove("polled_barrier")
 
@@ -37,6 +37,24 @@ def test_every_collective_in_every_form(launch, transport):
     assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == FORM_CASES
     assert len({site["call"] for site in run.summary["sites"]}) == 17 * 3
     assert run.summary["checked"] == run.summary["calls"]
+
+
+@pytest.mark.parametrize("ranks", [2, 9])  # above 8, the library sums a nonblocking call's envelopes
+def test_no_call_of_collshims_crosses_the_programs(launch, ranks):
+    cases = [case for case in CROSSING_CASES if "threads" not in case]
+    run = launch(PROGRAM, *cases, ranks=ranks, timeout=60)
+    run.assert_clean()
+    assert re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE) == cases
+    assert run.summary["checked"] == run.summary["calls"]
+    sums = [site for site in run.summary["sites"] if site["call"] == "MPI_Iallreduce"]
+    assert sum(site["rank_calls"] for site in sums) == \
+        (3 * 2 + 24 + 2) * ranks + 8 * sum(len(range(0, ranks, step)) for step in (1, 2, 3))
+
+
+def test_romio_uses_comm_self_beside_the_programs_threads(launch):
+    run = launch(PROGRAM, "shared_pointer_among_threads", ranks=1, env={"OMPI_MCA_io": "^ompio"})
+    run.assert_clean()
+    assert "MPI_Comm_dup" not in {site["call"] for site in run.summary["sites"]}
 
 
 def test_polling_is_no_stall(launch):

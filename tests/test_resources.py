@@ -71,6 +71,18 @@ def test_thousands_of_live_communicators(launch):
     assert 0 < run.figure("shared") <= 2 * DEFAULT_CAP
 
 
+def test_an_intercommunicator_takes_no_further_context(launch):
+    run = launch(PROGRAM, "intercommunicators_live")
+    run.assert_clean()
+    assert sum(site["checked"] for site in run.summary["sites"] if site["call"] == "MPI_Alltoall") == 1900
+
+
+def test_starting_a_call_does_not_poll_the_outstanding_ones(launch):
+    run = launch(PROGRAM, "late_peer")
+    run.assert_clean()
+    assert run.figure("starting") < 20 and run.figure("in_all") > 0
+
+
 def test_the_cap_on_shared_memory_holds(launch):
     run = launch(PROGRAM, "hundreds_live", ranks=3, config={"transport": {"shared_memory_bytes": 3 * MIB}})
     assert_gave_way_to_messages(run)

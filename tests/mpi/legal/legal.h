@@ -26,11 +26,17 @@ enum { RANKS = 4 };
     Y(groups_reduce_other_counts) Y(groups_ignore_arguments) Y(groups_send_one_way) \
     Y(groups_cut_vectors_apart) Y(groups_pass_no_arrays) \
     Y(freed_before_completion) Y(around_idup) Y(polled_barrier) Y(requests_in_threads)
+
+/* Those of crossing.c. */
+#define CROSSING_CASES(Z) \
+    Z(file_request_beside_a_barrier) Z(message_beside_a_barrier) Z(idup_pending_at_a_first_call) \
+    Z(some_ranks_duplicate_in_a_callback) Z(nothing_holds_a_freed_communicator) Z(shared_pointer_among_threads)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);
 LEGAL_CASES(DECLARE_CASE)
 FORM_CASES(DECLARE_CASE)
+CROSSING_CASES(DECLARE_CASE)
 
 /* What the cases send from one rank to another, where one int does. */
 static inline int greeting(int from, int to)

@@ -6,7 +6,7 @@
 
 int main(int argc, char **argv)
 {
-    static const test_case cases[] = {LEGAL_CASES(CASE_ROW) FORM_CASES(CASE_ROW)};
+    static const test_case cases[] = {LEGAL_CASES(CASE_ROW) FORM_CASES(CASE_ROW) CROSSING_CASES(CASE_ROW)};
     int level = MPI_THREAD_SINGLE;
     for (int i = 1; i < argc; i++)
         if (strstr(argv[i], "threads"))

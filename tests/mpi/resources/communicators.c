@@ -54,6 +54,23 @@ void thousands_live(void)
 #endif
 }
 
+/* Nearly all the contexts that MPICH has. */
+void intercommunicators_live(void)
+{
+    enum { COUNT = 1900 };
+    const int rank = rank_in(MPI_COMM_WORLD);
+    static MPI_Comm comms[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        if (i % 2)
+            MPI_Comm_dup(comms[i - 1], &comms[i]);
+        else
+            MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, !rank, 0, &comms[i]);
+        exercise_one(ALLTOALL, comms[i], FEW, false);
+    }
+    for (int i = 0; i < COUNT; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
 void hundreds_live(void)
 {
     keep_alive(300, 2000);

@@ -8,7 +8,8 @@
 #define RESOURCE_CASES(X) \
     X(block_past_2_gib) X(total_past_2_gib) X(large_in_place) \
     X(thousands_live) X(made_and_freed) X(hundreds_live) X(killed) \
-    X(ten_million_calls) X(deepest_type) X(too_deep_type) X(briefly_used)
+    X(ten_million_calls) X(deepest_type) X(too_deep_type) X(briefly_used) X(late_peer) \
+    X(intercommunicators_live)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);
