@@ -7,6 +7,7 @@ import pytest
 
 from harness import BUILD, COMMAND, LIBRARY, ON_ONE_NODE, SOURCE, build
 from harness.installed import shell
+from harness.transports import NO_SHARED_MEMORY, TWO_NODES, over
 
 STEPS = "tests/mpi/guest_steps"
 GUEST = SOURCE / "tests/mpi/guest"
@@ -175,11 +176,6 @@ def test_arguments_are_recorded_on_request(launch):
     assert "two words" in shell(COMMAND, "report", "--format", "json", run.output)
 
 
-def bare_address_space(launch, script, ranks):
-    """With one arena. Otherwise each of the MPI library's threads reserves one where there is room."""
-    return launch(*steps(script), ranks=ranks, preload=False, env={"MALLOC_ARENA_MAX": 1}).figure("mapped")
-
-
 @measures_address_space
 def test_address_space_at_32_ranks(launch):
     bare = launch(*steps("init calls print_address_space finalize"), ranks=32, preload=False)
@@ -190,15 +186,24 @@ def test_address_space_at_32_ranks(launch):
 
 
 @measures_address_space
-@pytest.mark.parametrize("ranks, left, algorithm", [(4, 1024 * MIB, "shared_memory"), (4, 64 * MIB, None)],
-                         ids=["1_gib", "64_mib"])
-def test_under_a_limit_the_program_can_allocate_most_of_what_is_left(launch, ranks, left, algorithm):
-    bare = bare_address_space(launch, "init calls print_address_space finalize", ranks)
-    env = {"MALLOC_ARENA_MAX": 1, "LIMIT": bare + left, "MOST": left * 15 // 16 - 36 * MIB}
+@over(TWO_NODES, NO_SHARED_MEMORY)
+def test_a_communicator_takes_little_address_space(launch, transport):
+    run = launch(*steps("init communicators finalize"), config=transport.config, env={"MALLOC_ARENA_MAX": 1})
+    transport.assert_served(run)
+    assert run.figure("each") < 64 * 1024
+
+
+@measures_address_space
+@pytest.mark.parametrize("left, ours, algorithm", [(1024, 48, "shared_memory"), (48, 20, "library")],
+                         ids=["1_gib", "48_mib"])
+def test_under_a_limit_the_program_can_allocate_most_of_what_is_left(launch, left, ours, algorithm):
+    """With one arena. Otherwise each of the MPI library's threads reserves one where there is room."""
+    env = {"MALLOC_ARENA_MAX": 1}
+    bare = launch(*steps("init calls communicators print_address_space finalize"), ranks=4, preload=False,
+                  env=env)
+    env.update(LIMIT=bare.figure("mapped") + left * MIB, MOST=(left - ours) * MIB)
     run = launch(*steps("limit_address_space init calls many_calls allocate_most calls communicators warning "
-                        "finalize"), ranks=ranks, env=env)
+                        "finalize"), ranks=4, env=env)
     assert run.status == 0 and "in step_warning" in run.stderr, str(run)
     assert run.summary["dropped_events"] == 0
-    assert run.algorithms("MPI_Alltoallv").keys().isdisjoint({"library"})
-    if algorithm:
-        run.assert_ran({"MPI_Alltoallv": algorithm})
+    assert algorithm in run.algorithms("MPI_Alltoallv")

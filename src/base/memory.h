@@ -4,13 +4,9 @@
 #define CS_BASE_MEMORY_H
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* Between two attempts. */
-static inline void cs_await_memory(void)
-{
-    usleep(1000);
-}
+/* Between two attempts. After ten seconds of them it ends the job: under `ulimit -v` none may ever come. */
+void cs_await_memory(void);
 
 /* Never NULL. */
 static inline void *cs_must_allocate(size_t bytes)

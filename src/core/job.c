@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/real.h"
 #include "base/stderr.h"
 #include "call/asan.h"
@@ -33,16 +34,6 @@ static _Noreturn void give_up(const char *message, int status)
     _exit(status);
 }
 
-/* Between attempts at something that collshim cannot start without. */
-static void await_memory(void)
-{
-    enum { MOST_MILLISECONDS = 10000 };
-    static int milliseconds;
-    if (++milliseconds > MOST_MILLISECONDS)
-        give_up("there is no memory to start", EX_OSERR);
-    usleep(1000);
-}
-
 static void make_contact(void)
 {
     if (cs_world_contact((double)cs_contact_seconds()))
@@ -57,7 +48,7 @@ static void make_contact(void)
  * may call that a syntax error, which only errno tells, or leave a part out of a text that it writes. */
 static char *read_config(void)
 {
-    for (;; await_memory()) {
+    for (;; cs_await_memory()) {
         char *error = NULL;
         errno = 0;
         char *text = cs_config_resolve(getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
@@ -82,10 +73,10 @@ static void share_config(void)
         exit(EX_CONFIG);
     }
     while (!text && !(text = malloc((size_t)bytes)))
-        await_memory();
+        cs_await_memory();
     cs_real.Bcast(text, bytes, MPI_CHAR, 0, cs_world.comm);
     while (!cs_settings && !(cs_settings = cs_config_parse(text, cs_algorithm_offer)))
-        await_memory();
+        cs_await_memory();
     free(text);
 }
 
@@ -94,18 +85,11 @@ static void warn(const char *message)
     cs_output_line(CS_LOG_FINDINGS, "warning: %s", message);
 }
 
-/* Every rank maps the shares of all. So they shrink as the node grows, unless the user has raised the cap. */
-static int64_t share_bytes(void)
-{
-    enum { DEFAULT_CAP = 32 * CS_MIB, NODE_BYTES = 112 * CS_MIB, LEAST_SHARE = NODE_BYTES / 32 };
-    const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
-    return cap > DEFAULT_CAP ? cap : cs_min(cap, cs_max(NODE_BYTES / cs_world.node_size, LEAST_SHARE));
-}
-
 static void start_shared_memory(void)
 {
     const char *obstacle = NULL;
-    cs_board_start(cs_segment_start(cs_board_bytes(), share_bytes(), &obstacle));
+    const int64_t cap = cs_world.node_size > 1 ? cs_settings->transport.shared_memory_bytes : 0;
+    cs_board_start(cs_segment_start(cs_board_bytes(), cap, &obstacle));
     if (obstacle && cs_world.node_rank == 0)
         cs_output_line(CS_LOG_ALL, "note: the ranks of node %d cannot share memory (%s), and use messages",
                        cs_world.node, obstacle);
@@ -162,9 +146,9 @@ void cs_job_start(void)
     share_config();
     while (!cs_world_survey((int)cs_settings->transport.pretend_nodes,
                             cs_settings->transport.pretend_placement == CS_PLACE_ROUND_ROBIN))
-        await_memory();
+        cs_await_memory();
     while (!cs_types_start(cs_world.self))
-        await_memory();
+        cs_await_memory();
     cs_run_start(cs_world.comm, cs_settings, cs_world.node, cs_world.nodes, cs_world.threaded);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
@@ -181,7 +165,7 @@ void cs_job_start(void)
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
     while (!cs_registry_start())
-        await_memory();
+        cs_await_memory();
     cs_controls_offer();
 }
 

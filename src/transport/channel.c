@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "transport/courier.h"
 #include "transport/mail.h"
 #include "transport/world.h"
 
@@ -82,8 +81,7 @@ bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings)
                                 (size_t)cs_roster_room(team->size, cs_world.nodes) * sizeof(int));
     fittings->own.tag = take_tag();
     fittings->own.desk = has_neighbour(team) ? cs_desk_take(team->size) : 0;
-    fittings->letterbox = malloc(CS_LETTER_BYTES);
-    return fittings->contacts && fittings->letterbox && fittings->own.tag != CS_MAIL_TAG;
+    return fittings->contacts && fittings->own.tag != CS_MAIL_TAG;
 }
 
 static cs_roster make_roster(const cs_team *team, cs_contact *contacts)
@@ -122,16 +120,11 @@ void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings)
     channel->contacts = fittings->contacts;
     channel->roster = roster;
     take_seat(channel);
-    if (channel->seat == 0 && !channel->has_desks)
-        channel->letterbox = fittings->letterbox;
-    else
-        free(fittings->letterbox);
 }
 
 void cs_channel_abandon(const cs_fittings *fittings)
 {
     free(fittings->contacts);
-    free(fittings->letterbox);
     give_back_tag(fittings->own.tag);
     give_back_unused_desk(fittings->own.desk);
 }
@@ -148,9 +141,7 @@ void cs_channel_detach(cs_channel *channel)
     }
     give_back_tag(own->tag);
     free(channel->contacts);
-    free(channel->letterbox);
     channel->contacts = NULL;
-    channel->letterbox = NULL;
     channel->has_desks = false;
     channel->cell.size = 0;
 }

@@ -38,7 +38,6 @@ typedef struct {
     cs_roster roster;
     cs_cell cell; /* this rank's */
     int seat;
-    char *letterbox; /* where a leader without a hold receives letters; their envelopes touch one page */
 } cs_channel;
 
 /* Only the thread that is in a call changes the sequence, but one that intrudes reads it for its finding. */
@@ -56,7 +55,6 @@ static inline void cs_channel_set_sequence(cs_channel *channel, uint64_t sequenc
 typedef struct {
     cs_contact own;
     cs_contact *contacts;
-    char *letterbox;
 } cs_fittings;
 
 /* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.

@@ -1,5 +1,6 @@
 #include "transport/relay.h"
 
+#include "base/memory.h"
 #include "transport/courier.h"
 #include "transport/mail.h"
 #include "transport/pause.h"
@@ -107,6 +108,19 @@ static uint64_t serial_of(const cs_channel *channel, int round)
     return channel->openings * MOST_ROUNDS + (uint64_t)round;
 }
 
+/* For a leader without a hold. One buffer serves all channels, and threads that find it taken make another.
+ */
+static bool run_with_scratch(const cs_channel *channel, cs_errand *errand, cs_watch *watch)
+{
+    static char *_Atomic idle;
+    errand->coming = atomic_exchange(&idle, NULL);
+    if (!errand->coming)
+        errand->coming = cs_must_allocate(CS_LETTER_BYTES);
+    const bool met = cs_courier_run(channel, errand, watch);
+    free(atomic_exchange(&idle, errand->coming));
+    return met;
+}
+
 static bool exchange_among_leaders(const cs_channel *channel, const cs_tray_line *line, cs_envelope *total,
                                    cs_watch *watch)
 {
@@ -122,8 +136,8 @@ static bool exchange_among_leaders(const cs_channel *channel, const cs_tray_line
             errand.leaving_bytes = cs_hold_split(hold, cells, round, cell);
             errand.leaving = hold->spare;
         }
-        errand.coming = hold ? hold->records + hold->bytes : channel->letterbox;
-        if (!cs_courier_run(channel, &errand, watch))
+        errand.coming = hold ? hold->records + hold->bytes : NULL;
+        if (!(hold ? cs_courier_run : run_with_scratch)(channel, &errand, watch))
             return false;
         if (errand.from >= 0)
             take_in(total, &errand.envelope, step);

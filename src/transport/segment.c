@@ -84,20 +84,30 @@ static bool map(void)
     return true;
 }
 
-/* Collective. The segment takes at most a sixteenth of what `ulimit -v` leaves to any rank of the node. */
-static int64_t share_within_limit(void)
+/* Every rank maps the shares of all. So they shrink as the node grows, unless the user has raised the cap. */
+static int64_t share_within_node(int64_t cap)
 {
-    int64_t left = cs_address_space_left();
-    cs_real.Allreduce(MPI_IN_PLACE, &left, 1, MPI_INT64_T, MPI_MIN, cs_world.node_comm);
-    return left / 16 / cs_world.node_size;
+    enum { DEFAULT_CAP = 32 * CS_MIB, NODE_BYTES = 96 * CS_MIB, LEAST_SHARE = 3 * CS_MIB };
+    return cap > DEFAULT_CAP ? cap : cs_min(cap, cs_max(NODE_BYTES / cs_world.node_size, LEAST_SHARE));
 }
 
-void *cs_segment_start(int64_t common_bytes, int64_t share_bytes, const char **obstacle)
+/* Collective. The segment takes a 64th of what `ulimit -v` leaves to any rank of the node, or up to a 16th
+ * where a share would otherwise be of little use. */
+static int64_t share_within_limit(void)
+{
+    enum { USEFUL_SHARE = 2 * CS_MIB };
+    int64_t left = cs_address_space_left();
+    cs_real.Allreduce(MPI_IN_PLACE, &left, 1, MPI_INT64_T, MPI_MIN, cs_world.node_comm);
+    left /= cs_world.node_size;
+    return cs_max(left / 64, cs_min(left / 16, USEFUL_SHARE));
+}
+
+void *cs_segment_start(int64_t common_bytes, int64_t cap, const char **obstacle)
 {
     *obstacle = NULL;
-    if (share_bytes == 0)
+    if (cap == 0)
         return NULL;
-    share_bytes = cs_min(share_bytes, share_within_limit());
+    int64_t share_bytes = cs_min(share_within_node(cap), share_within_limit());
     common_bytes = cs_round_up(common_bytes, CS_SPOT_BYTES);
     int64_t addressable = ((int64_t)UINT32_MAX * CS_SPOT_BYTES - common_bytes) / cs_world.node_size;
     share_bytes = cs_min(share_bytes, addressable) / CS_SPOT_BYTES * CS_SPOT_BYTES;

@@ -16,9 +16,10 @@ enum { CS_SPOT_BYTES = 4096 };
 
 extern char *cs_segment;
 
-/* Collective over the node. Each rank may take up to `share_bytes`. Returns the zeroed common part, or NULL
- * on all of the node's ranks, with the cause in *obstacle where there is one to tell. */
-void *cs_segment_start(int64_t common_bytes, int64_t share_bytes, const char **obstacle);
+/* Collective over the node. Each rank may take up to `cap`, or less where address space is short. Returns the
+ * zeroed common part, or NULL on all of the node's ranks, with the cause in *obstacle where there is one to
+ * tell. */
+void *cs_segment_start(int64_t common_bytes, int64_t cap, const char **obstacle);
 void cs_segment_stop(void);
 
 /* Zeroed bytes from this rank's share, for good; 0 past the cap, or where the kernel refuses. Thread-safe. */

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/address_space.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 cs_workspace *cs_idle_workspaces;
 
@@ -65,6 +67,9 @@ void cs_workspaces_stop(void)
 
 bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes)
 {
+    /* The last of what `ulimit -v` leaves is for the program and the library, which cannot do without. */
+    if (bytes >= CS_MIB && bytes > cs_address_space_left() / 8)
+        return false;
     void *start = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return false;

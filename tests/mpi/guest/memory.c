@@ -39,10 +39,15 @@ void step_allocate_most(void)
 void step_communicators(void)
 {
     MPI_Comm comms[60];
+    long long with_one = 0;
     for (int i = 0; i < LENGTH(comms); i++) {
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
         exercise_one(ALLTOALL, comms[i], FEW, false);
+        if (i == 0)
+            with_one = mapped_bytes();
     }
+    if (rank_in(MPI_COMM_WORLD) == 0)
+        printf("each %lld\n", llabs(mapped_bytes() - with_one) / (LENGTH(comms) - 1));
     for (int i = 0; i < LENGTH(comms); i++)
         MPI_Comm_free(&comms[i]);
 }
