@@ -5,7 +5,8 @@ import re
 import pytest
 
 from harness import SOURCE
-from harness.files import OMPIO, ROMIO, accesses, cases_in, passed, served, using
+from harness.build import IS_OPEN_MPI
+from harness.files import OMPIO, ROMIO, accesses, cases_in, passed, reasons, served, using
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
 PROGRAM = "tests/mpi/file/faulty_disk"
@@ -46,9 +47,30 @@ def test_a_real_full_disk(run_cases, small_file_system, algorithm, transport):
     assert served(run) == {algorithm: 1}
 
 
-def test_nfs_on_one_rank_sends_all_to_the_library(run_cases):
-    run = run_cases("on_nfs")
-    assert [(each["algorithm"], "NFS" in each["why"]) for each in accesses(run)] == [("library", True)] * 2
+@pytest.mark.parametrize("cases, reason", [(["on_nfs"], "NFS"), (["on_fuse", "without_blocks"], "size"),
+                                           (["on_daos", "on_pvfs2"], "own driver")],
+                         ids=["nfs", "size", "driver"])
+def test_a_file_system_on_one_rank_sends_all_to_the_library(run_cases, cases, reason):
+    """A ROMIO that saw DAOS on one rank, and has no driver for it, would hang in the open."""
+    run = run_cases(*cases, "in_memory", env={"ROMIO_FSTYPE_FORCE": "ufs:"})
+    assert served(run) == {"library": 2 * len(cases), "two_phase": 2}
+    assert all(reason in why for why in reasons(run)), accesses(run)
+
+
+@pytest.mark.parametrize("case, write, read", [
+    ("buffering_off", "direct", "direct"), ("buffered_reads_off", "two_phase", "direct"),
+    ("buffered_writes_off", "direct", "two_phase"), ("buffering_on_again", "two_phase", "two_phase")])
+def test_hints_turn_aggregation_off(run_cases, case, write, read):
+    run = run_cases(case)
+    assert (served(run, "write"), served(run, "read")) == ({write: 1}, {read: 1})
+
+
+def test_a_sites_hints_file_turns_aggregation_off(run_cases, tmp_path):
+    if IS_OPEN_MPI:
+        pytest.skip("Open MPI 4 does not report ROMIO's hints")
+    (tmp_path / "hints").write_text("romio_cb_write disable\n")
+    run = run_cases("in_memory", env={**ROMIO, "ROMIO_HINTS": tmp_path / "hints"})
+    assert (served(run, "write"), served(run, "read")) == ({"direct": 1}, {"two_phase": 1})
 
 
 def uses(run, case):

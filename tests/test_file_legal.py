@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import SOURCE
-from harness.files import COMPONENTS, ROMIO, accesses, cases_in, passed, served, using
+from harness.files import COMPONENTS, ROMIO, accesses, cases_in, passed, reasons, served, using
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 from test_resources import GIB, MIB, measures_memory, require_memory
 
@@ -29,11 +29,6 @@ def run_cases(launch):
         return run
 
     return run_and_verify
-
-
-def reasons(run):
-    """Why the library moved the data, each time that it did."""
-    return [choice["why"] for choice in accesses(run) if choice["algorithm"] == "library"]
 
 
 @on_every_path

@@ -20,6 +20,7 @@ typedef enum { CS_SEVERITY_OFF, CS_SEVERITY_WARNING, CS_SEVERITY_ERROR } cs_seve
     X(DISPLACEMENT_OVERFLOW, "displacement-overflow", MPI_ERR_ARG) \
     X(INVALID_ARGUMENT, "invalid-argument", MPI_ERR_ARG)           \
     X(CONCURRENT_CALL, "concurrent-call", MPI_ERR_OTHER)           \
+    X(FILE_MISMATCH, "file-mismatch", MPI_ERR_NOT_SAME)            \
     X(VIEW_MISMATCH, "view-mismatch", MPI_ERR_NOT_SAME)            \
     X(VIEW_INVALID, "view-invalid", MPI_ERR_TYPE)                  \
     X(IO_PENDING, "io-pending", MPI_ERR_IO)                        \

@@ -2,6 +2,7 @@
 #ifndef CS_CALL_ACCESS_H
 #define CS_CALL_ACCESS_H
 
+#include "base/descriptor.h"
 #include "call/call.h"
 #include "call/view.h"
 
@@ -15,23 +16,27 @@ typedef struct {
 typedef struct {
     int64_t low, high; /* bounds in the file; equal where it has no bytes */
     int64_t bytes, pieces;
-    int64_t is_irregular; /* its pieces travel one by one */
-    int64_t ring;         /* a cs_spot */
+    int32_t is_irregular; /* its pieces travel one by one */
+    int32_t is_locked_out;
+    int64_t ring; /* a cs_spot */
     cs_hints hints;
 } cs_reach;
 
 typedef struct {
-    MPI_Comm comm; /* private, of the ranks that opened it */
     int mode;
-    int descriptor;     /* collshim's own, or -1 */
+    int descriptor;     /* the library's, or the duplicate's number, or -1 */
+    cs_fd duplicate;    /* only where the library's is not known for certain */
     uint32_t obstacles; /* envelope flags that hold whatever the call */
     int64_t block_bytes;
-    bool written; /* through the descriptor, since the last sync */
+    uint64_t inode;
+    bool written;        /* through the descriptor, since the last sync */
+    bool was_locked_out; /* at the last try, so the next does not wait */
+    bool is_romio;       /* known to be: Open MPI 4 does not tell */
     cs_hints hints;
+    struct {
+        bool buffering, buffered_reads, buffered_writes, sieving;
+    } disabled; /* by hints */
     cs_view view;
-    /* The individual pointer in etypes, or -1 once the library has moved it. ROMIO takes a step for each tile
-     * to tell. */
-    _Atomic int64_t position;
     cs_reach *reaches;        /* by member, for the running call */
     cs_kind open_split;       /* the call that began it, or CS_KIND_COUNT */
     atomic_int open_requests; /* nonblocking accesses that the program has not completed */
@@ -49,6 +54,7 @@ typedef struct cs_access {
         bytes; /* in the view's stream; a read is cut to the end of the file once the ranks have met */
     cs_reach reach;
     bool interleaves; /* some members' bounds overlap */
+    bool holds_lock;
 
     /* What an algorithm leaves. */
     bool declined; /* on all members alike, before anything moved: one had no memory */

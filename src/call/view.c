@@ -66,29 +66,39 @@ int64_t cs_view_bytes_before(const cs_view *view, int64_t start, int64_t end, in
     return cs_max(0, cs_min(before + cs_min(offset, part.size), end) - start);
 }
 
-static int64_t run_holding(const cs_layout *layout, int64_t byte)
+/* The runs that hold bytes [start, end) of the part's stream. It looks only at the parts that hold some. */
+static int64_t runs_within(const cs_layout *layout, cs_part part, int64_t start, int64_t end)
 {
-    cs_part part = layout->root;
-    int64_t run = byte / part.size * cs_part_outline(layout, part).runs;
-    for (byte %= part.size; part.node;) {
-        const cs_node *node = cs_node_at(layout, part.node);
-        if (node->outline.runs == 1)
-            break;
-        const int64_t index = cs_node_seek(node, byte);
-        byte -= cs_node_start(node, index);
-        part = cs_node_part(node, index);
-        if (node->kind != CS_NODE_MIXED)
-            run += index * cs_part_outline(layout, part).runs;
-        for (int64_t earlier = 0; node->kind == CS_NODE_MIXED && earlier < index; earlier++)
-            run += cs_part_outline(layout, cs_node_part(node, earlier)).runs;
-    }
-    return run;
+    const int64_t all = cs_part_outline(layout, part).runs;
+    if (all == 1 || end - start == part.size)
+        return all;
+    const cs_node *node = cs_node_at(layout, part.node);
+    const int64_t first = cs_node_seek(node, start), last = cs_node_seek(node, end - 1);
+    const cs_part head = cs_node_part(node, first);
+    start -= cs_node_start(node, first);
+    end -= cs_node_start(node, last);
+    if (first == last)
+        return runs_within(layout, head, start, end);
+    int64_t runs =
+        runs_within(layout, head, start, head.size) + runs_within(layout, cs_node_part(node, last), 0, end);
+    if (node->kind != CS_NODE_MIXED)
+        return runs + (last - first - 1) * cs_part_outline(layout, head).runs;
+    for (int64_t index = first + 1; index < last; index++)
+        runs += cs_part_outline(layout, cs_node_part(node, index)).runs;
+    return runs;
 }
 
 int64_t cs_view_pieces(const cs_view *view, int64_t start, int64_t end)
 {
+    if (view->filetype->flags & CS_TYPE_DENSE)
+        return 1;
     const cs_layout *layout = view->filetype->layout;
-    return view->filetype->flags & CS_TYPE_DENSE
-               ? 1
-               : run_holding(layout, end - 1) - run_holding(layout, start) + 1;
+    const cs_part tile = layout->root;
+    const int64_t first = start / tile.size, last = (end - 1) / tile.size;
+    start -= first * tile.size;
+    end -= last * tile.size;
+    if (first == last)
+        return runs_within(layout, tile, start, end);
+    return runs_within(layout, tile, start, tile.size) + runs_within(layout, tile, 0, end) +
+           (last - first - 1) * cs_part_outline(layout, tile).runs;
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool native;
     bool ascends;         /* within a tile, every byte lies after the one before */
     bool tiles_ascend;    /* and each tile after the one before */
+    bool is_misplaced;    /* the library puts its bytes elsewhere */
     bool same_everywhere; /* on all ranks, as far as it shows */
 } cs_view;
 

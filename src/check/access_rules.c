@@ -121,6 +121,19 @@ static bool place_in_view(cs_call *call)
     return true;
 }
 
+static uint32_t obstacles_to(const cs_access *access)
+{
+    const cs_file *file = access->file;
+    const cs_view *view = &file->view;
+    uint32_t flags = file->obstacles | (view->is_misplaced ? CS_VIEW_MISPLACED : 0U);
+    if (!view->etype || !view->native)
+        flags |= view->etype ? CS_OTHER_DATAREP : CS_UNDECODED;
+    if (file->disabled.buffering ||
+        (access->writes ? file->disabled.buffered_writes : file->disabled.buffered_reads))
+        flags |= CS_NO_AGGREGATION;
+    return flags;
+}
+
 void cs_check_access(cs_call *call)
 {
     cs_access *access = call->access;
@@ -129,9 +142,7 @@ void cs_check_access(cs_call *call)
     access->memory =
         cs_flow_block(access->writes ? &call->send : &call->receive, call->channel->team->member);
     call->own.largest = access->memory->bytes;
-    call->own.flags |= file->obstacles | (!view->etype    ? CS_UNDECODED
-                                          : !view->native ? CS_OTHER_DATAREP
-                                                          : 0U);
+    call->own.flags |= obstacles_to(access);
     if (!call->described || !cs_check_file_state(call) || !check_offset(call) || !view->etype ||
         !access->memory->bytes)
         return;

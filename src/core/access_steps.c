@@ -1,16 +1,21 @@
 #include "core/access_steps.h"
 
-#include "base/real.h"
 #include "call/describe.h"
 #include "check/conflict.h"
 #include "check/file_rules.h"
 #include "check/fingerprint.h"
+#include "core/file_pointer.h"
 #include "core/file_visit.h"
+#include "io/descriptor.h"
+#include "io/lock.h"
 #include "io/reach.h"
 #include "io/two_phase.h"
 
 /* Under these, some member does not know where in the file its bytes lie. */
-enum { UNPLACED = CS_NO_MEMORY | CS_UNDECODED | CS_OTHER_DATAREP | CS_SEQUENTIAL_MODE };
+enum {
+    UNPLACED = CS_NO_MEMORY | CS_UNDECODED | CS_OTHER_DATAREP | CS_SEQUENTIAL_MODE | CS_VIEW_MISPLACED |
+               CS_OTHER_FILES
+};
 
 static const cs_choice declined = {"library", "two_phase cannot serve: a rank has no memory for it"};
 
@@ -24,10 +29,7 @@ static MPI_Offset position_of(const cs_call *call)
     if (!(call->send.bytes + call->receive.bytes) || !view->etype || !view->native || !view->filetype->size ||
         (file->mode & MPI_MODE_SEQUENTIAL))
         return 0;
-    MPI_Offset position = file->position;
-    if (position < 0)
-        PMPI_File_get_position(call->arguments->file->handle, &position);
-    return position;
+    return cs_pointer_get(cs_files_holding(call->access->file));
 }
 
 void cs_file_describe_access(cs_call *call)
@@ -44,7 +46,9 @@ void cs_file_describe_access(cs_call *call)
 static void fill_envelope(cs_visit *visit)
 {
     cs_memo_forget(visit->memo);
+    cs_descriptor_verify(visit->call->access->file);
     cs_file_describe_access(visit->call);
+    visit->call->own.flags |= cs_lock_flags(visit->call->access);
     cs_step_prepare(visit->call);
     cs_fingerprint_occasion(visit->call);
 }
@@ -68,13 +72,24 @@ static bool conflict_can_wait(const cs_algorithm *algorithm)
     return algorithm == &cs_algorithm_two_phase && conflict_severity() != CS_SEVERITY_ERROR;
 }
 
+/* A lock that was taken before all had come could keep one from coming. */
+static void share_reaches(cs_call *call)
+{
+    if (!(call->agreed.flags & CS_NEEDS_LOCK))
+        call->agreed.flags &= ~(uint32_t)CS_LOCKED_OUT;
+    const uint32_t flags = call->agreed.flags;
+    if (!(cs_checks_are_on() || cs_may_move(call)) || !call->agreed.largest || (flags & UNPLACED))
+        return;
+    if ((flags & CS_NEEDS_LOCK) && !(flags & CS_FILE_OBSTACLES) && cs_may_move(call))
+        call->access->reach.is_locked_out = !cs_lock_take(call->access);
+    cs_reach_share(call);
+}
+
 static cs_outcome select_and_move(cs_visit *visit, const cs_choice **choice)
 {
     cs_call *call = visit->call;
     cs_access *access = call->access;
-    const bool meets = cs_checks_are_on() || cs_may_move(call);
-    if (meets && call->agreed.largest && !(call->agreed.flags & UNPLACED))
-        cs_reach_share(call);
+    share_reaches(call);
     cs_selection_memo *selection = &visit->memo->selection;
     cs_select(call, selection);
     const cs_algorithm *algorithm = selection->selection.algorithm;
@@ -109,16 +124,14 @@ static void set_status(MPI_Status *status, int64_t bytes)
     PMPI_Status_set_cancelled(status, false);
 }
 
-/* The library keeps the individual pointer, for the independent calls. It moves by the amount asked. */
+/* The individual pointer moves by the amount asked. */
 static void finish_own_access(const cs_call *call, cs_open_file *open)
 {
     const cs_access *access = call->access;
     const cs_view *view = &open->file.view;
     const int64_t asked = call->send.bytes + call->receive.bytes;
-    if (!(call->shape->traits & CS_AT_OFFSET) && asked && view->filetype->size) {
-        open->file.position = access->position + asked / view->etype->size;
-        cs_real.File_seek(open->handle, open->file.position, MPI_SEEK_SET);
-    }
+    if (!(call->shape->traits & CS_AT_OFFSET) && asked && view->filetype->size)
+        cs_pointer_set(open, access->position + asked / view->etype->size);
     if (!(call->shape->traits & CS_SPLIT)) {
         set_status(call->arguments->file->status, access->moved);
         return;
@@ -137,12 +150,11 @@ static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
     const cs_choice *choice = cs_choice_after(call, outcome.ruling);
     if (outcome.ruling == CS_PROCEED)
         outcome = select_and_move(visit, &choice);
+    cs_lock_release(call->access);
     if (outcome.ruling == CS_PROCEED)
         finish_own_access(call, open);
-    if (outcome.ruling == CS_TO_LIBRARY) {
-        open->file.position = -1;
-        *result = cs_arguments_to_library(call->arguments);
-    }
+    if (outcome.ruling == CS_TO_LIBRARY)
+        *result = cs_pointer_access_in_library(open, call->arguments);
     if ((call->shape->traits & CS_SPLIT) && outcome.ruling <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
         open->file.open_split = call->arguments->kind;
 
@@ -158,7 +170,8 @@ static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
 int cs_file_access(cs_arguments *arguments)
 {
     cs_open_file *open = cs_file_to_visit(arguments->file->handle);
-    return open ? cs_file_visit(open, arguments, take_steps) : cs_arguments_to_library(arguments);
+    return open ? cs_file_visit(open, arguments, take_steps)
+                : cs_pointer_access_in_library(cs_files_find(arguments->file->handle), arguments);
 }
 
 int cs_file_access_end(MPI_File handle, const void *buffer, MPI_Status *status,

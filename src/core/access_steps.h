@@ -4,8 +4,7 @@
 
 #include "core/files.h"
 
-/* A blocking collective access, or the beginning of a split one, which does all its work at once. Sets
- * arguments->comm. */
+/* A blocking collective access, or the beginning of a split one, which does all its work at once. */
 int cs_file_access(cs_arguments *arguments);
 
 /* The end of a split access. `library` is that call's own entry point in the library. */

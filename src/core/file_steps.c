@@ -4,8 +4,10 @@
 #include "check/alone.h"
 #include "check/file_rules.h"
 #include "check/fingerprint.h"
+#include "core/file_pointer.h"
 #include "core/file_visit.h"
 #include "io/hints.h"
+#include "io/placement.h"
 
 static void fill_envelope(cs_visit *visit)
 {
@@ -19,25 +21,28 @@ static void fill_envelope(cs_visit *visit)
     cs_fingerprint_occasion(call);
 }
 
+/* A view that broke a rule is the library's to interpret. So is whatever a refused one has left. */
+static int set_view(cs_open_file *open, const cs_call *call, bool is_sound)
+{
+    cs_view *view = &open->file.view;
+    cs_pointer_update_library(open);
+    const int result = cs_arguments_to_library(call->arguments);
+    cs_view_release(view);
+    *view = is_sound && result == MPI_SUCCESS ? call->access->view : (cs_view){.same_everywhere = true};
+    cs_view_retain(view);
+    view->is_misplaced = !cs_placement_agrees(&open->file, open->handle);
+    open->position = result == MPI_SUCCESS ? 0 : CS_POSITION_UNKNOWN;
+    if (result == MPI_SUCCESS)
+        cs_hints_read(&open->file, call->arguments->file->info);
+    return result;
+}
+
 static cs_outcome view_steps(cs_visit *visit, void *context, int *result)
 {
-    cs_open_file *open = context;
-    cs_call *call = visit->call;
-    cs_view *view = &call->access->view;
+    const cs_call *call = visit->call;
     const cs_outcome outcome = cs_file_check(visit, fill_envelope);
-    if (outcome.ruling <= CS_TO_LIBRARY &&
-        (*result = cs_arguments_to_library(call->arguments)) == MPI_SUCCESS) {
-        cs_view_retain(view);
-        cs_view_release(&open->file.view);
-        open->file.view = *view;
-        open->file.position = 0;
-        cs_hints_read(&open->file.hints, call->arguments->file->info);
-    }
-    /* A view that broke a rule is the library's to interpret. So is whatever a refused one has left. */
-    if (outcome.ruling == CS_TO_LIBRARY || *result != MPI_SUCCESS) {
-        cs_view_release(&open->file.view);
-        open->file.view = (cs_view){.same_everywhere = true};
-    }
+    if (outcome.ruling <= CS_TO_LIBRARY)
+        *result = set_view(context, call, outcome.ruling == CS_PROCEED);
     cs_event event =
         cs_step_event(visit, outcome.ruling == CS_PROCEED ? &cs_choice_only_checked
                                                           : cs_choice_after(call, outcome.ruling));

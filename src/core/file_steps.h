@@ -5,7 +5,6 @@
 
 #include "core/files.h"
 
-/* Sets arguments->comm. */
 int cs_file_set_view(cs_arguments *arguments);
 
 /* These two check a call that the caller then makes in the library, and return MPI_SUCCESS, or the error that

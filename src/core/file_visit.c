@@ -22,7 +22,6 @@ static cs_outcome take_steps(cs_visit *visit, void *context, int *result)
 int cs_file_visit(cs_open_file *open, cs_arguments *arguments, cs_steps *steps)
 {
     file_call running = {open, steps, {.file = &open->file, .conflict = -1}};
-    arguments->comm = open->file.comm;
     const int result = cs_step_through(open->communicator, arguments, take_steps, &running);
     /* A split access reports its error at its end. */
     if (running.access.error && !(cs_shapes[arguments->kind].traits & CS_SPLIT))

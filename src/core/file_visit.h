@@ -8,7 +8,7 @@
 /* NULL where the file is not registered, or the library is calling an error handler from a call on it. */
 cs_open_file *cs_file_to_visit(MPI_File handle);
 
-/* cs_step_through, with `open` for the context and a blank access in the call. Sets arguments->comm. */
+/* cs_step_through, with `open` for the context and a blank access in the call. */
 int cs_file_visit(cs_open_file *open, cs_arguments *arguments, cs_steps *steps);
 
 /* The first two steps. `fill` describes the call and fills its envelope. */

@@ -4,11 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/real.h"
 #include "core/requests.h"
-#include "core/select.h"
-#include "io/descriptor.h"
-#include "io/hints.h"
+#include "io/lock.h"
 
 enum { BUCKETS = 251 };
 
@@ -29,18 +26,12 @@ static void release(cs_open_file *open)
         free(open);
 }
 
-static void start_file(cs_open_file *open, const char *path, int mode, MPI_Info info)
+static void start_file(cs_file *file, int mode)
 {
-    cs_file *file = &open->file;
     file->mode = mode;
     file->descriptor = -1;
-    file->position = -1;
     file->open_split = CS_KIND_COUNT;
     file->obstacles = mode & MPI_MODE_SEQUENTIAL ? CS_SEQUENTIAL_MODE : 0;
-    if (cs_select_may_move(CS_TUNE_FILE_READ) || cs_select_may_move(CS_TUNE_FILE_WRITE))
-        cs_descriptor_open(file, path);
-    cs_hints_ask_library(&file->hints, open->handle);
-    cs_hints_read(&file->hints, info);
     const cs_type *byte = NULL;
     cs_type_find(MPI_BYTE, &byte);
     file->view = (cs_view){0,
@@ -54,33 +45,40 @@ static void start_file(cs_open_file *open, const char *path, int mode, MPI_Info 
     cs_view_retain(&file->view);
 }
 
-void cs_files_add(MPI_File handle, MPI_Comm comm, const char *path, int mode, MPI_Info info)
+cs_open_file *cs_files_new(cs_communicator *parent, const char *path, MPI_File handle, int mode)
 {
-    cs_communicator *parent = cs_registry_find(comm);
-    if (!parent || parent->channel.broken || cs_team_is_inter(parent->channel.team))
-        return;
-    cs_communicator *communicator = cs_registry_add_file(parent, path ? path : "");
-    cs_open_file *open = calloc(1, sizeof *open + (size_t)parent->channel.team->size * sizeof(cs_reach));
-    int able = handle != MPI_FILE_NULL && communicator && open;
-    cs_real.Allreduce(MPI_IN_PLACE, &able, 1, MPI_INT, MPI_LAND, comm);
-    if (!able || !communicator || !open) {
-        if (communicator)
-            cs_registry_remove(communicator);
+    cs_communicator *communicator = cs_registry_add_file(parent, path);
+    if (!communicator)
+        return NULL;
+    const size_t bytes = sizeof(cs_open_file) + (size_t)parent->channel.team->size * sizeof(cs_reach);
+    cs_open_file *open = handle == MPI_FILE_NULL ? NULL : calloc(1, bytes);
+    if (!open) {
+        cs_registry_remove(communicator);
         cs_registry_sweep();
-        free(open);
-        return;
+        return NULL;
     }
     *open = (cs_open_file){.handle = handle,
                            .communicator = communicator,
+                           .position = CS_POSITION_UNKNOWN,
                            .references = 1,
                            .file.reaches = (cs_reach *)(open + 1)};
-    /* The program may free its communicator. A split, unlike a duplicate, runs none of its callbacks. */
-    cs_real.Comm_split(comm, 0, 0, &open->file.comm);
-    PMPI_Comm_set_errhandler(open->file.comm, MPI_ERRORS_ARE_FATAL);
-    start_file(open, communicator->path, mode, info);
+    start_file(&open->file, mode);
+    return open;
+}
+
+void cs_files_add(cs_open_file *open)
+{
     pthread_mutex_lock(&lock);
-    *link_to(handle) = open;
+    *link_to(open->handle) = open;
     pthread_mutex_unlock(&lock);
+}
+
+void cs_files_discard(cs_open_file *open)
+{
+    cs_view_release(&open->file.view);
+    cs_registry_remove(open->communicator);
+    cs_registry_sweep();
+    release(open);
 }
 
 cs_open_file *cs_files_find(MPI_File handle)
@@ -93,24 +91,12 @@ cs_open_file *cs_files_find(MPI_File handle)
     return open;
 }
 
-cs_open_file *cs_files_forget_position(MPI_File handle)
-{
-    cs_open_file *open = cs_files_find(handle);
-    if (open)
-        open->file.position = -1;
-    return open;
-}
-
 void cs_files_remove(cs_open_file *open)
 {
     pthread_mutex_lock(&lock);
     *link_to(open->handle) = open->next;
     pthread_mutex_unlock(&lock);
-    cs_view_release(&open->file.view);
-    cs_registry_remove(open->communicator);
-    cs_registry_sweep();
-    cs_real.Comm_free(&open->file.comm);
-    release(open);
+    cs_files_discard(open);
 }
 
 typedef struct {
@@ -122,19 +108,33 @@ static void forget_request(cs_watcher *watcher)
 {
     cs_open_file *open = ((open_request *)watcher)->open;
     open->file.open_requests--;
+    cs_lock_end_request(&open->file);
     release(open);
     free(watcher);
 }
 
-void cs_files_watch_request(cs_open_file *open, MPI_Request request)
+cs_open_file *cs_files_begin_request(cs_open_file *open)
 {
-    open_request *watched = request == MPI_REQUEST_NULL ? NULL : malloc(sizeof *watched);
-    if (!watched)
-        return;
-    *watched = (open_request){{.request = request, .forget = forget_request}, open};
+    if (open)
+        cs_lock_begin_request(&open->file);
+    return open;
+}
+
+int cs_files_watch_request(cs_open_file *open, int result, const MPI_Request *request)
+{
+    if (!open)
+        return result;
+    const bool has_started = result == MPI_SUCCESS && *request != MPI_REQUEST_NULL;
+    open_request *watched = has_started ? malloc(sizeof *watched) : NULL;
+    if (!watched) {
+        cs_lock_end_request(&open->file);
+        return result;
+    }
+    *watched = (open_request){{.request = *request, .forget = forget_request}, open};
     open->references++;
     open->file.open_requests++;
     cs_requests_watch(&watched->watcher);
+    return result;
 }
 
 int cs_file_raise_errno(MPI_File handle, int error)

@@ -6,10 +6,14 @@
 #include "call/access.h"
 #include "core/registry.h"
 
+enum { CS_POSITION_UNKNOWN = -1 };
+
 typedef struct cs_open_file {
     cs_file file;
     MPI_File handle;
     cs_communicator *communicator;
+    _Atomic int64_t position;      /* the individual pointer, in etypes */
+    atomic_bool library_is_behind; /* collshim has moved it since the library last heard of it */
     struct {
         bool is_ours; /* collshim has moved the data, and the library knows of no split access */
         int64_t moved;
@@ -19,8 +23,16 @@ typedef struct cs_open_file {
     struct cs_open_file *next;
 } cs_open_file;
 
-/* Collective, after the library's MPI_File_open on `comm`. `handle` is MPI_FILE_NULL where that failed. */
-void cs_files_add(MPI_File handle, MPI_Comm comm, const char *path, int mode, MPI_Info info);
+static inline cs_open_file *cs_files_holding(cs_file *file)
+{
+    return (cs_open_file *)((char *)file - offsetof(cs_open_file, file));
+}
+
+/* Local. Every member of `parent` calls it after the library's MPI_File_open. NULL without memory, and for a
+ * `handle` of MPI_FILE_NULL. The result is then either added or discarded, on all members alike. */
+cs_open_file *cs_files_new(cs_communicator *parent, const char *path, MPI_File handle, int mode);
+void cs_files_add(cs_open_file *open);
+void cs_files_discard(cs_open_file *open);
 
 /* NULL where it is not registered. */
 cs_open_file *cs_files_find(MPI_File handle);
@@ -28,11 +40,10 @@ cs_open_file *cs_files_find(MPI_File handle);
 /* Before the library closes it, and may give its handle to another. */
 void cs_files_remove(cs_open_file *open);
 
-/* For a call in which the library moves a file's individual pointer. Returns cs_files_find. */
-cs_open_file *cs_files_forget_position(MPI_File handle);
-
-/* Counts a nonblocking access as open until the program completes its request. */
-void cs_files_watch_request(cs_open_file *open, MPI_Request request);
+/* Before and after the library starts a nonblocking access, which counts as open until the program completes
+ * its request. `open` may be NULL. The first returns it, the second the library's `result`. */
+cs_open_file *cs_files_begin_request(cs_open_file *open);
+int cs_files_watch_request(cs_open_file *open, int result, const MPI_Request *request);
 
 /* Hands an errno to the file's error handler, as an error class. */
 int cs_file_raise_errno(MPI_File handle, int error);

@@ -7,6 +7,7 @@
 #include "check/table.h"
 #include "core/access_steps.h"
 #include "core/caller.h"
+#include "core/file_pointer.h"
 #include "core/file_visit.h"
 #include "core/step.h"
 
@@ -135,15 +136,12 @@ int cs_nonblocking_file_access(cs_arguments *arguments)
 {
     cs_open_file *open = cs_file_to_visit(arguments->file->handle);
     if (!open)
-        return cs_arguments_to_library(arguments);
-    arguments->comm = open->file.comm;
+        return cs_pointer_access_in_library(cs_files_find(arguments->file->handle), arguments);
     cs_pending *pending;
     int result = begin(open->communicator, &open->file, arguments, &pending);
     if (result != MPI_SUCCESS)
         return result;
-    open->file.position = -1;
-    result = cs_nonblocking_end(pending, cs_arguments_to_library(arguments), arguments->file->request);
-    if (result == MPI_SUCCESS)
-        cs_files_watch_request(open, *arguments->file->request);
-    return result;
+    result = cs_pointer_access_in_library(cs_files_begin_request(open), arguments);
+    result = cs_nonblocking_end(pending, result, arguments->file->request);
+    return cs_files_watch_request(open, result, arguments->file->request);
 }

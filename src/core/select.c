@@ -7,10 +7,7 @@
 #include "coll/relay.h"
 #include "coll/table.h"
 
-enum {
-    BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_OTHER_DATAREP | CS_ATOMIC_MODE |
-               CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX
-};
+enum { BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_FILE_OBSTACLES };
 
 /* By tunable, the rows that its rules can reach, up to a NULL. */
 static const cs_algorithm *candidates[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
@@ -170,7 +167,12 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_ATOMIC_MODE, "the file is in atomic mode"},
         {CS_SEQUENTIAL_MODE, "the file is in sequential mode"},
         {CS_ON_NFS, "the file is on NFS, which needs the library's locks"},
-        {CS_NOT_POSIX, "not every rank can open the file as a regular one by a POSIX path"},
+        {CS_NOT_POSIX, "the name is no POSIX path to a regular file whose size can be trusted"},
+        {CS_OTHER_FILES, "the ranks may have opened different files"},
+        {CS_NO_DESCRIPTOR, "the library has its own driver for the file, or its descriptor is not known"},
+        {CS_VIEW_MISPLACED, "the library places a view's bytes differently from the standard"},
+        {CS_LOCKED_OUT, "another lock, or a nonblocking access, keeps a rank from locking its range"},
+        {CS_NO_AGGREGATION, "a hint turns collective buffering off"},
         {CS_UNDECODED, "a datatype could not be decoded"},
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},

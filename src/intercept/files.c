@@ -1,37 +1,21 @@
 /* The calls on files that take no count: those that open and close one, and change its state. */
 #include "core/access_steps.h"
-#include "core/caller.h"
+#include "core/file_open.h"
+#include "core/file_pointer.h"
 #include "core/file_steps.h"
-#include "core/steps.h"
 #include "intercept/export.h"
 #include "io/descriptor.h"
 #include "io/hints.h"
+#include "transport/service.h"
 
 CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
-    if (!cs_program_communicator(comm, CS_CALLER))
-        return cs_real.File_open(comm, filename, amode, info, fh);
-    const int refusal = cs_join(CS_KIND_File_open, comm, CS_CALLER);
-    if (refusal)
-        return refusal;
-    const int result = cs_open_in_library(comm, filename, amode, info, fh);
-    cs_files_add(result == MPI_SUCCESS ? *fh : MPI_FILE_NULL, comm, filename, amode, info);
-    return result;
+    return cs_file_open(comm, filename, amode, info, fh, CS_CALLER);
 }
 
-CS_ENTRY(File_close)(MPI_File *handle)
+CS_ENTRY(File_close)(MPI_File *fh)
 {
-    MPI_File fh = handle ? *handle : MPI_FILE_NULL;
-    CS_CHECK_FILE(cs_file_join, File_close);
-    int failure = MPI_SUCCESS;
-    if (open) {
-        const int error = cs_descriptor_close(&open->file);
-        failure = error ? cs_file_raise_errno(fh, error) : MPI_SUCCESS;
-        open->communicator->last_place = cs_site_find(CS_CALLER)->place;
-        cs_files_remove(open);
-    }
-    const int result = cs_real.File_close(handle);
-    return failure ? failure : result;
+    return cs_file_close(fh, CS_CALLER);
 }
 
 CS_ENTRY(File_set_view)
@@ -50,7 +34,7 @@ CS_ENTRY(File_sync)(MPI_File fh)
     /* An aggregator holds other ranks' bytes, so all wait for its flush, and share its error. */
     int error = open ? cs_descriptor_sync(&open->file) : 0;
     if (open && !open->communicator->channel.broken)
-        cs_real.Allreduce(MPI_IN_PLACE, &error, 1, MPI_INT, MPI_MAX, open->file.comm);
+        cs_service_allreduce(cs_service_of(&open->communicator->channel), &error, 1, MPI_INT, MPI_MAX);
     const int result = cs_real.File_sync(fh);
     return error ? cs_file_raise_errno(fh, error) : result;
 }
@@ -70,7 +54,7 @@ CS_ENTRY(File_set_info)(MPI_File fh, MPI_Info info)
     CS_CHECK_FILE(cs_file_join, File_set_info);
     const int result = cs_real.File_set_info(fh, info);
     if (open && result == MPI_SUCCESS)
-        cs_hints_read(&open->file.hints, info);
+        cs_hints_read(&open->file, info);
     return result;
 }
 
@@ -94,11 +78,12 @@ CS_ENTRY(File_seek_shared)(MPI_File fh, MPI_Offset offset, int whence)
 
 CS_ENTRY(File_seek)(MPI_File fh, MPI_Offset offset, int whence)
 {
-    cs_open_file *open = cs_files_forget_position(fh);
-    const int result = cs_real.File_seek(fh, offset, whence);
-    if (open && result == MPI_SUCCESS && whence == MPI_SEEK_SET)
-        open->file.position = offset;
-    return result;
+    return cs_pointer_seek(fh, offset, whence);
+}
+
+CS_ENTRY(File_get_position)(MPI_File fh, MPI_Offset *offset)
+{
+    return cs_pointer_tell(fh, offset);
 }
 
 #define END(name, buffer_type)                                                  \

@@ -1,12 +1,23 @@
 #include "io/carrier.h"
 
 #include "base/real.h"
+#include "transport/world.h"
 
-enum { PARCEL_TAG, ANSWER_TAG };
-
-cs_carrier cs_carrier_start(MPI_Comm comm, char *room)
+/* A message has a tag of its receiver's. No opening exchange uses the second meanwhile, since an access ends
+ * with a meeting. */
+static int parcel_tag(const cs_carrier *carrier, int aggregator)
 {
-    return (cs_carrier){.comm = comm, .out.room = room, .in.room = room + CS_CARRIER_ROOM / 2};
+    return carrier->channel->contacts[aggregator].tag;
+}
+
+static int answer_tag(const cs_carrier *carrier, int contributor)
+{
+    return cs_contact_letter_tag(&carrier->channel->contacts[contributor]);
+}
+
+cs_carrier cs_carrier_start(const cs_channel *channel, char *room)
+{
+    return (cs_carrier){.channel = channel, .out.room = room, .in.room = room + CS_CARRIER_ROOM / 2};
 }
 
 static cs_parcel *bag(const cs_bags *bags, int64_t number)
@@ -43,11 +54,14 @@ void cs_carrier_send(cs_carrier *carrier, int member)
 {
     cs_parcel *parcel = free_bag(&carrier->out);
     MPI_Request *requests = take_bag(&carrier->out);
+    const cs_team *team = carrier->channel->team;
+    parcel->sender = team->member;
     if (parcel->errand == CS_TO_READ)
-        PMPI_Irecv(cs_parcel_data(parcel), (int)parcel->bytes, MPI_BYTE, member, ANSWER_TAG, carrier->comm,
-                   &requests[1]);
+        PMPI_Irecv(cs_parcel_data(parcel), (int)parcel->bytes, MPI_BYTE, team->world_ranks[member],
+                   answer_tag(carrier, team->member), cs_world.comm, &requests[1]);
     const int64_t bytes = cs_parcel_head(parcel) + (parcel->errand == CS_TO_WRITE ? parcel->bytes : 0);
-    PMPI_Isend(parcel, (int)bytes, MPI_BYTE, member, PARCEL_TAG, carrier->comm, &requests[0]);
+    PMPI_Isend(parcel, (int)bytes, MPI_BYTE, team->world_ranks[member], parcel_tag(carrier, member),
+               cs_world.comm, &requests[0]);
 }
 
 cs_parcel *cs_carrier_returned(cs_carrier *carrier)
@@ -66,14 +80,14 @@ cs_parcel *cs_carrier_receive(cs_carrier *carrier)
 {
     cs_carrier_has_answered(carrier);
     cs_parcel *parcel = free_bag(&carrier->in);
+    const int tag = parcel_tag(carrier, carrier->channel->team->member);
     int found = false;
     MPI_Status status;
     if (parcel)
-        PMPI_Iprobe(MPI_ANY_SOURCE, PARCEL_TAG, carrier->comm, &found, &status);
+        PMPI_Iprobe(MPI_ANY_SOURCE, tag, cs_world.comm, &found, &status);
     if (!found)
         return NULL;
-    carrier->sender = status.MPI_SOURCE;
-    PMPI_Recv(parcel, CS_BAG_BYTES, MPI_BYTE, carrier->sender, PARCEL_TAG, carrier->comm, MPI_STATUS_IGNORE);
+    PMPI_Recv(parcel, CS_BAG_BYTES, MPI_BYTE, status.MPI_SOURCE, tag, cs_world.comm, MPI_STATUS_IGNORE);
     return parcel;
 }
 
@@ -81,6 +95,7 @@ void cs_carrier_answer(cs_carrier *carrier)
 {
     cs_parcel *parcel = free_bag(&carrier->in);
     if (parcel->errand == CS_TO_READ)
-        PMPI_Isend(cs_parcel_data(parcel), (int)parcel->bytes, MPI_BYTE, carrier->sender, ANSWER_TAG,
-                   carrier->comm, take_bag(&carrier->in));
+        PMPI_Isend(cs_parcel_data(parcel), (int)parcel->bytes, MPI_BYTE,
+                   carrier->channel->team->world_ranks[parcel->sender], answer_tag(carrier, parcel->sender),
+                   cs_world.comm, take_bag(&carrier->in));
 }

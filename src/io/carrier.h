@@ -1,9 +1,9 @@
-/* The carrier carries parcels to and from aggregators on other nodes, as messages on the file's own
- * communicator. */
+/* The carrier carries parcels to and from aggregators on other nodes, as messages on the private world. */
 #ifndef CS_IO_CARRIER_H
 #define CS_IO_CARRIER_H
 
 #include "io/parcel.h"
+#include "transport/channel.h"
 
 enum {
     CS_CARRIER_BAGS = 4,
@@ -19,12 +19,11 @@ typedef struct {
 } cs_bags;
 
 typedef struct {
-    MPI_Comm comm;
+    const cs_channel *channel;
     cs_bags out, in;
-    int sender; /* of the parcel that came last */
 } cs_carrier;
 
-cs_carrier cs_carrier_start(MPI_Comm comm, char *room);
+cs_carrier cs_carrier_start(const cs_channel *channel, char *room);
 
 /* An empty parcel of CS_BAG_BYTES, or NULL while all are under way; and sending it, once it is filled. */
 cs_parcel *cs_carrier_blank(const cs_carrier *carrier);

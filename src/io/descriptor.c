@@ -2,86 +2,64 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <strings.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-/* ROMIO reads "lustre:name" as a choice of driver and the file "name", while OMPIO opens "lustre:name". Any
- * other colon is part of the name, or has made the library's open fail. */
-static bool names_driver(const char *path)
-{
-    static const char *const prefixes[] = {
-        "daos:",  "gpfs:",    "ime:",    "lustre:", "nfs:", "panfs:", "pvfs:",
-        "pvfs2:", "quobyte:", "testfs:", "ufs:",    "xfs:", "zoidfs:"};
-    for (size_t i = 0; i < CS_LENGTH(prefixes); i++)
-        if (strncasecmp(path, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-static uint32_t obstacle_of(const char *path, struct stat *status)
-{
-    struct statfs system;
-    if (names_driver(path) || stat(path, status) != 0 || !S_ISREG(status->st_mode) ||
-        statfs(path, &system) != 0)
-        return CS_NOT_POSIX;
-    return system.f_type == NFS_SUPER_MAGIC ? CS_ON_NFS : 0;
-}
-
 /* The program may need nearly all the descriptors that it is allowed. */
-enum { SHARE_OF_LIMIT = 16 };
-static atomic_ulong descriptors;
+enum { MOST_DUPLICATES = 16, SHARE_OF_LIMIT = 64 };
+static atomic_uint duplicates;
 
-static bool may_open_another(void)
+static bool may_duplicate(void)
 {
     struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && descriptors < limit.rlim_cur / SHARE_OF_LIMIT;
+    return duplicates < MOST_DUPLICATES && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           duplicates < limit.rlim_cur / SHARE_OF_LIMIT;
 }
 
-void cs_descriptor_open(cs_file *file, const char *path)
+static int duplicate(cs_file *file, int number, const struct stat *status)
 {
-    struct stat status;
-    file->obstacles |= obstacle_of(path, &status);
-    if (file->obstacles)
-        return;
-    /* Reading is asked for even where the file is only written, since cs_descriptor_guard needs it. */
-    if (may_open_another())
-        file->descriptor = open(path, (file->mode & MPI_MODE_RDONLY ? O_RDONLY : O_RDWR) | O_CLOEXEC);
-    file->block_bytes = status.st_blksize;
+    if (!may_duplicate() || !cs_fd_adopt(&file->duplicate, fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)))
+        return -1;
+    duplicates++;
+    return cs_library_fd_serves(file->duplicate.number, status, file->mode) ? file->duplicate.number : -1;
+}
+
+void cs_descriptor_attach(cs_file *file, const cs_fd_snapshot *before_open, const struct stat *status)
+{
+    const cs_library_fd found = cs_library_fd_find(before_open, status, file->mode);
+    file->descriptor =
+        found.number < 0 || found.is_certain ? found.number : duplicate(file, found.number, status);
+    file->block_bytes = status->st_blksize;
+    file->inode = status->st_ino;
     if (file->descriptor < 0)
-        file->obstacles |= CS_NOT_POSIX;
-    else
-        descriptors++;
+        file->obstacles |= CS_NO_DESCRIPTOR;
 }
 
-void cs_descriptor_guard(const cs_file *file, int64_t low, int64_t high, bool on)
+void cs_descriptor_verify(cs_file *file)
 {
-    struct flock range = {
-        .l_type = on ? F_RDLCK : F_UNLCK, .l_whence = SEEK_SET, .l_start = low, .l_len = high - low};
-    while (low < high && fcntl(file->descriptor, F_OFD_SETLKW, &range) != 0 && errno == EINTR)
-        continue;
+    if (file->descriptor < 0 || !file->duplicate.number || cs_fd_number(&file->duplicate) >= 0)
+        return;
+    file->descriptor = -1;
+    file->written = false;
+    file->obstacles |= CS_NO_DESCRIPTOR;
+}
+
+void cs_descriptor_close_duplicate(cs_fd *duplicate)
+{
+    if (!duplicate->number)
+        return;
+    cs_fd_close(duplicate);
+    duplicates--;
 }
 
 int cs_descriptor_sync(cs_file *file)
 {
+    cs_descriptor_verify(file);
     while (file->written && fsync(file->descriptor) != 0)
         if (errno != EINTR)
             return errno;
     file->written = false;
     return 0;
-}
-
-int cs_descriptor_close(cs_file *file)
-{
-    const int error = file->descriptor >= 0 && close(file->descriptor) != 0 && errno != EINTR ? errno : 0;
-    descriptors -= file->descriptor >= 0;
-    file->descriptor = -1;
-    file->written = false;
-    file->obstacles |= CS_NOT_POSIX;
-    return error;
 }
 
 int64_t cs_descriptor_transfer(cs_access *access, char *data, int64_t bytes, int64_t offset, int *error)

@@ -1,21 +1,24 @@
-/* collshim's own descriptor for a file that the program has opened, and the system calls on it. */
+/* The descriptor through which collshim accesses a file that the program has opened, and the system calls on
+ * it. It is the library's own, or a duplicate of that. */
 #ifndef CS_IO_DESCRIPTOR_H
 #define CS_IO_DESCRIPTOR_H
 
 #include "call/access.h"
+#include "io/library_fd.h"
 
-/* Once the library has opened, and perhaps created, the file. Sets the descriptor and block size, or an
- * obstacle. */
-void cs_descriptor_open(cs_file *file, const char *path);
+/* Once the library has opened the file that `status` describes. Sets the descriptor, or an obstacle. */
+void cs_descriptor_attach(cs_file *file, const cs_fd_snapshot *before_open, const struct stat *status);
 
-/* These return an errno, or 0. The library flushes only what it wrote itself. */
+/* Before each use that follows a return to the program, which may have closed a duplicate or reused its
+ * number. That is an obstacle from then on. */
+void cs_descriptor_verify(cs_file *file);
+
+/* Closing any descriptor of a file drops the process's fcntl locks on it, so this comes after the library's
+ * close, which has also reported any error. */
+void cs_descriptor_close_duplicate(cs_fd *duplicate);
+
+/* Returns an errno, or 0. The library may flush only what it wrote itself. */
 int cs_descriptor_sync(cs_file *file);
-int cs_descriptor_close(cs_file *file);
-
-/* Around writes to bytes [low, high), and never around an MPI call. The library fills holes by reading and
- * writing back under a lock, and would put old bytes over new ones; a shared lock keeps it out, and lets
- * collshim's ranks in. A file system without locks has no such writers. */
-void cs_descriptor_guard(const cs_file *file, int64_t low, int64_t high, bool on);
 
 /* Reads or writes, as the access does, through short transfers and signals. Returns the bytes moved: fewer at
  * the end of the file, or where it sets *error. */

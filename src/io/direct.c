@@ -94,8 +94,6 @@ static void run(const cs_call *call, const int64_t *parameters)
     const bool sifts = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && reach->pieces > 1 &&
                        (reach->high - reach->low - reach->bytes) / reach->pieces < SHORT_HOLE &&
                        reach->bytes / reach->pieces < SHORT_HOLE;
-    const int64_t guarded = access->writes ? reach->high : reach->low;
-    cs_descriptor_guard(access->file, reach->low, guarded, true);
     for (bool whole = true; whole && access->moved < access->bytes;) {
         const bool dense =
             cs_block_is_dense(access->memory) && (access->writes || sifts || !is_better_bounced(access));
@@ -108,7 +106,6 @@ static void run(const cs_call *call, const int64_t *parameters)
             cs_deliver(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;
     }
-    cs_descriptor_guard(access->file, reach->low, guarded, false);
 }
 
 const cs_algorithm cs_algorithm_direct = {

@@ -4,11 +4,19 @@
 
 #include "call/access.h"
 
-/* Takes those that the program's `info` holds, and leaves the rest as they were. */
-void cs_hints_read(cs_hints *hints, MPI_Info info);
+/* MPICH 4.0 ends the job where a value does not fit. */
+typedef struct {
+    char text[MPI_MAX_INFO_VAL + 1];
+} cs_hint_text;
 
-/* Takes the striping that the library has found. Its other values are its own defaults, not the program's
- * wishes. */
-void cs_hints_ask_library(cs_hints *hints, MPI_File handle);
+/* False where `info` lacks the key. */
+bool cs_hint_get(MPI_Info info, const char *key, cs_hint_text *value);
+
+/* Takes those that the program's `info` holds, and leaves the rest as they were. */
+void cs_hints_read(cs_file *file, MPI_Info info);
+
+/* From what MPI_File_get_info gives, takes the striping, and what a site's hints file has turned off. Its
+ * other values are the library's own defaults, not the program's wishes. */
+void cs_hints_read_librarys(cs_file *file, MPI_Info info);
 
 #endif

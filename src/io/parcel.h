@@ -21,6 +21,7 @@ typedef enum {
 
 typedef struct {
     alignas(CS_CACHE_LINE) cs_parcel_errand errand;
+    int sender;   /* a member; set only by the carrier */
     bool is_last; /* of its sender for this window and errand */
     bool has_layout;
     int64_t bytes;     /* of the file that it describes */

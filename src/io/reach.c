@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/real.h"
 #include "call/describe.h"
 #include "io/parcel.h"
+#include "transport/service.h"
 
 /* Pieces of this size repay a system call each. Writing costs more, since it takes locks and allocates
  * blocks. */
@@ -100,8 +100,11 @@ void cs_reach_share(cs_call *call)
 {
     cs_access *access = call->access;
     cut_to_end_of_file(call);
-    cs_real.Allgather(&access->reach, sizeof(cs_reach), MPI_BYTE, access->file->reaches, sizeof(cs_reach),
-                      MPI_BYTE, access->file->comm);
+    cs_reach *reaches = access->file->reaches;
+    cs_service_allgather(cs_service_of(call->channel), &access->reach, sizeof(cs_reach), reaches);
+    for (int member = 0; member < call->channel->team->size; member++)
+        if (reaches[member].is_locked_out)
+            call->agreed.flags |= CS_LOCKED_OUT;
     access->interleaves = bounds_overlap(call);
     if (access->interleaves && merging_pays(call))
         call->agreed.flags |= CS_INTERLEAVED;

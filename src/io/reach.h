@@ -8,8 +8,8 @@
 void cs_reach_measure(cs_call *call);
 
 /* Collective, for an access that all members have agreed on. Cuts a read to the end of the file, fills
- * file->reaches and access->interleaves, and raises CS_INTERLEAVED in call->agreed where merging would pay.
- */
+ * file->reaches and access->interleaves, and raises in call->agreed CS_INTERLEAVED where merging would pay,
+ * and CS_LOCKED_OUT. */
 void cs_reach_share(cs_call *call);
 
 /* The unit to which file domains are aligned. The hints of member 0 hold for all. */

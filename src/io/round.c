@@ -30,7 +30,7 @@ void cs_rounds_start(cs_rounds *rounds, const cs_call *call, cs_domains domains,
     *rounds = (cs_rounds){.call = call,
                           .domains = domains,
                           .errand = errand,
-                          .carrier = cs_carrier_start(call->access->file->comm, room),
+                          .carrier = cs_carrier_start(call->channel, room),
                           .own_parcel = (cs_parcel *)(room + CS_CARRIER_ROOM),
                           .conflict = INT64_MAX};
     room += CS_CARRIER_ROOM + CS_LARGEST_SLOT;

@@ -129,8 +129,6 @@ void cs_stage_write(cs_rounds *rounds)
     const int64_t start = stage->window * rounds->domains.window_bytes;
     if (!stage->coverage.marked)
         return;
-    const cs_file *file = rounds->call->access->file;
-    cs_descriptor_guard(file, start + stage->coverage.low, start + stage->coverage.high, true);
     for (int64_t at = 0, bytes; (bytes = cs_coverage_next_run(&stage->coverage, &at)); at += bytes) {
         int error = 0;
         const int64_t written =
@@ -140,6 +138,5 @@ void cs_stage_write(cs_rounds *rounds)
             break;
         }
     }
-    cs_descriptor_guard(file, start + stage->coverage.low, start + stage->coverage.high, false);
     stage->coverage.marked = 0;
 }

@@ -11,12 +11,11 @@
  */
 #include "io/two_phase.h"
 
-#include "base/real.h"
 #include "call/describe.h"
-#include "coll/message.h"
 #include "io/reach.h"
 #include "io/round.h"
 #include "io/stage.h"
+#include "transport/service.h"
 
 enum { AGGREGATORS, BUFFER_BYTES };
 
@@ -41,7 +40,7 @@ static void share_failures(const cs_call *call, cs_failure own)
 {
     cs_access *access = call->access;
     cs_failure *failures = cs_describe_spare_room(call);
-    cs_real.Allgather(&own, sizeof own, MPI_BYTE, failures, sizeof own, MPI_BYTE, access->file->comm);
+    cs_service_allgather(cs_service_of(call->channel), &own, sizeof own, failures);
     for (const cs_failure *failure = failures; failure < failures + call->channel->team->size; failure++) {
         const int64_t before = cs_access_bytes_before(access, failure->low);
         if (failure->error && before < cs_min(access->moved, cs_access_bytes_before(access, failure->high))) {
@@ -54,13 +53,10 @@ static void share_failures(const cs_call *call, cs_failure own)
 static int64_t meet(cs_rounds *rounds, int64_t next_window)
 {
     const cs_failure failure = rounds->failure;
-    const tidings own = {next_window, rounds->conflict, !failure.error};
-    tidings all;
-    MPI_Request request;
+    tidings all = {next_window, rounds->conflict, !failure.error};
     rounds->failure.error = 0;
-    cs_real.Iallreduce(&own, &all, sizeof own / sizeof(int64_t), MPI_INT64_T, MPI_MIN,
-                       rounds->call->access->file->comm, &request);
-    cs_messages_await(&request, 1);
+    cs_service_allreduce(cs_service_of(rounds->call->channel), &all, sizeof all / sizeof(int64_t),
+                         MPI_INT64_T, MPI_MIN);
     if (!all.is_well)
         share_failures(rounds->call, failure);
     rounds->conflict = all.conflict;
@@ -75,13 +71,13 @@ static bool start(cs_rounds *rounds, const cs_call *call, cs_parcel_errand erran
     cs_workspace *workspace = call->workspace;
     asked.stripe_bytes = cs_reach_stripe(file);
     cs_domains domains = {0};
-    int able = cs_buffer_reserve(&workspace->folding, cs_domains_room(team->size, cs_world.nodes));
+    bool able = cs_buffer_reserve(&workspace->folding, cs_domains_room(team->size, cs_world.nodes));
     if (able) {
         domains = cs_domains_lay_out(file->reaches, team->world_ranks, cs_world.node_of, team->size,
                                      cs_world.nodes, team->member, asked, workspace->folding.start);
         able = cs_buffer_reserve(&workspace->staging, cs_rounds_room(&domains));
     }
-    cs_real.Allreduce(MPI_IN_PLACE, &able, 1, MPI_INT, MPI_LAND, file->comm);
+    able = cs_service_all(cs_service_of(call->channel), able);
     if (able)
         cs_rounds_start(rounds, call, domains, errand, workspace->staging.start);
     return able;
@@ -138,7 +134,7 @@ const cs_algorithm cs_algorithm_two_phase = {
               [BUFFER_BYTES] =
                   {"buffer_bytes", 0, 1 << 30, 0,
                    "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
-    .barred_by = CS_VIEW_TURNS_BACK,
+    .barred_by = CS_VIEW_TURNS_BACK | CS_NO_AGGREGATION,
     .is_preferred = true,
 
     .run = run,

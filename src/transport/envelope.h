@@ -30,10 +30,22 @@ enum {
     CS_NOT_POSIX = 1 << 19,
     CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
     CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the opening, by all ranks alike */
+    CS_LOCKED_OUT = 1 << 22,      /* may be raised in the same way */
+    CS_NEEDS_LOCK = 1 << 23,
+    CS_NO_AGGREGATION = 1 << 24,
+    CS_NO_DESCRIPTOR = 1 << 25, /* the library's is not known: it may have a driver of its own */
+    CS_OTHER_FILES = 1 << 26,
+    CS_VIEW_MISPLACED = 1 << 27,
     /* What the algorithms between nodes ask. */
     CS_NO_CELL_RING = 1 << 28,
     CS_NOT_COMMUTATIVE = 1 << 29,
     CS_MANY_PEERS = 1 << 30, /* it sends to more than CS_FEW_PEERS */
+};
+
+/* Under these only the library can access a file. */
+enum {
+    CS_FILE_OBSTACLES = CS_OTHER_DATAREP | CS_ATOMIC_MODE | CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX |
+                        CS_LOCKED_OUT | CS_NO_DESCRIPTOR | CS_OTHER_FILES | CS_VIEW_MISPLACED
 };
 
 /* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */

@@ -34,6 +34,11 @@ def served(run, way="read|write"):
     return counts
 
 
+def reasons(run):
+    """Why the library moved the data, each time that it did."""
+    return [choice["why"] for choice in accesses(run) if choice["algorithm"] == "library"]
+
+
 def passed(run):
     """The cases that a program of named cases got through."""
     return re.findall(r"^ok (\w+)$", run.stdout, re.MULTILINE)

@@ -5,8 +5,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
+#include <stdarg.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
@@ -88,6 +89,9 @@ EXPORTED ssize_t preadv(int descriptor, const struct iovec *parts, int count, of
 EXPORTED ssize_t pwritev(int descriptor, const struct iovec *parts, int count, off_t offset)
 {
     FIND_REAL(pwritev);
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+    disk.locked_writes +=
+        is_watched(descriptor) && fcntl(descriptor, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
     return transfer(real, descriptor, parts, count, offset);
 }
 
@@ -113,12 +117,28 @@ EXPORTED int fdatasync(int descriptor)
     return fsync(descriptor);
 }
 
+EXPORTED int fcntl(int descriptor, int command, ...)
+{
+    FIND_REAL(fcntl);
+    va_list arguments;
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    const bool locks = (command == F_OFD_SETLK || command == F_OFD_SETLKW) && is_watched(descriptor);
+    disk.lock_calls += locks;
+    if (locks && disk.lock_calls <= disk.busy_locks)
+        return (int)refuse(EAGAIN);
+    return real(descriptor, command, argument);
+}
+
 EXPORTED int statfs(const char *path, struct statfs *facts)
 {
     FIND_REAL(statfs);
     int status = real(path, facts);
-    if (disk.nfs)
-        facts->f_type = NFS_SUPER_MAGIC;
+    if (disk.file_system)
+        facts->f_type = disk.file_system;
+    if (disk.has_no_blocks)
+        facts->f_blocks = 0;
     return status;
 }
 

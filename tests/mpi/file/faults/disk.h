@@ -17,10 +17,13 @@ typedef struct {
     bool interrupts;   /* every other call fails with EINTR */
     int error;         /* for a transfer that starts in [bad_from, bad_to); one that runs into it is short */
     off_t bad_from, bad_to;
-    bool nfs; /* every file system claims to be NFS */
+    long file_system; /* the type that every file system claims to be */
+    bool has_no_blocks;
+    int busy_locks; /* so many tries to lock meet a conflict */
 
     /* What happened. */
     int transfers, spoiled, flushes;
+    int lock_calls, locked_writes; /* the second counts writes to bytes that some process has locked */
     size_t bytes, longest;
     uint64_t stripes; /* a bit for each of the file's first STRIPES that was touched */
 } disk_state;

@@ -1,4 +1,5 @@
 /* Which ranks touch the file, where, and in what portions. */
+#include <linux/magic.h>
 #include <stdio.h>
 
 #include "file/faults/faults.h"
@@ -33,17 +34,74 @@ void holes_are_not_written(void)
     expect_numbers(__func__, 20000);
 }
 
-/* Only one rank sees the file through NFS. */
-void on_nfs(void)
+void no_lock_without_holes(void)
 {
-    put_numbers(__func__, 0);
-    disk_watch(__func__, (disk_state){.nfs = RANK == 1});
-    MPI_File file = open_file(__func__, MPI_MODE_RDWR);
+    const lane mine = {(MPI_Offset)RANK * 1000, 1, 1};
+    MPI_File file = create_file(__func__);
+    view_lane(file, mine);
+    disk_watch(__func__, (disk_state){0});
+    for (int i = 0; i < 10; i++)
+        write_lane(file, ALL, mine, 100 * i, 100);
+    EXPECT(total(disk.transfers) > 0 && disk.lock_calls == 0);
+    close_file(&file);
+}
+
+/* One lock for each rank and call, however many rounds. In the second call another's lock passes. */
+void locked_with_holes(void)
+{
+    MPI_File file = create_file(__func__);
+    view_lane(file, in_turn(RUN));
+    for (int busy = 0; busy < 2; busy++) {
+        disk_watch(__func__, (disk_state){.busy_locks = busy && RANK == 1});
+        write_lane(file, AT_ALL, in_turn(RUN), 0, COUNT / 8);
+        EXPECT(disk.locked_writes == disk.transfers && disk.lock_calls == 2 + disk.busy_locks);
+    }
+    close_file(&file);
+}
+
+/* Only one rank sees the file system so, and only while the file is opened. */
+static void use_file_system(const char *name, disk_state state)
+{
+    put_numbers(name, 0);
+    disk_watch(name, RANK == 1 ? state : (disk_state){0});
+    MPI_File file = open_file(name, MPI_MODE_RDWR);
+    disk_watch(name, (disk_state){0});
     view_lane(file, in_turn(RUN));
     write_lane(file, ALL, in_turn(RUN), 0, 30);
+    MPI_Barrier(MPI_COMM_WORLD);
     read_lane(file, AT_ALL, in_turn(RUN), 0, 30);
     close_file(&file);
-    expect_numbers(__func__, 30 * RANKS);
+    expect_numbers(name, 30 * RANKS);
+}
+
+void on_nfs(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = NFS_SUPER_MAGIC});
+}
+
+void on_fuse(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = 0x65735546});
+}
+
+void on_daos(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = 0xda05ad10});
+}
+
+void on_pvfs2(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = 0x20030528});
+}
+
+void without_blocks(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = DEBUGFS_MAGIC, .has_no_blocks = true});
+}
+
+void in_memory(void)
+{
+    use_file_system(__func__, (disk_state){.file_system = TMPFS_MAGIC, .has_no_blocks = true});
 }
 
 static void print_use(const char *name, const char *way)
@@ -119,6 +177,49 @@ void hints_at_set_info(void)
     SUCCEEDS(MPI_File_set_info(file, info));
     watch_accesses(__func__, &file);
     MPI_Info_free(&info);
+}
+
+static MPI_Info one_hint(const char *key, const char *value)
+{
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, key, value);
+    return info;
+}
+
+/* Frees both. */
+static void use_hints(const char *name, MPI_Info at_open, MPI_Info later)
+{
+    MPI_File file = open_with(name, at_open);
+    view_lane(file, in_turn(RUN));
+    SUCCEEDS(MPI_File_set_info(file, later));
+    write_lane(file, ALL, in_turn(RUN), 0, 300);
+    read_lane(file, AT_ALL, in_turn(RUN), 0, 300);
+    close_file(&file);
+    MPI_Info_free(&later);
+}
+
+void buffering_off(void)
+{
+    use_hints(__func__, one_hint("collective_buffering", "false"), one_hint("cb_nodes", "1"));
+}
+
+void buffered_reads_off(void)
+{
+    use_hints(__func__, one_hint("romio_cb_read", "disable"), one_hint("cb_nodes", "1"));
+}
+
+void buffered_writes_off(void)
+{
+    use_hints(__func__, one_hint("cb_nodes", "1"), one_hint("romio_cb_write", "disable"));
+}
+
+void buffering_on_again(void)
+{
+    MPI_Info later = one_hint("romio_cb_write", "automatic");
+    MPI_Info_set(later, "collective_buffering",
+                 "a value that means nothing, and is longer than any that does");
+    use_hints(__func__, one_hint("romio_cb_write", "disable"), later);
 }
 
 /* No stripe is written by two ranks, though the data starts and ends within one. */

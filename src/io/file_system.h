@@ -1,0 +1,17 @@
+/* Which files collshim may access with pread and pwrite, by their file system and the library's driver. */
+#ifndef CS_IO_FILE_SYSTEM_H
+#define CS_IO_FILE_SYSTEM_H
+
+#include <mpi.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+/* The name without a prefix such as "lustre:", which ROMIO reads as a choice of driver. OMPIO does not. */
+const char *cs_path_without_driver(const char *path);
+
+/* Both return envelope flags, or 0. The first sets *status with 0; the second takes the file's info as the
+ * library reports it. */
+uint32_t cs_file_system_obstacle(const char *path, struct stat *status);
+uint32_t cs_driver_obstacle(MPI_Info info);
+
+#endif

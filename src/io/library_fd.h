@@ -1,0 +1,36 @@
+/* Finds the descriptor that the library's MPI_File_open has made. No MPI call tells it, but a new descriptor
+ * takes the lowest free number. A second open of the path might reach another file, and would need a close,
+ * which drops the program's fcntl locks.
+ */
+#ifndef CS_IO_LIBRARY_FD_H
+#define CS_IO_LIBRARY_FD_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+enum { CS_FD_SNAPSHOT_SIZE = 512 };
+
+/* Which of the numbers around the lowest free one were in use. */
+typedef struct {
+    int first, count;
+    bool was_open[CS_FD_SNAPSHOT_SIZE];
+} cs_fd_snapshot;
+
+/* Just before the library's open. */
+void cs_fd_snapshot_take(cs_fd_snapshot *snapshot);
+
+typedef struct {
+    int number; /* or -1 */
+    /* The process has no other on that file. Otherwise this may be one that another thread has just opened,
+     * and will close. */
+    bool is_certain;
+} cs_library_fd;
+
+/* A descriptor that is new since the snapshot, refers to `file`, and serves pread and pwrite as the MPI
+ * access mode asks. */
+cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode);
+
+/* Whether it is such a descriptor, but for being new. */
+bool cs_library_fd_serves(int number, const struct stat *file, int mode);
+
+#endif

@@ -1,0 +1,105 @@
+#include "io/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+
+#include "base/clock.h"
+#include "transport/pause.h"
+
+/* The library holds a lock for one read and one write of its sieve buffer. */
+static const double patience_seconds = 0.25;
+
+/* Over all of the process's handles, by a hash of the inode. Each side counts itself before it looks at the
+ * other. */
+typedef struct {
+    atomic_int requests, locks;
+} inode_use;
+
+static inode_use *use_of(const cs_file *file)
+{
+    static inode_use uses[251];
+    return &uses[file->inode % CS_LENGTH(uses)];
+}
+
+void cs_lock_begin_request(const cs_file *file)
+{
+    use_of(file)->requests++;
+    while (use_of(file)->locks)
+        sched_yield();
+}
+
+void cs_lock_end_request(const cs_file *file)
+{
+    use_of(file)->requests--;
+}
+
+static bool library_may_sieve(const cs_file *file)
+{
+    const cs_type *filetype = file->view.filetype;
+    return filetype && filetype->size && !(filetype->flags & CS_TYPE_DENSE) &&
+           !(file->is_romio && file->disabled.sieving);
+}
+
+uint32_t cs_lock_flags(const cs_access *access)
+{
+    if (!access->writes)
+        return 0;
+    return (library_may_sieve(access->file) ? CS_NEEDS_LOCK : 0U) |
+           (use_of(access->file)->requests ? CS_LOCKED_OUT : 0U);
+}
+
+static struct flock range_of(const cs_access *access, short type)
+{
+    return (struct flock){.l_type = type,
+                          .l_whence = SEEK_SET,
+                          .l_start = access->reach.low,
+                          .l_len = access->reach.high - access->reach.low};
+}
+
+/* False only at a conflict: a file system without locks has no writers that sieve. */
+static bool try_lock(cs_access *access)
+{
+    inode_use *use = use_of(access->file);
+    struct flock range = range_of(access, F_RDLCK);
+    use->locks++;
+    const bool is_quiet = !use->requests;
+    access->holds_lock = is_quiet && fcntl(access->file->descriptor, F_OFD_SETLK, &range) == 0;
+    if (access->holds_lock)
+        return true;
+    use->locks--;
+    return is_quiet && errno != EAGAIN && errno != EACCES && errno != EINTR;
+}
+
+/* Sieving never locks up to the end of the file, as lockf mostly does. */
+static bool may_pass_soon(const cs_access *access)
+{
+    struct flock other = range_of(access, F_RDLCK);
+    return !access->file->was_locked_out && !use_of(access->file)->requests &&
+           fcntl(access->file->descriptor, F_OFD_GETLK, &other) == 0 &&
+           (other.l_type == F_UNLCK || other.l_len > 0);
+}
+
+bool cs_lock_take(cs_access *access)
+{
+    if (access->reach.low == access->reach.high)
+        return true;
+    bool may_write = try_lock(access);
+    if (!may_write && may_pass_soon(access)) {
+        const double deadline = cs_seconds() + patience_seconds;
+        for (unsigned pauses = CS_SPINS; !may_write && cs_seconds() < deadline; may_write = try_lock(access))
+            cs_pause(&pauses);
+    }
+    access->file->was_locked_out = !may_write;
+    return may_write;
+}
+
+void cs_lock_release(cs_access *access)
+{
+    if (!access->holds_lock)
+        return;
+    struct flock range = range_of(access, F_UNLCK);
+    fcntl(access->file->descriptor, F_OFD_SETLK, &range);
+    use_of(access->file)->locks--;
+    access->holds_lock = false;
+}
