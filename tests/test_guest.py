@@ -105,6 +105,22 @@ def test_an_error_is_told_on_the_stderr_that_the_program_started_with(launch):
     assert not any(b"collshim: " in text for text in own_files(run)[2])
 
 
+def test_python_redirects_stderr_before_it_loads_mpi(launch, tmp_path):
+    (tmp_path / "quiet.py").write_text("import os\nsaved = os.dup(2)\n"
+                                       "os.dup2(os.open('own-0-2', os.O_WRONLY | os.O_CREAT), 2)\n"
+                                       "from mpi4py import MPI\nMPI.COMM_WORLD.Barrier()\n")
+    run = launch(tmp_path / "quiet.py", ranks=1)
+    run.assert_clean()
+    assert own_files(run) == {2: {b""}}
+
+
+def test_a_stderr_that_nobody_reads_raises_no_signal(launch):
+    without_reader = "mkfifo pipe && exec 4<>pipe 2>pipe 4<&- && exec \"$@\""
+    run = launch("/bin/sh", "-c", without_reader, "sh", BUILD / STEPS, "init", "calls", "finalize", ranks=1)
+    assert (run.status, run.stderr) == (0, "")
+    assert "0 errors" in run.log
+
+
 def test_no_descriptor_of_ours_is_a_standard_one(launch):
     run = launch(*steps("close_standard init calls warning expect_standard_closed finalize"))
     assert run.status == 0 and "0 errors, 1 warning;" in run.stderr, str(run)

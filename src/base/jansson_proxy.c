@@ -85,6 +85,13 @@ static void *required(void *found)
     return found;
 }
 
+/* A frame of collshim's own, by which a leak checker can tell whose the memory is. */
+static void *allocate(size_t bytes)
+{
+    void *volatile memory = malloc(bytes);
+    return memory;
+}
+
 static void load(void)
 {
     void *library = required(cs_dependency_open(CS_LIBJANSSON));
@@ -92,7 +99,7 @@ static void load(void)
     FUNCTIONS(RESOLVE)
     OTHERS(RESOLVE)
     if (cs_dependencies_are_private()) {
-        loaded.json_set_alloc_funcs(malloc, free);
+        loaded.json_set_alloc_funcs(allocate, free);
         loaded.json_object_seed((size_t)cs_ticks() | 1); /* else it would open /dev/urandom */
     }
 }

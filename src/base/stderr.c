@@ -1,6 +1,7 @@
 #include "base/stderr.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -45,8 +46,10 @@ void cs_stderr_keep(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, release_in_children);
-    if (!is_duplicate(duplicate) && is_original(STDERR_FILENO))
-        duplicate = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, LEAST_DUPLICATE);
+    /* A program that has redirected stderr by now has mostly saved it under another number. */
+    for (int number = STDERR_FILENO; number < LEAST_DUPLICATE && !is_duplicate(duplicate); number++)
+        if (is_original(number))
+            duplicate = fcntl(number, F_DUPFD_CLOEXEC, LEAST_DUPLICATE);
 }
 
 void cs_stderr_release(void)
@@ -56,10 +59,18 @@ void cs_stderr_release(void)
         close(number);
 }
 
+/* A write would then raise SIGPIPE. */
+static bool has_lost_reader(int number)
+{
+    struct pollfd state = {.fd = number};
+    return poll(&state, 1, 0) > 0;
+}
+
 int cs_stderr_number(void)
 {
-    const int number = duplicate;
-    return is_duplicate(number) ? number : is_original(STDERR_FILENO) ? STDERR_FILENO : -1;
+    const int kept = duplicate;
+    const int number = is_duplicate(kept) ? kept : STDERR_FILENO;
+    return is_original(number) && !has_lost_reader(number) ? number : -1;
 }
 
 /* Shells and launchers get the preload too, and must be left as they are. */

@@ -4,7 +4,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/address_space.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "trace/backtrace.h"
 #include "trace/libdw.h"
 #include "trace/module.h"
@@ -13,6 +15,7 @@
 #include "trace/symbol.h"
 
 enum { SLOT_BITS = 15, SLOTS = 1 << SLOT_BITS, MAX_KEYS = SLOTS / 2, NEAR_FRAMES = 8 };
+enum { ROOM_FOR_LIBRARIES = 16 * CS_MIB };
 
 typedef struct {
     cs_site site;
@@ -42,8 +45,11 @@ void cs_sites_start(const char *const *skip_frames, int count)
     cs_modules_start(skip_frames, count);
     cs_symbols_find_demangler();
     cs_python_start();
-    cs_backtrace_start();
-    const char *complaint = cs_libdw_load();
+    const char *complaint = "`ulimit -v` leaves no room for libdw";
+    if (cs_address_space_left() > ROOM_FOR_LIBRARIES) {
+        cs_backtrace_start();
+        complaint = cs_libdw_load();
+    }
     if (complaint)
         cs_output_line(CS_LOG_ALL, "note: call sites have no names: %s", complaint);
 }
