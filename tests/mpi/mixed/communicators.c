@@ -140,9 +140,13 @@ communicator *roll_intracommunicator(void)
 
 void prepare_to_construct(void)
 {
-    for (int i = 0; IDUP_HOLDS_UP_CONSTRUCTORS && i < program.communicator_count; i++)
-        if (program.communicators[i].idup)
-            complete_everywhere(program.communicators[i].idup);
+    for (int i = 0; i < program.communicator_count; i++) {
+        operation *idup = program.communicators[i].idup;
+        if (idup && LONE_IDUP_HOLDS_UP_CONSTRUCTORS)
+            start_everywhere(idup);
+        if (idup && IDUP_HOLDS_UP_CONSTRUCTORS)
+            complete_everywhere(idup);
+    }
 }
 
 /* NULL if none fits, or if there are communicators enough. */

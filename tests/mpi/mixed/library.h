@@ -100,6 +100,10 @@ enum {
 
     /* Open MPI's MPI_Comm_free may drop the references that requests hold to an intercommunicator. */
     REQUESTS_NEED_THEIR_INTERCOMMUNICATOR = OPEN_MPI_RELEASE > 0,
+
+    /* In MPICH, an MPI_Comm_idup that a peer has yet to start may hold up the making of other communicators.
+     */
+    LONE_IDUP_HOLDS_UP_CONSTRUCTORS = MPICH_RELEASE > 0,
 };
 
 /* That copy crashes in nonblocking collective access, and leaves the status of an empty access unset. */
