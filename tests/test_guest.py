@@ -53,8 +53,8 @@ def plugin(tmp_path_factory):
 
 
 def test_the_program_sees_no_library_of_collshims(launch):
-    bare, ours = (set(launch(*steps("init calls finalize list_libraries"), ranks=1, preload=preload).stdout.split())
-                  for preload in (False, True))
+    script = steps("init calls finalize list_libraries")
+    bare, ours = (set(launch(*script, ranks=1, preload=preload).stdout.split()) for preload in (False, True))
     of_the_compiler = r"lib(m|dl|pthread|gcc_s|stdc\+\+|[a-z]+san)\.so"
     assert {name for name in ours - bare if not re.match(of_the_compiler, name)} == {LIBRARY.name}
 
@@ -89,7 +89,7 @@ def test_unwinding_leaves_the_programs_thread_keys(launch):
     ("close_standard open_standard init write_lines calls warning finalize", {0, 1, 2}),
     ("reopen_stderr init write_lines calls warning finalize", {2}),
     ("init reopen_stderr write_lines calls warning finalize", {2}),
-], ids=["closed_while_tracing", "closed_at_a_finding", "replaced_before_init", "stderr_before_init", "stderr"])
+], ids=["closed_in_trace", "closed_in_finding", "replaced_before_init", "stderr_before_init", "stderr"])
 def test_files_on_the_standard_descriptors_hold_only_the_programs_bytes(launch, script, numbers):
     run = launch(*steps(f"{script} write_lines"))
     assert run.status == 0, str(run)
@@ -134,7 +134,8 @@ def test_the_trace_never_borrows_a_number_that_the_program_is_reopening(launch):
 
 
 def test_the_program_may_put_its_files_on_our_descriptors(launch):
-    run = launch(*steps("init calls take_over_descriptors write_lines communicators warning finalize write_lines"))
+    run = launch(*steps("init calls take_over_descriptors write_lines communicators warning finalize "
+                        "write_lines"))
     assert run.status == 0 and "0 errors, 1 warning;" in run.stderr, str(run)
     files = own_files(run)
     assert len(files) >= 2 and all(texts == {b"line\nline\n"} for texts in files.values())

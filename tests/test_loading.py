@@ -1,4 +1,4 @@
-"""The ways into a program: linked or preloaded, beside a PMPI tool or a sanitizer, and without a dependency."""
+"""The ways into a program: linked or preloaded, beside a PMPI tool or a sanitizer, without a dependency."""
 
 import re
 import shlex

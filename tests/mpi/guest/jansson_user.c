@@ -11,7 +11,8 @@ static int allocations;
 static void *take(size_t bytes)
 {
     allocations++;
-    return (char *)malloc(bytes + HEADER) + HEADER;
+    char *block = malloc(bytes + HEADER);
+    return block ? block + HEADER : NULL;
 }
 
 static void give_back(void *block)
