@@ -89,7 +89,7 @@ static uint64_t find_descriptor(cs_file *file, const open_call *opening)
  * bring nothing to the comparison. */
 static void register_file(const open_call *opening, MPI_File handle)
 {
-    cs_open_file *open = cs_files_new(opening->parent, opening->path, handle, opening->mode);
+    cs_open_file *open = cs_files_add(opening->parent, opening->path, handle, opening->mode);
     uint64_t identity = 0;
     if (open) {
         read_hints(open, opening->info);
@@ -102,12 +102,11 @@ static void register_file(const open_call *opening, MPI_File handle)
     if (!open)
         return;
     if (any.failed) {
-        cs_files_discard(open); /* a duplicate stays open, since the library's close will not be seen */
+        cs_files_remove(open); /* a duplicate stays open, since the library's close will not be seen */
         return;
     }
     if (opening->files_differ || (any.ones & any.zeros))
         open->file.obstacles |= CS_OTHER_FILES;
-    cs_files_add(open);
 }
 
 int cs_file_open(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_File *handle,

@@ -7,18 +7,8 @@
 #include "core/requests.h"
 #include "io/lock.h"
 
-enum { BUCKETS = 251 };
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static cs_open_file *buckets[BUCKETS];
-
-static cs_open_file **link_to(MPI_File handle)
-{
-    cs_open_file **link = &buckets[(uintptr_t)handle % BUCKETS];
-    while (*link && (*link)->handle != handle)
-        link = &(*link)->next;
-    return link;
-}
+static cs_map by_handle;
 
 static void release(cs_open_file *open)
 {
@@ -45,40 +35,44 @@ static void start_file(cs_file *file, int mode)
     cs_view_retain(&file->view);
 }
 
-cs_open_file *cs_files_new(cs_communicator *parent, const char *path, MPI_File handle, int mode)
+static bool enter(cs_open_file *open)
 {
-    cs_communicator *communicator = cs_registry_add_file(parent, path);
-    if (!communicator)
+    pthread_mutex_lock(&lock);
+    const bool has_room = cs_map_add(&by_handle, &open->entry, (uintptr_t)open->handle);
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
+static cs_open_file *new_entry(cs_communicator *communicator, MPI_File handle, int mode)
+{
+    const size_t members = (size_t)communicator->channel.team->size;
+    cs_open_file *open = calloc(1, sizeof *open + members * sizeof(cs_reach));
+    if (!open)
         return NULL;
-    const size_t bytes = sizeof(cs_open_file) + (size_t)parent->channel.team->size * sizeof(cs_reach);
-    cs_open_file *open = handle == MPI_FILE_NULL ? NULL : calloc(1, bytes);
-    if (!open) {
-        cs_registry_remove(communicator);
-        cs_registry_sweep();
-        return NULL;
-    }
     *open = (cs_open_file){.handle = handle,
                            .communicator = communicator,
                            .position = CS_POSITION_UNKNOWN,
                            .references = 1,
                            .file.reaches = (cs_reach *)(open + 1)};
+    if (!enter(open)) {
+        free(open);
+        return NULL;
+    }
     start_file(&open->file, mode);
     return open;
 }
 
-void cs_files_add(cs_open_file *open)
+cs_open_file *cs_files_add(cs_communicator *parent, const char *path, MPI_File handle, int mode)
 {
-    pthread_mutex_lock(&lock);
-    *link_to(open->handle) = open;
-    pthread_mutex_unlock(&lock);
-}
-
-void cs_files_discard(cs_open_file *open)
-{
-    cs_view_release(&open->file.view);
-    cs_registry_remove(open->communicator);
-    cs_registry_sweep();
-    release(open);
+    cs_communicator *communicator = cs_registry_add_file(parent, path);
+    if (!communicator)
+        return NULL;
+    cs_open_file *open = handle == MPI_FILE_NULL ? NULL : new_entry(communicator, handle, mode);
+    if (!open) {
+        cs_registry_remove(communicator);
+        cs_registry_sweep();
+    }
+    return open;
 }
 
 cs_open_file *cs_files_find(MPI_File handle)
@@ -86,7 +80,7 @@ cs_open_file *cs_files_find(MPI_File handle)
     if (!cs_registry_running())
         return NULL;
     pthread_mutex_lock(&lock);
-    cs_open_file *open = *link_to(handle);
+    cs_open_file *open = cs_map_find(&by_handle, (uintptr_t)handle);
     pthread_mutex_unlock(&lock);
     return open;
 }
@@ -94,9 +88,12 @@ cs_open_file *cs_files_find(MPI_File handle)
 void cs_files_remove(cs_open_file *open)
 {
     pthread_mutex_lock(&lock);
-    *link_to(open->handle) = open->next;
+    cs_map_remove(&by_handle, &open->entry);
     pthread_mutex_unlock(&lock);
-    cs_files_discard(open);
+    cs_view_release(&open->file.view);
+    cs_registry_remove(open->communicator);
+    cs_registry_sweep();
+    release(open);
 }
 
 typedef struct {

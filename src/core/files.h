@@ -3,12 +3,14 @@
 #ifndef CS_CORE_FILES_H
 #define CS_CORE_FILES_H
 
+#include "base/map.h"
 #include "call/access.h"
 #include "core/registry.h"
 
 enum { CS_POSITION_UNKNOWN = -1 };
 
 typedef struct cs_open_file {
+    cs_map_entry entry;
     cs_file file;
     MPI_File handle;
     cs_communicator *communicator;
@@ -20,7 +22,6 @@ typedef struct cs_open_file {
         int error;
     } split;
     atomic_int references; /* the handle, and each open request */
-    struct cs_open_file *next;
 } cs_open_file;
 
 static inline cs_open_file *cs_files_holding(cs_file *file)
@@ -29,10 +30,8 @@ static inline cs_open_file *cs_files_holding(cs_file *file)
 }
 
 /* Local. Every member of `parent` calls it after the library's MPI_File_open. NULL without memory, and for a
- * `handle` of MPI_FILE_NULL. The result is then either added or discarded, on all members alike. */
-cs_open_file *cs_files_new(cs_communicator *parent, const char *path, MPI_File handle, int mode);
-void cs_files_add(cs_open_file *open);
-void cs_files_discard(cs_open_file *open);
+ * `handle` of MPI_FILE_NULL. Where one member gets NULL, all others must remove the file. */
+cs_open_file *cs_files_add(cs_communicator *parent, const char *path, MPI_File handle, int mode);
 
 /* NULL where it is not registered. */
 cs_open_file *cs_files_find(MPI_File handle);
