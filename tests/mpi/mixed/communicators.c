@@ -316,6 +316,7 @@ void step_intercomm_create(void)
     leaders[1] = roll_member(parent->members & ~only(leaders[0]));
     const rank_set first = (roll_subset(parent->members) | only(leaders[0])) & ~only(leaders[1]);
     split(parent, (rank_set[]){first, parent->members & ~first}, halves);
+    EXPECT(halves[0] && halves[1]);
     communicator *inter = add_communicator(halves[0]->groups, halves[1]->groups);
     if (!includes_me(inter))
         return;

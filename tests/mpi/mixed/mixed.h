@@ -245,10 +245,10 @@ void free_keyval(void);
 
 /* These two stand round a call that may run the copy callback of a communicator's attribute. */
 void begin_copy(copy_kind kind);
-void end_copy(attribute_kind attribute);
+void end_copy(attribute_kind kind);
 
 /* A call has deleted the attribute. Its callback must have run, unless requests keep the communicator. */
-void count_deletion(attribute_kind attribute, bool may_be_deferred);
+void count_deletion(attribute_kind kind, bool may_be_deferred);
 void delete_attribute(communicator *comm);
 void step_attribute(void);
 
