@@ -271,6 +271,8 @@ static bool can_call(collective kind, const communicator *comm, bool is_persiste
 {
     if ((kind == GATHER || kind == SCATTER) && is_persistent && PERSISTENT_GATHER_AND_SCATTER_FAIL)
         return false;
+    if (kind == REDUCE_SCATTER_BLOCK && is_persistent && is_inter(comm))
+        return !PERSISTENT_GATHER_AND_SCATTER_FAIL;
     if (kind == ALLGATHER && is_persistent && PERSISTENT_ALLGATHER_FAILS)
         return false;
     if ((kind == ALLTOALLW && LONE_ALLTOALLW_IS_WRONG) || (kind == ALLGATHERV && LONE_ALLGATHERV_IS_WRONG))

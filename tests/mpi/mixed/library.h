@@ -55,7 +55,8 @@ enum {
     OVERLAPPING_READS_ARE_WRONG = OPEN_MPI_RELEASE > 0,
 
     /* MPICH's persistent Gather copies a rank's own block when the request is made, and its persistent
-     * Scatter fails at the second start. */
+     * Scatter may fail or give no result. Reduce_scatter_block on an intercommunicator ends in that Scatter.
+     */
     PERSISTENT_GATHER_AND_SCATTER_FAIL = MPICH_RELEASE > 0,
 
     /* When it is polled, ROMIO's nonblocking collective access sets the file pointer back. */
