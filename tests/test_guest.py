@@ -1,5 +1,6 @@
 """collshim is a guest in the program's process: its symbols, descriptors, libraries and address space."""
 
+import ctypes
 import re
 import shlex
 
@@ -127,6 +128,12 @@ def test_no_descriptor_of_ours_is_a_standard_one(launch):
     run.assert_ran(ON_ONE_NODE)
 
 
+def has_close_range():
+    close_range, past_all = 436, 2**31 - 1
+    return ctypes.CDLL(None).syscall(close_range, past_all, past_all, 0) == 0
+
+
+@pytest.mark.skipif(not has_close_range(), reason="needs Linux 5.9, for a thread's own descriptors")
 def test_the_trace_never_borrows_a_number_that_the_program_is_reopening(launch):
     run = launch(*steps("init calls reopen_until_traced finalize write_lines"), ranks=1)
     run.assert_clean()
