@@ -54,6 +54,13 @@ def test_under_collshim(run_programs, ranks, transport, env):
     assert set(served(run)) & {"two_phase", "direct"}
 
 
+def test_a_request_that_outlives_its_communicator_does_not_delay_the_delete_callback(launch):
+    """On MPICH, this program frees a communicator of nine ranks, then a persistent request never started."""
+    run = launch("tests/mpi/mixed/mixed_programs", 4243763953, 1, ranks=9)
+    assert run.status == 0, str(run)
+    run.assert_clean()
+
+
 @pytest.mark.parametrize("component", COMPONENTS)
 def test_the_model_agrees_with_the_bare_library(run_programs, component):
     run_programs(3, preload=False, env=COMPONENTS[component])

@@ -218,9 +218,16 @@ static bool settle(cs_watcher *watcher, MPI_Request *request, cs_attempt attempt
     return true;
 }
 
+/* A request may be the last to hold a communicator, whose delete callbacks are then due. */
 static void forget(cs_watcher *watcher)
 {
-    cs_pending_free((cs_pending *)watcher);
+    cs_pending *pending = (cs_pending *)watcher;
+    cs_communicator *communicator = pending->communicator;
+    cs_registry_retain(communicator);
+    cs_pending_free(pending);
+    if (communicator->is_freed)
+        cs_pending_await_abandoned(communicator, false);
+    cs_registry_release(communicator);
 }
 
 void cs_pending_watch(cs_pending *pending, MPI_Request *request)

@@ -235,6 +235,7 @@ int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(
 {
     __attribute__((cleanup(end_freeing))) freeing_call call = {freeing, *comm, communicator, false};
     freeing = &call;
+    communicator->is_freed = true;
     return real(comm);
 }
 

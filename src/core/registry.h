@@ -23,7 +23,8 @@ typedef struct cs_communicator {
     cs_kind last_kind; /* the call with which the rank lets go of it */
     cs_place last_place;
     atomic_int references;
-    atomic_bool is_gone; /* the handle is; what is left serves nonblocking calls that are still under way */
+    atomic_bool is_freed; /* by the program; MPICH keeps it while requests refer to it */
+    atomic_bool is_gone;  /* the handle is; what is left serves nonblocking calls that are still under way */
     struct cs_communicator *next, **link;
     cs_leniency leniency;
     cs_belated_leniency belated;
