@@ -42,7 +42,9 @@ def test_pseudo_files_are_the_librarys(run_cases, component):
     assert_library_moved(run, 3, "size")
 
 
-def test_a_file_that_the_library_has_not_opened_on_every_rank(run_cases):
+def test_a_file_that_the_library_has_not_opened_on_every_rank(launch, run_cases):
+    if "not opened" not in launch(PROGRAM, "deferred_open", ranks=3, preload=False, env=ROMIO).stdout:
+        pytest.skip("this ROMIO opens the file on every rank, whatever the hints")
     assert_library_moved(run_cases("deferred_open", env=ROMIO), 2, "descriptor")
 
 

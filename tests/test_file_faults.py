@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import SOURCE
-from harness.build import IS_OPEN_MPI
+from harness.build import IS_OPEN_MPI, MPI_RELEASE
 from harness.files import OMPIO, ROMIO, accesses, cases_in, passed, reasons, served, using
 from harness.transports import NO_SHARED_MEMORY, ONE_NODE, TWO_NODES, over
 
@@ -66,7 +66,7 @@ def test_hints_turn_aggregation_off(run_cases, case, write, read):
 
 
 def test_a_sites_hints_file_turns_aggregation_off(run_cases, tmp_path):
-    if IS_OPEN_MPI:
+    if IS_OPEN_MPI and MPI_RELEASE < 5:
         pytest.skip("Open MPI 4 does not report ROMIO's hints")
     (tmp_path / "hints").write_text("romio_cb_write disable\n")
     run = run_cases("in_memory", env={**ROMIO, "ROMIO_HINTS": tmp_path / "hints"})

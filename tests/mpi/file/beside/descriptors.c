@@ -73,6 +73,26 @@ void duplicate_taken_over(void)
     EXPECT(close(own) == 0 && close(bystander) == 0 && (RANK != 1 || close(number) == 0));
 }
 
+/* ROMIO may open the file on its aggregator alone. Elsewhere the only descriptor is the program's. */
+void deferred_open(void)
+{
+    MPI_Info info;
+    MPI_File file;
+    put_numbers(__func__, 0);
+    const int own = open(__func__, O_RDWR);
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "romio_no_indep_rw", "true");
+    MPI_Info_set(info, "cb_nodes", "1");
+    SUCCEEDS(MPI_File_open(MPI_COMM_WORLD, __func__, MPI_MODE_RDWR, info, &file));
+    EXPECT(close(own) == 0);
+    if (descriptors_on(__func__) == 0)
+        puts("not opened");
+    write_and_read_in_turn(file, 10);
+    close_file(&file);
+    expect_numbers(__func__, 10 * RANKS);
+    MPI_Info_free(&info);
+}
+
 static int lowest_free_number(void)
 {
     const int number = open("/", O_RDONLY);

@@ -72,21 +72,3 @@ void pseudo_files(void)
         close_file(&file);
     }
 }
-
-/* ROMIO opens the file on its aggregator alone. Elsewhere the only descriptor is the program's. */
-void deferred_open(void)
-{
-    MPI_Info info;
-    MPI_File file;
-    put_numbers(__func__, 0);
-    const int own = open(__func__, O_RDWR);
-    MPI_Info_create(&info);
-    MPI_Info_set(info, "romio_no_indep_rw", "true");
-    MPI_Info_set(info, "cb_nodes", "1");
-    SUCCEEDS(MPI_File_open(MPI_COMM_WORLD, __func__, MPI_MODE_RDWR, info, &file));
-    EXPECT(close(own) == 0);
-    write_and_read_in_turn(file, 10);
-    close_file(&file);
-    expect_numbers(__func__, 10 * RANKS);
-    MPI_Info_free(&info);
-}
