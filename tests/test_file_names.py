@@ -28,7 +28,8 @@ def assert_found(run, severity, lines):
     finding = only(run.findings)
     assert (finding["code"], finding["severity"], finding["call"]) == \
         ("file-mismatch", severity, "MPI_File_open")
-    assert [each["text"] for each in finding["ranks"]] == [f"rank {rank} {text}" for rank, text in lines.items()]
+    assert [each["text"] for each in finding["ranks"]] == \
+        [f"rank {rank} {text}" for rank, text in lines.items()]
     assert_printed(run, finding)
     return finding
 
