@@ -18,9 +18,9 @@ typedef struct {
     int64_t bytes, pieces;
     int32_t is_irregular; /* its pieces travel one by one */
     int32_t is_locked_out;
-    int64_t ring; /* a cs_spot */
+    int64_t fifo; /* a cs_shm_offset */
     cs_hints hints;
-} cs_reach;
+} cs_access_range;
 
 typedef struct {
     int mode;
@@ -37,7 +37,7 @@ typedef struct {
         bool buffering, buffered_reads, buffered_writes, sieving;
     } disabled; /* by hints */
     cs_view view;
-    cs_reach *reaches;        /* by member, for the running call */
+    cs_access_range *ranges;  /* by member, for the running call */
     cs_kind open_split;       /* the call that began it, or CS_KIND_COUNT */
     atomic_int open_requests; /* nonblocking accesses that the program has not completed */
 } cs_file;
@@ -52,7 +52,7 @@ typedef struct cs_access {
     int64_t position; /* in etypes */
     int64_t start,
         bytes; /* in the view's stream; a read is cut to the end of the file once the ranks have met */
-    cs_reach reach;
+    cs_access_range range;
     bool interleaves; /* some members' bounds overlap */
     bool holds_lock;
 
@@ -66,8 +66,8 @@ typedef struct cs_access {
 /* How many of the access's bytes lie before `offset` in the file. */
 static inline int64_t cs_access_bytes_before(const cs_access *access, int64_t offset)
 {
-    if (offset <= access->reach.low || offset >= access->reach.high)
-        return offset <= access->reach.low ? 0 : access->bytes;
+    if (offset <= access->range.low || offset >= access->range.high)
+        return offset <= access->range.low ? 0 : access->bytes;
     return cs_view_bytes_before(&access->file->view, access->start, access->start + access->bytes, offset);
 }
 

@@ -55,17 +55,17 @@ typedef struct {
      * and receives one, at its own index. */
     bool described; /* otherwise both flows are empty */
     bool in_place;
-    bool rides; /* its payload goes with its envelope */
-    int root;   /* a member, or -1 where this rank does not know one */
-    int op;     /* cs_op_number */
+    bool is_eager; /* its payload goes with its envelope */
+    int root;      /* a member, or -1 where this rank does not know one */
+    int op;        /* cs_op_number */
     cs_flow send, receive;
     cs_kernel *kernel;     /* for a reduction, or NULL where the library has to combine */
     cs_block vector;       /* a reduction's whole input */
     const char *unchecked; /* static: a check that was given up, or NULL */
 
     uint32_t call_sum; /* its share of own.call, but for the sequence number */
-    cs_envelope own, agreed;
-    cs_tray_line line; /* what shares the envelope's cache line */
+    cs_header own, agreed;
+    cs_slot_line line; /* what shares the envelope's cache line */
     cs_fault fault;
     cs_block resting; /* on a root in place: its own block, which is blank in its flow */
 } cs_call;

@@ -3,7 +3,7 @@
 #include "call/moves.h"
 #include "call/reductions.h"
 #include "call/sides.h"
-#include "transport/service.h"
+#include "transport/p2p/service.h"
 
 static bool read_root(cs_call *call)
 {
@@ -28,7 +28,7 @@ static bool read_root(cs_call *call)
 static bool describe_data(cs_call *call)
 {
     if (!call->room ||
-        !cs_buffer_reserve(call->room, call->channel->team->size * (int64_t)CS_ROOM_PER_MEMBER)) {
+        !cs_buffer_reserve(call->room, call->channel->team->size * (int64_t)CS_SCRATCH_PER_MEMBER)) {
         call->own.flags |= CS_NO_MEMORY;
         return false;
     }
@@ -72,11 +72,11 @@ static void empty_flows(cs_call *call)
 
 void cs_describe(cs_call *call)
 {
-    call->in_place = call->rides = false;
+    call->in_place = call->is_eager = false;
     call->root = -1;
     call->op = 0;
     call->unchecked = NULL;
-    call->own = (cs_envelope){0};
+    call->own = (cs_header){0};
     call->fault.severity = CS_SEVERITY_OFF;
     empty_flows(call);
     call->described = !call->shape->send || describe_data(call);
@@ -89,7 +89,7 @@ void cs_describe(cs_call *call)
 void cs_describe_remote_parts(cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    int64_t *parts = cs_describe_spare_room(call);
+    int64_t *parts = cs_describe_spare_scratch(call);
     cs_service_allgather(cs_service_of(call->channel), &call->receive.bytes, sizeof *parts, parts);
     parts += team->remote.first;
     call->send.peers = team->remote;

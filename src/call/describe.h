@@ -6,9 +6,9 @@
 
 /* A call's room holds two blocks for each member, and has to spare at least a third's worth, or enough for a
  * copy of all the call's arrays. */
-enum { CS_ROOM_PER_MEMBER = 3 * sizeof(cs_block) CS_IF_LARGE_COUNTS(+2 * sizeof(MPI_Count)) };
+enum { CS_SCRATCH_PER_MEMBER = 3 * sizeof(cs_block) CS_IF_LARGE_COUNTS(+2 * sizeof(MPI_Count)) };
 
-static inline void *cs_describe_spare_room(const cs_call *call)
+static inline void *cs_describe_spare_scratch(const cs_call *call)
 {
     return (cs_block *)call->room->start + 2 * (ptrdiff_t)call->channel->team->size;
 }

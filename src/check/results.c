@@ -74,16 +74,16 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
     const int members = call->channel->team->size;
     *shadow = (cs_shadow){0};
     MPI_Datatype *types = malloc(2 * (size_t)members * sizeof(MPI_Datatype));
-    const bool opened = cs_inquiry_open(&shadow->inquiry, call);
-    if (cs_service_all(shadow->inquiry.service, opened && types && map_copy(shadow, flow)) && types) {
+    const bool opened = cs_diagnosis_open(&shadow->diagnosis, call);
+    if (cs_service_all(shadow->diagnosis.service, opened && types && map_copy(shadow, flow)) && types) {
         for (int member = 0; call->in_place && member < members; member++) {
             const cs_block *block = cs_flow_block(flow, member), copy = copy_of(shadow, block);
             if (block->bytes)
                 cs_block_copy(&copy, block, 0, block->bytes);
         }
         shadow->magnitude = cs_largest_operand(call);
-        cs_service_allreduce(shadow->inquiry.service, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX);
-        shadow->taken = cs_service_all(shadow->inquiry.service, run_library(shadow, call, types));
+        cs_service_allreduce(shadow->diagnosis.service, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX);
+        shadow->taken = cs_service_all(shadow->diagnosis.service, run_library(shadow, call, types));
     }
     free(types);
 }
@@ -116,7 +116,7 @@ static bool compare_block(const cs_shadow *shadow, cs_call *call, int member)
 
 cs_outcome cs_shadow_compare(cs_shadow *shadow)
 {
-    cs_call *call = shadow->inquiry.call;
+    cs_call *call = shadow->diagnosis.call;
     call->fault.severity = CS_SEVERITY_OFF;
     if (!shadow->taken || !cs_results_comparable(call))
         call->unchecked = "results";
@@ -126,8 +126,8 @@ cs_outcome cs_shadow_compare(cs_shadow *shadow)
     if (shadow->mapping)
         munmap(shadow->mapping, shadow->bytes);
     if (shadow->taken) {
-        cs_inquiry_hear_statements(&shadow->inquiry);
-        cs_inquiry_report_faults(&shadow->inquiry);
+        cs_diagnosis_gather_calls(&shadow->diagnosis);
+        cs_diagnosis_report_faults(&shadow->diagnosis);
     }
-    return cs_inquiry_close(&shadow->inquiry);
+    return cs_diagnosis_close(&shadow->diagnosis);
 }

@@ -2,10 +2,10 @@
 #ifndef CS_CHECK_RESULTS_H
 #define CS_CHECK_RESULTS_H
 
-#include "check/inquiry.h"
+#include "check/diagnose/diagnosis.h"
 
 typedef struct {
-    cs_inquiry inquiry;
+    cs_diagnosis diagnosis;
     bool taken;
     char *mapping; /* sparse: it spans the receive blocks, wherever they lie */
     size_t bytes;

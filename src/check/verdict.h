@@ -2,28 +2,28 @@
 #ifndef CS_CHECK_VERDICT_H
 #define CS_CHECK_VERDICT_H
 
-#include "check/inquiry.h"
+#include "check/diagnose/diagnosis.h"
 
-enum { CS_PRECEDENTS = 16 };
+enum { CS_CACHED_RESULTS = 16 };
 
 /* How a call with that agreed envelope fared. */
 typedef struct {
     uint64_t key;
     cs_outcome outcome;
-} cs_precedent;
+} cs_cached_result;
 
-uint64_t cs_precedent_key(const cs_envelope *agreed);
+uint64_t cs_cached_result_key(const cs_header *agreed);
 
 /* The outcome under `key`, whose findings it counts once more; or NULL. */
-const cs_outcome *cs_follow_precedent(const cs_precedent *precedents, int count, uint64_t key);
+const cs_outcome *cs_cached_result_find(const cs_cached_result *results, int count, uint64_t key);
 
 /* What a communicator remembers of its inquiries, so that a tolerated mismatch does not slow every call. It
  * changes alike on all members. */
 typedef struct {
-    cs_precedent precedents[CS_PRECEDENTS];
-    unsigned inquiries;
+    cs_cached_result results[CS_CACHED_RESULTS];
+    unsigned diagnoses;
     uint32_t tolerated; /* bit n: code n was found, and the call went on */
-} cs_leniency;
+} cs_result_cache;
 
 static inline bool cs_is_mixed_in_place(const cs_call *call)
 {
@@ -33,12 +33,12 @@ static inline bool cs_is_mixed_in_place(const cs_call *call)
 
 static inline bool cs_is_suspicious(const cs_call *call)
 {
-    const cs_envelope *agreed = &call->agreed;
+    const cs_header *agreed = &call->agreed;
     return agreed->call || agreed->bytes || agreed->representation || agreed->exact ||
            (agreed->flags & (CS_FAULT | CS_DOUBT)) || cs_is_mixed_in_place(call);
 }
 
 /* Collective, for a suspicious call. */
-cs_outcome cs_judge(cs_call *call, cs_leniency *leniency);
+cs_outcome cs_judge(cs_call *call, cs_result_cache *result_cache);
 
 #endif

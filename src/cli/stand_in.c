@@ -37,27 +37,27 @@ static void describe(cs_call *call, const cs_stand_in *given, cs_block *blocks)
     }
     call->described = true;
     call->in_place = given->flags & CS_IN_PLACE;
-    call->own = (cs_envelope){.flags = given->flags, .largest = bytes};
+    call->own = (cs_header){.flags = given->flags, .largest = bytes};
 }
 
 /* As attaching would, with the members dealt to the nodes in blocks. */
 static void attach(cs_channel *channel, bool shares_memory, int *room)
 {
-    static cs_contact contact;
+    static cs_endpoint contact;
     const cs_team *team = channel->team;
     for (int member = 0; member < team->size; member++)
         room[member] = shares_memory ? (int)((int64_t)member * team->nodes / team->size) : -1;
-    channel->contacts = &contact;
-    channel->roster = cs_roster_make(room, team->size, team->nodes);
-    channel->cell = cs_roster_cell(&channel->roster, 0);
-    channel->has_desks = channel->roster.cells == 1;
+    channel->endpoints = &contact;
+    channel->node_map = cs_node_map_make(room, team->size, team->nodes);
+    channel->node_group = cs_node_map_group(&channel->node_map, 0);
+    channel->is_intranode = channel->node_map.node_groups == 1;
 }
 
-static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs_selection_memo *selection)
+static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs_cached_selection *selection)
 {
     static cs_workspace workspace;
     const int64_t shared_bytes = cs_settings->transport.shared_memory_bytes;
-    workspace.ring = shared_bytes > (int64_t)sizeof(cs_ring);
+    workspace.fifo = shared_bytes > (int64_t)sizeof(cs_fifo);
     cs_team team = {
         .size = given->ranks, .local = {0, given->ranks}, .remote = {0, given->ranks}, .nodes = given->nodes};
     cs_channel channel = {.team = &team};
@@ -69,15 +69,15 @@ static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs
     if (!cs_accesses_file(call.shape))
         cs_select_prepare(&call);
     call.agreed = call.own;
-    *selection = (cs_selection_memo){0};
+    *selection = (cs_cached_selection){0};
     cs_select_afresh(&call, selection);
 }
 
-bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_selection_memo *selection)
+bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_cached_selection *selection)
 {
     cs_settings = config;
     cs_select_start();
-    int *room = calloc((size_t)cs_roster_room(given->ranks, given->nodes), sizeof *room);
+    int *room = calloc((size_t)cs_node_map_ints(given->ranks, given->nodes), sizeof *room);
     cs_block *blocks = calloc((size_t)given->ranks, sizeof *blocks);
     const bool has_memory = room && blocks;
     if (has_memory)

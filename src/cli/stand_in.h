@@ -2,7 +2,7 @@
 #ifndef CS_CLI_STAND_IN_H
 #define CS_CLI_STAND_IN_H
 
-#include "core/select.h"
+#include "core/select/select.h"
 
 /* Full blocks of doubles, summed where they are reduced, between ranks that are spread evenly over the nodes.
  */
@@ -14,6 +14,6 @@ typedef struct {
 } cs_stand_in;
 
 /* Puts `config` in force, and selects for rank 0, which is also the root. False without memory. */
-bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_selection_memo *selection);
+bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_cached_selection *selection);
 
 #endif

@@ -7,8 +7,8 @@
 #include "cli/tune/files.h"
 #include "cli/tune/output.h"
 #include "cli/tune/settings.h"
+#include "cli/tune/sweep.h"
 #include "cli/tune/table.h"
-#include "cli/tune/tour.h"
 #include "cli/tune/traced.h"
 #include "coll/table.h"
 
@@ -106,7 +106,7 @@ static int report_failure(const cs_point *point)
         return cs_command_fail(
             "%s, %s: the result under %s differs from the MPI library's. Nothing was written",
             cs_point_series(point).text, cs_point_size(point).text,
-            cs_name_entrant(&point->result.chosen).text);
+            cs_name_candidate(&point->result.chosen).text);
     return cs_command_fail(
         "%s, %s: the calls did not follow the rules under test. Does another preloaded tool take "
         "them? Nothing was written",
@@ -152,7 +152,7 @@ static int tune(cs_tuner *tuner, const cs_tune_settings *settings, json_t *confi
     if (settings->io_directory && !cs_tune_directory_make(&tuner->sides, settings->io_directory, scratch))
         return rank == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
     tuner->directory = settings->io_directory ? scratch : NULL;
-    const cs_point *failed = cs_tour(tuner, &shared.course);
+    const cs_point *failed = cs_sweep(tuner, &shared.course);
     if (rank != 0)
         return EXIT_SUCCESS;
     if (tuner->directory)

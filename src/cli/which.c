@@ -90,7 +90,7 @@ static void print_rule(const cs_rule *rule, const cs_config *config)
     putchar('\n');
 }
 
-static void print_selection(const cs_selection_memo *made, const cs_config *config)
+static void print_selection(const cs_cached_selection *made, const cs_config *config)
 {
     const cs_algorithm *algorithm = made->selection.algorithm;
     print_rule(made->selection.rule, config);
@@ -102,7 +102,7 @@ static void print_selection(const cs_selection_memo *made, const cs_config *conf
 
 static bool answer(cs_stand_in call, const cs_config *config)
 {
-    cs_selection_memo plain, interleaved;
+    cs_cached_selection plain, interleaved;
     if (!cs_stand_in_select(&call, config, &plain))
         return false;
     print_selection(&plain, config);

@@ -27,17 +27,17 @@ typedef struct {
 } cs_algorithm;
 
 /* The call as the agreed envelope shows it, or as this rank's own does. */
-static inline cs_case cs_case_of(const cs_call *call, const cs_envelope *envelope)
+static inline cs_case cs_case_of(const cs_call *call, const cs_header *header)
 {
     const cs_channel *channel = call->channel;
     return (cs_case){.tunable = call->shape->tunable,
                      .ranks = channel->team->size,
-                     .cells = channel->contacts ? channel->roster.cells : channel->team->size,
-                     .widest = channel->contacts ? channel->roster.widest : 1,
+                     .node_groups = channel->endpoints ? channel->node_map.node_groups : channel->team->size,
+                     .max_ppn = channel->endpoints ? channel->node_map.max_ppn : 1,
                      .two_groups = cs_team_is_inter(channel->team),
-                     .largest = envelope->largest,
+                     .largest = header->largest,
                      .element = call->vector.bytes ? call->vector.type->size : 0,
-                     .flags = envelope->flags};
+                     .flags = header->flags};
 }
 
 static inline bool cs_algorithm_can_serve(const cs_algorithm *algorithm, const cs_case *given)

@@ -5,7 +5,7 @@
 /* What was fastest over TCP between hosts with 1 and with 4 ranks each. The first row that fits wins. */
 static const struct {
     unsigned calls;
-    int least_widest;
+    int least_ppn;
     int64_t most_bytes;
     const char *name;
 } measured[] = {
@@ -26,7 +26,7 @@ static const cs_algorithm *as_measured(const cs_case *given)
 {
     const cs_algorithm *algorithm;
     for (size_t index = 0; index < CS_LENGTH(measured); index++) {
-        if (!(measured[index].calls >> given->tunable & 1) || given->widest < measured[index].least_widest ||
+        if (!(measured[index].calls >> given->tunable & 1) || given->max_ppn < measured[index].least_ppn ||
             given->largest > measured[index].most_bytes)
             continue;
         for (int row = 0; (algorithm = cs_algorithm_at(row)); row++)

@@ -7,7 +7,7 @@
 /* Up to so many ranks the choice follows measurements, and above them the cost model. */
 enum { CS_MEASURED_RANKS = 8 };
 
-/* An algorithm that can serve the call, or NULL for the library. Without CS_NOT_RIDING the payloads count as
+/* An algorithm that can serve the call, or NULL for the library. Without CS_NOT_EAGER the payloads count as
  * able to ride, and the answer says whether they should. */
 const cs_algorithm *cs_auto_choose(const cs_case *given);
 

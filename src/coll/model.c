@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "coll/routes.h"
-#include "transport/envelope.h"
-#include "transport/schedule.h"
+#include "coll/common/routes.h"
+#include "transport/header.h"
+#include "transport/topo/schedule.h"
 
 enum { LIBRARY_WINDOW = 32 };
 
@@ -22,8 +22,8 @@ double cs_model_peers(const cs_case *given)
 double cs_model_direct(const cs_case *given, int window)
 {
     const double peers = cs_model_peers(given), bytes = peers * (double)given->largest;
-    const double senders = is_one_of(given, CS_SERVES_SCATTERS) ? 1 : given->widest;
-    const double abroad = 1 - (double)given->widest / given->ranks;
+    const double senders = is_one_of(given, CS_SERVES_SCATTERS) ? 1 : given->max_ppn;
+    const double abroad = 1 - (double)given->max_ppn / given->ranks;
     const double combined = is_one_of(given, CS_SERVES_REDUCTIONS) ? bytes : 0;
     return ceil(peers / window) * cs_machine.latency + peers * cs_machine.message +
            bytes * abroad * senders * cs_machine.link + (bytes * (1 - abroad) + combined) * cs_machine.copy +
@@ -37,7 +37,7 @@ double cs_model_bruck(const cs_case *given, int radix, double bytes)
     for (int64_t weight = 1; weight < given->ranks; weight *= radix) {
         cost += cs_machine.latency;
         for (int digit = 1; digit <= cs_bruck_hops(given->ranks, radix, weight); digit++) {
-            const double leaving = (double)cs_min(digit * weight, given->widest);
+            const double leaving = (double)cs_min(digit * weight, given->max_ppn);
             cost += cs_machine.message + (double)cs_bruck_load(given->ranks, radix, weight, digit) *
                                              (bytes * leaving * cs_machine.link + 2 * handled);
         }
@@ -57,7 +57,8 @@ double cs_model_halving(const cs_case *given)
 {
     const double vector = (double)given->ranks * (double)given->largest;
     return cs_levels(given->ranks, 2) * (cs_machine.latency + cs_machine.message) +
-           vector * (given->widest * cs_machine.link + 2 * cs_machine.copy) + given->ranks * cs_machine.block;
+           vector * (given->max_ppn * cs_machine.link + 2 * cs_machine.copy) +
+           given->ranks * cs_machine.block;
 }
 
 /* With neighbours on one node, each link carries one rank's messages. */
@@ -80,9 +81,9 @@ double cs_model_library(const cs_case *given)
     return direct;
 }
 
-double cs_model_opening(const cs_case *given)
+double cs_model_agreement(const cs_case *given)
 {
-    const int levels = cs_doubling_levels(given->cells), guests = given->cells > 1 << levels;
-    return given->widest * cs_machine.handshake +
+    const int levels = cs_doubling_levels(given->node_groups), guests = given->node_groups > 1 << levels;
+    return given->max_ppn * cs_machine.handshake +
            (levels + 2 * guests) * (cs_machine.latency + cs_machine.message);
 }

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 #include "base/kind.h"
-#include "transport/envelope.h"
+#include "transport/header.h"
 
 /* A call is sparse where no rank sends to more peers than this. */
 enum { CS_FEW_PEERS = 32 };
@@ -16,7 +16,7 @@ enum { CS_FEW_PEERS = 32 };
 /* All that a choice may depend on: values that every member holds alike. */
 typedef struct {
     cs_tunable tunable;
-    int ranks, cells, widest;
+    int ranks, node_groups, max_ppn;
     bool two_groups;
     int64_t largest; /* the model takes every block to be this large */
     int64_t element; /* bytes of one in a reduction */
@@ -51,6 +51,6 @@ double cs_model_ring(const cs_case *given);
 /* The best of the textbook algorithms that MPI libraries have for the call. */
 double cs_model_library(const cs_case *given);
 
-double cs_model_opening(const cs_case *given);
+double cs_model_agreement(const cs_case *given);
 
 #endif

@@ -8,13 +8,13 @@
     X(pairwise) \
     X(matching) \
     X(bruck) \
-    X(node_exchange) \
+    X(alltoall_node_aware) \
     X(linear) \
     X(knomial) \
-    X(node_scatter) \
+    X(scatter_node_aware) \
     X(ring) \
     X(circulant) \
-    X(node_reduction) \
+    X(reduce_scatter_node_aware) \
     X(ordered) \
     X(direct) \
     X(two_phase)

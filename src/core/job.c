@@ -11,15 +11,15 @@
 #include "base/stderr.h"
 #include "call/asan.h"
 #include "call/device.h"
-#include "check/ending.h"
-#include "check/stall.h"
+#include "check/report/ending.h"
+#include "check/watchdog/stall.h"
 #include "coll/table.h"
 #include "config/variables.h"
-#include "core/controls.h"
-#include "core/placeholder.h"
-#include "core/registry.h"
-#include "core/requests.h"
-#include "core/select.h"
+#include "core/handles/placeholder.h"
+#include "core/handles/registry.h"
+#include "core/handles/requests.h"
+#include "core/select/controls.h"
+#include "core/select/select.h"
 #include "core/tools.h"
 #include "trace/output.h"
 #include "trace/run.h"
@@ -103,13 +103,13 @@ static void start_shared_memory(void)
 static void wait_for_all(void)
 {
     for (int64_t under_way = 1; under_way;) {
-        int64_t own = cs_mail_balance();
+        int64_t own = cs_control_balance();
         MPI_Request request;
         cs_real.Iallreduce(&own, &under_way, 1, MPI_INT64_T, MPI_SUM, cs_world.comm, &request);
         for (int done = 0, turns = 0; !done; turns += turns < 1000) {
-            cs_mail_poll();
-            cs_notes_read();
-            cs_stall_answer_roll_calls();
+            cs_control_poll();
+            cs_notifications_read();
+            cs_stall_answer_queries();
             cs_real.Test(&request, &done, MPI_STATUS_IGNORE);
             if (turns > 100)
                 usleep((useconds_t)turns);
@@ -120,7 +120,7 @@ static void wait_for_all(void)
 static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm, (void)key, (void)value, (void)extra;
-    static const char world_name[CS_SIGHTING_NAME] = "MPI_COMM_WORLD";
+    static const char world_name[CS_BOARD_NAME] = "MPI_COMM_WORLD";
     const cs_communicator *world = cs_registry_find(MPI_COMM_WORLD);
     cs_board_enter(0, world_name, world->channel.sequence + 1, CS_KIND_Finalize, finalize_place, cs_ticks());
     cs_requests_stop();
@@ -130,8 +130,8 @@ static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
     const int64_t errors = cs_run_finish(cs_world.comm, false);
     if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
         cs_fail_at_exit();
-    cs_mail_stop();
-    cs_notes_stop();
+    cs_control_stop();
+    cs_notifications_stop();
     cs_workspaces_stop();
     cs_segment_stop();
     cs_device_stop();

@@ -1,17 +1,119 @@
-/* The five steps that every call takes: describe, check, select, move, record. */
+/* The steps that calls of every sort share: blocking, nonblocking, and on files. */
 #ifndef CS_CORE_STEPS_H
 #define CS_CORE_STEPS_H
 
-#include "call/arguments.h"
+#include "base/clock.h"
+#include "call/asan.h"
+#include "call/device.h"
+#include "check/report/ending.h"
+#include "core/agree.h"
+#include "core/call_state.h"
+#include "transport/p2p/control.h"
 
-/* A blocking collective that moves data. Returns what the program's call returns. */
-int cs_collective(const cs_arguments *arguments);
+/* What the trace says of calls that no algorithm was selected for. */
+extern const cs_choice cs_choice_stopped, cs_choice_wrong, cs_choice_broken, cs_choice_only_checked;
 
-/* A blocking call whose place in the order of calls on `comm` is checked, and which the caller then makes in
- * the library. Returns MPI_SUCCESS, or the error that the call is to return instead. */
-int cs_join(cs_kind kind, MPI_Comm comm, const void *caller);
+static inline bool cs_touches_device_memory(const cs_call *call)
+{
+    return cs_device_runtime_seen && (cs_device_holds(&call->send) || cs_device_holds(&call->receive));
+}
 
-/* The same for a call that must not wait: it leaves a note, which any member that waits for it will find. */
-void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller);
+static inline bool cs_may_move(const cs_call *call)
+{
+    return (call->shape->traits & CS_TUNED) && cs_select_may_move(call->shape->tunable);
+}
+
+/* For a described call: lets the algorithms prepare, unless it is wrong or on a GPU. */
+void cs_step_prepare(cs_call *call);
+
+/* For an outcome that took longer than the opening exchange. */
+static inline cs_outcome cs_step_settle(cs_call_state *state, cs_outcome outcome)
+{
+    state->agreed = cs_ticks();
+    return outcome;
+}
+
+/* Calls in which nobody waits long never enter the library. A third rank's rendezvous or passive-target
+ * access may need this one to, as the library's own collective would have. */
+static inline void cs_step_progress(const cs_call *call)
+{
+    enum { CALLS_PER_POLL = 128, LARGE_BYTES = 1 << 18 };
+    if (call->sequence % CALLS_PER_POLL == 0 || call->send.bytes + call->receive.bytes >= LARGE_BYTES)
+        cs_control_poll();
+}
+
+/* The opening exchange, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
+static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill)(cs_call_state *state))
+{
+    cs_call *call = state->call;
+    cs_call_watchdog watchdog;
+    cs_watchdog_begin(&watchdog, call);
+    bool attached = true;
+    if (cs_agreement_should_attach(call->channel)) {
+        cs_call_state_publish(state);
+        attached = cs_attach(call, &watchdog);
+    }
+    fill(state);
+    if (attached)
+        cs_agree_begin(call);
+    cs_call_state_publish(state);
+    cs_step_progress(call);
+    if (attached && cs_agree_collect(call->channel, &call->own, &call->line, &call->agreed, &watchdog)) {
+        state->agreed =
+            watchdog.base.waited_until > state->agreed ? watchdog.base.waited_until : state->agreed;
+        return (cs_outcome){.action = CS_PROCEED};
+    }
+    return cs_step_settle(state, cs_watchdog_conclude(&watchdog));
+}
+
+/* The verdict on an agreed call. */
+static inline cs_outcome cs_step_judge(cs_call_state *state)
+{
+    if (!cs_is_suspicious(state->call))
+        return (cs_outcome){.action = CS_PROCEED};
+    return cs_step_settle(state, cs_judge(state->call, &state->communicator->result_cache));
+}
+
+/* For a call that does not proceed. */
+static inline const cs_choice *cs_choice_after(const cs_call *call, cs_action action)
+{
+    return action != CS_TO_LIBRARY ? &cs_choice_stopped
+           : call->channel->broken ? &cs_choice_broken
+                                   : &cs_choice_wrong;
+}
+
+/* What differs between the events of equal calls. This one is finished now. */
+static inline void cs_step_date(cs_event *event, const cs_call_state *state)
+{
+    event->sequence = state->call->sequence;
+    event->entered = state->entered;
+    event->agreed = state->agreed;
+    event->finished = cs_ticks();
+}
+
+cs_event cs_step_event(const cs_call_state *state, const cs_choice *choice);
+
+/* Hands an error class to the handle's error handler, and returns it. Only outside a visit: the handler may
+ * make calls of its own, or never return. */
+int cs_step_raise(const cs_arguments *arguments, int error_class);
+
+/* The steps of one sort of call. They set *result where the library makes the call. */
+typedef cs_outcome cs_steps(cs_call_state *state, void *context, int *result);
+
+/* Takes the steps within a visit, and carries out their ruling. Returns what the program's call returns. */
+static CS_INLINE int cs_step_through(cs_communicator *communicator, const cs_arguments *arguments,
+                                     cs_steps *steps, void *context)
+{
+    int result = MPI_SUCCESS;
+    cs_outcome outcome = {.action = CS_RAISE, .code = CS_CODE_CONCURRENT_CALL};
+    {
+        CS_CALL_STATE(state);
+        if (cs_call_state_begin(&state, communicator, arguments))
+            outcome = steps(&state, context, &result);
+        if (outcome.action == CS_ABORT)
+            cs_end_job_together(state.call);
+    }
+    return outcome.action == CS_RAISE ? cs_step_raise(arguments, cs_outcome_error_class(&outcome)) : result;
+}
 
 #endif

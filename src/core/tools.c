@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "trace/module.h"
 #include "trace/output.h"
-#include "transport/world.h"
+#include "transport/topo/world.h"
 
 #define NAME(name) CS_SYMBOL(PMPI_##name),
 static const char *const profiling_names[] = {CS_ENTRY_POINTS(NAME)};

@@ -1,6 +1,6 @@
 /* The collectives, each in its blocking, nonblocking and persistent form. */
-#include "core/nonblocking.h"
-#include "core/steps.h"
+#include "core/blocking.h"
+#include "core/nonblocking/start.h"
 #include "intercept/form.h"
 
 /* clang-format off */

@@ -1,8 +1,8 @@
 /* The calls that make, name and free communicators, through which the registry learns of them. */
-#include "core/beyond.h"
-#include "core/caller.h"
-#include "core/pending.h"
-#include "core/steps.h"
+#include "core/blocking.h"
+#include "core/handles/caller.h"
+#include "core/handles/foreign.h"
+#include "core/nonblocking/pending.h"
 #include "intercept/export.h"
 
 static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm, const void *caller)
@@ -114,8 +114,8 @@ CS_ENTRY(Intercomm_create)
     if (result == MPI_SUCCESS)
         result = cs_real.Intercomm_create(comm, local_leader, bridge_comm, remote_leader, tag, newcomm);
     if (result == MPI_SUCCESS)
-        cs_beyond_sort_out(*newcomm, CS_KIND_Intercomm_create,
-                           cs_registry_find(comm) || !cs_beyond_has_sessions());
+        cs_foreign_sort_out(*newcomm, CS_KIND_Intercomm_create,
+                            cs_registry_find(comm) || !cs_foreign_has_sessions());
     return result;
 }
 
@@ -123,7 +123,7 @@ CS_ENTRY(Intercomm_create)
 static int made_from_groups(int result, cs_kind kind, const MPI_Comm *newcomm)
 {
     if (result == MPI_SUCCESS)
-        cs_beyond_sort_out(*newcomm, kind, !cs_beyond_has_sessions());
+        cs_foreign_sort_out(*newcomm, kind, !cs_foreign_has_sessions());
     return result;
 }
 

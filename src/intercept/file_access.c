@@ -1,6 +1,6 @@
 /* Collective access to files. */
-#include "core/access_steps.h"
-#include "core/nonblocking.h"
+#include "core/file/access.h"
+#include "core/nonblocking/start.h"
 #include "intercept/form.h"
 
 #define READ .receive = {buf, .count = count, .type = datatype}

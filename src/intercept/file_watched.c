@@ -1,8 +1,8 @@
 /* Accesses that the library makes, and that the rules must know of: independent ones that stay open or move
  * the individual pointer, and those at the shared pointer.
  */
-#include "core/file_pointer.h"
-#include "core/file_steps.h"
+#include "core/file/checked.h"
+#include "core/file/pointer.h"
 #include "intercept/form.h"
 
 enum { READS, WRITES };

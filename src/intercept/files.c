@@ -1,12 +1,12 @@
 /* The calls on files that take no count: those that open and close one, and change its state. */
-#include "core/access_steps.h"
-#include "core/file_open.h"
-#include "core/file_pointer.h"
-#include "core/file_steps.h"
+#include "core/file/access.h"
+#include "core/file/checked.h"
+#include "core/file/open.h"
+#include "core/file/pointer.h"
 #include "intercept/export.h"
-#include "io/descriptor.h"
 #include "io/hints.h"
-#include "transport/service.h"
+#include "io/posix.h"
+#include "transport/p2p/service.h"
 
 CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
@@ -32,7 +32,7 @@ CS_ENTRY(File_sync)(MPI_File fh)
 {
     CS_CHECK_FILE(cs_file_join, File_sync);
     /* An aggregator holds other ranks' bytes, so all wait for its flush, and share its error. */
-    int error = open ? cs_descriptor_sync(&open->file) : 0;
+    int error = open ? cs_posix_sync(&open->file) : 0;
     if (open && !open->communicator->channel.broken)
         cs_service_allreduce(cs_service_of(&open->communicator->channel), &error, 1, MPI_INT, MPI_MAX);
     const int result = cs_real.File_sync(fh);

@@ -1,8 +1,8 @@
 /* MPI_Init, MPI_Session_init, MPI_Finalize and MPI_Pcontrol. Until MPI starts, collshim only looks up the
  * library's entry points. */
 #include "base/descriptor.h"
-#include "core/beyond.h"
-#include "core/fit.h"
+#include "core/abi_check.h"
+#include "core/handles/foreign.h"
 #include "core/job.h"
 #include "core/tools.h"
 #include "intercept/export.h"
@@ -17,7 +17,7 @@ __attribute__((constructor)) static void on_load(void)
 
 static void prepare(const void *caller)
 {
-    cs_fit_require(caller);
+    cs_abi_require(caller);
     /* Another library's constructor may run before ours. */
     if (!cs_real.Init)
         cs_real_resolve();
@@ -26,11 +26,11 @@ static void prepare(const void *caller)
 static int started(int result, const void *caller)
 {
     if (result == MPI_SUCCESS) {
-        cs_fit_require_whole_job(caller);
+        cs_abi_require_whole_job(caller);
         cs_fd_reserve_standard();
         cs_job_start();
         cs_fd_release_standard();
-        cs_beyond_look_for_parent();
+        cs_foreign_look_for_parent();
     }
     return result;
 }
@@ -53,7 +53,7 @@ CS_ENTRY(Session_init)(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *se
     prepare(CS_CALLER);
     const int result = cs_real.Session_init(info, errhandler, session);
     if (result == MPI_SUCCESS)
-        cs_beyond_session_opened(*session);
+        cs_foreign_session_opened(*session);
     return result;
 }
 #endif

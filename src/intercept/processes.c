@@ -1,13 +1,13 @@
 /* The calls that reach other processes. Each has its place in the order of calls on `comm`, but what it makes
  * is never registered. */
-#include "core/beyond.h"
-#include "core/steps.h"
+#include "core/blocking.h"
+#include "core/handles/foreign.h"
 #include "intercept/export.h"
 
 static int connected(int result, cs_kind kind, const MPI_Comm *newcomm)
 {
     if (result == MPI_SUCCESS)
-        cs_beyond_connected(*newcomm, kind);
+        cs_foreign_connected(*newcomm, kind);
     return result;
 }
 

@@ -1,6 +1,6 @@
 /* The calls that start and complete requests. While collshim watches none, they cost a load and a jump. */
-#include "core/requests.h"
-#include "core/completion.h"
+#include "core/handles/requests.h"
+#include "core/nonblocking/completion.h"
 #include "intercept/export.h"
 
 #define PASS_UNWATCHED(call)                                               \

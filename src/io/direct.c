@@ -6,9 +6,9 @@
  * Best at: accesses that do not interleave, and long pieces.
  */
 #include "coll/algorithm.h"
-#include "coll/deliver.h"
+#include "coll/common/copy_out.h"
 
-#include "io/descriptor.h"
+#include "io/posix.h"
 
 /* Reading through a hole of this size costs about as much as a system call. */
 enum { BATCH_BYTES = CS_MIB, SHORT_HOLE = 4 * CS_KIB };
@@ -24,8 +24,8 @@ typedef struct {
 static bool flush(batch *work)
 {
     const int64_t moved =
-        cs_descriptor_transfer(work->access, work->data + work->moved, work->bytes,
-                               work->access->file->view.displacement + work->offset, &work->access->error);
+        cs_posix_transfer(work->access, work->data + work->moved, work->bytes,
+                          work->access->file->view.displacement + work->offset, &work->access->error);
     work->moved += moved;
     return moved == work->bytes;
 }
@@ -60,8 +60,8 @@ static bool read_through_holes(batch *work, char *sieve)
     cs_access *access = work->access;
     const cs_view *view = &access->file->view;
     const int64_t low = cs_view_locate(view, access->start + access->moved);
-    const int64_t wanted = cs_min(BATCH_BYTES, access->reach.high - low);
-    const int64_t got = cs_descriptor_transfer(access, sieve, wanted, low, &access->error);
+    const int64_t wanted = cs_min(BATCH_BYTES, access->range.high - low);
+    const int64_t got = cs_posix_transfer(access, sieve, wanted, low, &access->error);
     /* What was read stands in for the file, and the filetype packs the stream out of it. */
     const int64_t tiles = cs_divide_up(access->start + access->bytes, view->filetype->size);
     const cs_block file = {cs_address(sieve, view->displacement - low), view->filetype, tiles,
@@ -76,7 +76,7 @@ static bool read_through_holes(batch *work, char *sieve)
 static bool is_better_bounced(const cs_access *access)
 {
     return access->bytes >= BATCH_BYTES / 16 &&
-           cs_kernel_copy_is_slow(cs_block_at(access->memory, 0), access->reach.low);
+           cs_kernel_copy_is_slow(cs_block_at(access->memory, 0), access->range.low);
 }
 
 static void prepare(cs_call *call)
@@ -89,11 +89,11 @@ static void run(const cs_call *call, const int64_t *parameters)
 {
     (void)parameters;
     cs_access *access = call->access;
-    const cs_reach *reach = &access->reach;
+    const cs_access_range *range = &access->range;
     char *bounce = call->workspace->staging.start;
-    const bool sifts = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && reach->pieces > 1 &&
-                       (reach->high - reach->low - reach->bytes) / reach->pieces < SHORT_HOLE &&
-                       reach->bytes / reach->pieces < SHORT_HOLE;
+    const bool sifts = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && range->pieces > 1 &&
+                       (range->high - range->low - range->bytes) / range->pieces < SHORT_HOLE &&
+                       range->bytes / range->pieces < SHORT_HOLE;
     for (bool whole = true; whole && access->moved < access->bytes;) {
         const bool dense =
             cs_block_is_dense(access->memory) && (access->writes || sifts || !is_better_bounced(access));
@@ -103,7 +103,7 @@ static void run(const cs_call *call, const int64_t *parameters)
             cs_pack(access->memory, access->moved, bytes, bounce);
         whole = sifts ? read_through_holes(&work, bounce + BATCH_BYTES) : transfer_pieces(&work, bytes);
         if (!dense && !access->writes && work.moved)
-            cs_deliver(call, access->memory, access->moved, work.moved, bounce);
+            cs_copy_out(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;
     }
 }

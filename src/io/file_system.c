@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 
 #include "io/hints.h"
-#include "transport/envelope.h"
+#include "transport/header.h"
 
 typedef struct {
     const char *prefix;

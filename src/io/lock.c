@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "base/clock.h"
-#include "transport/pause.h"
+#include "transport/wait.h"
 
 /* The library holds a lock for one read and one write of its sieve buffer. */
 static const double patience_seconds = 0.25;
@@ -53,8 +53,8 @@ static struct flock range_of(const cs_access *access, short type)
 {
     return (struct flock){.l_type = type,
                           .l_whence = SEEK_SET,
-                          .l_start = access->reach.low,
-                          .l_len = access->reach.high - access->reach.low};
+                          .l_start = access->range.low,
+                          .l_len = access->range.high - access->range.low};
 }
 
 /* False only at a conflict: a file system without locks has no writers that sieve. */
@@ -82,7 +82,7 @@ static bool may_pass_soon(const cs_access *access)
 
 bool cs_lock_take(cs_access *access)
 {
-    if (access->reach.low == access->reach.high)
+    if (access->range.low == access->range.high)
         return true;
     bool may_write = try_lock(access);
     if (!may_write && may_pass_soon(access)) {

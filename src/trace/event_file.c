@@ -33,7 +33,7 @@ static struct {
     char buffer[BUFFER_BYTES];
 } file;
 
-cs_tally cs_figures_follow;
+cs_site_stats cs_figures_follow;
 
 void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
 {
@@ -138,7 +138,7 @@ static json_t *short_text(const json_t *place)
 }
 
 /* Gives the tally its text, the members of "args" that never change, and announces its site. */
-static void prepare(cs_tally *tally)
+static void prepare(cs_site_stats *tally)
 {
     json_t *id = cs_id_json(tally->site->id);
     json_t *place = cs_site_json(tally->site);
@@ -201,7 +201,7 @@ static char *put_figures(char *at)
 
 static void add_call(const cs_record *record, const cs_moment *now)
 {
-    const cs_tally *tally = record->tally;
+    const cs_site_stats *tally = record->tally;
     char *at = reserve(tally->event_text_length + ROOM_FOR_NUMBERS);
     if (!at)
         return;

@@ -2,7 +2,7 @@
 #ifndef CS_TRACE_EVENT_FILE_H
 #define CS_TRACE_EVENT_FILE_H
 
-#include "trace/tally.h"
+#include "trace/site_stats.h"
 #include "trace/timeline.h"
 
 /* A call's line is seldom shorter. */
@@ -12,11 +12,11 @@ enum { CS_LEAST_EVENT_BYTES = 240 };
 #define CS_THREAD_MASK ((1U << 20) - 1)
 
 /* In place of a tally: the record holds the figures of the file access whose record follows. */
-extern cs_tally cs_figures_follow;
+extern cs_site_stats cs_figures_follow;
 
 /* A call, in one cache line; or, where `tally` is NULL, a communicator's new name. */
 typedef struct {
-    cs_tally *tally;
+    cs_site_stats *tally;
     union {
         uint64_t communicator;
         char *heading; /* owned */

@@ -11,7 +11,7 @@
 #include "base/stderr.h"
 #include "datatype/contents.h"
 #include "trace/debug_info.h"
-#include "trace/filed.h"
+#include "trace/finding_store.h"
 #include "trace/output.h"
 #include "trace/summary.h"
 #include "trace/timeline.h"
@@ -142,7 +142,7 @@ void cs_run_start(MPI_Comm world, const cs_config *config, int node, int nodes, 
     run.config = config;
     run.nodes = nodes;
     cs_output_start(config->log, rank);
-    cs_filed_start(rank);
+    cs_finding_store_start(rank);
     if (rank == 0) {
         snprintf(heading.label, sizeof heading.label, "%s",
                  variable("COLLSHIM_LABEL", program_invocation_short_name));
@@ -189,7 +189,7 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
     if (!run.config || atomic_exchange(&run.is_finished, true))
         return 0;
     cs_trace_result trace = cs_trace_finish();
-    cs_filed_counts filed = cs_filed_finish();
+    cs_finding_store_counts filed = cs_finding_store_finish();
     sums sum = {trace.calls.led, trace.checked.led,    filed.errors,  filed.warnings,
                 trace.events,    trace.dropped_events, filed.dropped, trace.unlisted_calls};
     maxima most = {trace.calls.made, trace.checked.made, cs_output_error(), run.met_undecoded_type};

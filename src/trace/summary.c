@@ -5,7 +5,7 @@
 
 #include "trace/module.h"
 #include "trace/output.h"
-#include "trace/tally.h"
+#include "trace/site_stats.h"
 #include "trace/totals.h"
 
 /* Without memory, the list stays as it is. */
@@ -117,7 +117,7 @@ static json_t *site_json(const char *key, const json_t *entry)
         "waiting_seconds", time_json(json_object_get(entry, "waiting")),
         "moving_seconds", time_json(json_object_get(entry, "moving")),
         "sizes", sizes_json(json_object_get(entry, "sizes")),
-        "profiles", cs_profiles_summary(json_object_get(entry, "profiles")),
+        "profiles", cs_size_stats_summary(json_object_get(entry, "profiles")),
         "unchecked", unchecked_json(json_object_get(entry, "unchecked")),
         "algorithms", algorithms_json(json_object_get(entry, "algorithms")),
         "pieces", json_object_get(entry, "pieces"),

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 
-#include "trace/ledger.h"
+#include "trace/comm_stats.h"
 #include "trace/queue.h"
-#include "trace/tally.h"
+#include "trace/site_stats.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned thread_number; /* from 1; 0 before the thread's first event */
@@ -47,25 +47,25 @@ void cs_trace_pause(bool paused)
     trace.is_paused = paused;
 }
 
-cs_ledger *cs_ledger_open(const cs_ledger_heading *heading)
+cs_comm_stats *cs_comm_stats_open(const cs_comm_stats_heading *heading)
 {
     lock();
-    cs_ledger *ledger = cs_ledgers_open(heading);
+    cs_comm_stats *comm_stats = cs_comm_stats_open_all(heading);
     unlock();
-    return ledger;
+    return comm_stats;
 }
 
-void cs_ledger_rename(cs_ledger *ledger, const char *name)
+void cs_comm_stats_rename(cs_comm_stats *comm_stats, const char *name)
 {
     lock();
-    cs_ledgers_rename(ledger, name);
+    cs_comm_stats_rename_all(comm_stats, name);
     unlock();
 }
 
-void cs_ledger_close(cs_ledger *ledger)
+void cs_comm_stats_close(cs_comm_stats *comm_stats)
 {
     lock();
-    cs_ledgers_close(ledger);
+    cs_comm_stats_close_all(comm_stats);
     unlock();
 }
 
@@ -76,24 +76,24 @@ static inline int64_t ticks_between(uint64_t from, uint64_t to)
 }
 
 /* What only the first call of a thread, or on a communicator, has to do. */
-__attribute__((cold)) static void introduce(cs_ledger *ledger)
+__attribute__((cold)) static void introduce(cs_comm_stats *comm_stats)
 {
     if (thread_number == 0)
         thread_number = ++trace.threads;
-    if (!ledger->is_announced)
-        cs_queue_announce(cs_ledger_heading_json(ledger));
-    ledger->is_announced = true;
+    if (!comm_stats->is_announced)
+        cs_queue_announce(cs_comm_stats_heading_json(comm_stats));
+    comm_stats->is_announced = true;
 }
 
-static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t waiting, int64_t moving)
+static inline void keep_event(const cs_event *event, cs_site_stats *tally, int64_t waiting, int64_t moving)
 {
-    if (!event->ledger->is_announced || thread_number == 0)
-        introduce(event->ledger);
+    if (!event->comm_stats->is_announced || thread_number == 0)
+        introduce(event->comm_stats);
     cs_record *record = cs_queue_blank();
     if (!record)
         return;
     record->tally = tally;
-    record->communicator = event->ledger->id;
+    record->communicator = event->comm_stats->id;
     record->sequence = event->sequence & CS_SEQUENCE_MASK;
     record->thread = (thread_number - 1) & CS_THREAD_MASK;
     record->sent = event->sent;
@@ -106,7 +106,7 @@ static inline void keep_event(const cs_event *event, cs_tally *tally, int64_t wa
         cs_queue_take_new();
 }
 
-__attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_tally *tally)
+__attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_site_stats *tally)
 {
     tally->has_figures = true;
     tally->pieces += figures->pieces;
@@ -118,9 +118,9 @@ __attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs
     }
 }
 
-static inline void add_to_tally(const cs_event *event, cs_tally *tally)
+static inline void add_to_tally(const cs_event *event, cs_site_stats *tally)
 {
-    bool leads = event->ledger->member == 0;
+    bool leads = event->comm_stats->member == 0;
     int64_t waiting = ticks_between(event->entered, event->agreed);
     int64_t moving = ticks_between(event->agreed, event->finished);
     int64_t sent = event->sent;
@@ -137,13 +137,13 @@ static inline void add_to_tally(const cs_event *event, cs_tally *tally)
     tally->moving += moving;
     tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
     if (event->profile)
-        cs_profile_enter(event->profile, event);
+        cs_size_stats_enter(event->profile, event);
 }
 
 static bool find_tally(cs_event *event)
 {
-    event->tally = trace.level == CS_TRACE_OFF ? NULL : cs_tally_for(event);
-    event->profile = event->tally ? cs_profile_for(&event->tally->profiles, event) : NULL;
+    event->tally = trace.level == CS_TRACE_OFF ? NULL : cs_site_stats_for(event);
+    event->profile = event->tally ? cs_size_stats_for(&event->tally->profiles, event) : NULL;
     return event->tally != NULL;
 }
 
@@ -152,12 +152,12 @@ static inline void record(cs_event *event)
     const bool is_paused = atomic_load_explicit(&trace.is_paused, memory_order_relaxed);
     if (is_paused || !(event->tally || find_tally(event))) {
         trace.paused_calls += is_paused;
-        cs_count_call(&trace.calls, event->ledger->member == 0);
+        cs_count_call(&trace.calls, event->comm_stats->member == 0);
         if (event->checked)
-            cs_count_call(&trace.checked, event->ledger->member == 0);
+            cs_count_call(&trace.checked, event->comm_stats->member == 0);
         return;
     }
-    cs_ledger_enter(event->ledger, event);
+    cs_comm_stats_enter(event->comm_stats, event);
     add_to_tally(event, event->tally);
 }
 
@@ -174,14 +174,15 @@ cs_trace_result cs_trace_finish(void)
     cs_trace_result result = {.calls = trace.calls, .checked = trace.checked};
     if (trace.level != CS_TRACE_OFF)
         result.unlisted_calls = trace.calls.made - trace.paused_calls;
-    cs_tallies_count(&result.calls, &result.checked);
+    cs_site_stats_count(&result.calls, &result.checked);
     if (trace.level == CS_TRACE_EVENTS) {
         result.events = cs_queue_finish(result.calls.made - trace.paused_calls);
         result.dropped_events = result.calls.made - trace.paused_calls - result.events;
     }
-    result.totals = json_pack(
-        "{si so so}", "ranks", 1, "sites", cs_tallies_json(trace.rank, cs_timeline_moment().tick_nanoseconds),
-        "communicators", trace.level == CS_TRACE_OFF ? json_object() : cs_ledgers_json());
+    result.totals =
+        json_pack("{si so so}", "ranks", 1, "sites",
+                  cs_site_stats_json(trace.rank, cs_timeline_moment().tick_nanoseconds), "communicators",
+                  trace.level == CS_TRACE_OFF ? json_object() : cs_comm_stats_all_json());
     unlock();
     return result;
 }

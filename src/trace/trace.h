@@ -9,7 +9,7 @@
 #include "trace/site.h"
 
 /* What the trace keeps of one communicator. It outlives the handle, within a bound on memory. */
-typedef struct cs_ledger cs_ledger;
+typedef struct cs_comm_stats cs_comm_stats;
 
 typedef struct {
     uint64_t id;      /* the same on all members, and from run to run */
@@ -20,12 +20,12 @@ typedef struct {
     int nodes;
     const int *world_ranks; /* by member */
     bool is_file;           /* a file handle, named by its path */
-} cs_ledger_heading;
+} cs_comm_stats_heading;
 
 /* Opened at the communicator's first recorded call. Never NULL. */
-cs_ledger *cs_ledger_open(const cs_ledger_heading *heading);
-void cs_ledger_rename(cs_ledger *ledger, const char *name);
-void cs_ledger_close(cs_ledger *ledger);
+cs_comm_stats *cs_comm_stats_open(const cs_comm_stats_heading *heading);
+void cs_comm_stats_rename(cs_comm_stats *comm_stats, const char *name);
+void cs_comm_stats_close(cs_comm_stats *comm_stats);
 
 /* Which algorithm ran, and why. It lives as long as the process, so its address identifies it. */
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     cs_kind kind;
     const cs_site *site;
-    cs_ledger *ledger;
+    cs_comm_stats *comm_stats;
     uint64_t sequence; /* the call's number on its communicator, from 1 */
     const cs_choice *choice;
     bool checked;
@@ -58,8 +58,8 @@ typedef struct {
     uint64_t entered, agreed, finished;
     /* Where cs_trace_record counted it, or NULL. A call that differs only in sequence number and times may be
      * recorded with these left in, and then costs no look-up. */
-    struct cs_tally *tally;
-    struct cs_profile *profile;
+    struct cs_site_stats *tally;
+    struct cs_size_stats *profile;
 } cs_event;
 
 /* Counts the call, at every trace level, and keeps what the level asks for. On the path of every call. */

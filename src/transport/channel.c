@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "transport/mail.h"
-#include "transport/world.h"
+#include "transport/p2p/control.h"
+#include "transport/topo/world.h"
 
-/* Tags in use come in pairs, from CS_MAIL_TAG + 1. `spare` has room for all that were ever made. */
+/* Tags in use come in pairs, from CS_CONTROL_TAG + 1. `spare` has room for all that were ever made. */
 static struct {
     pthread_mutex_t lock;
     int *spare;
@@ -17,7 +17,7 @@ static bool can_make_tag(void)
 {
     int *limit, found;
     PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
-    if (!found || CS_MAIL_TAG + 2 * tags.made > *limit - 2)
+    if (!found || CS_CONTROL_TAG + 2 * tags.made > *limit - 2)
         return false;
     if (tags.made == tags.room) {
         int *larger = realloc(tags.spare, ((size_t)tags.room * 2 + 64) * sizeof *larger);
@@ -29,35 +29,35 @@ static bool can_make_tag(void)
     return true;
 }
 
-/* CS_MAIL_TAG where there is none. */
+/* CS_CONTROL_TAG where there is none. */
 static int take_tag(void)
 {
-    int tag = CS_MAIL_TAG;
+    int tag = CS_CONTROL_TAG;
     pthread_mutex_lock(&tags.lock);
     if (tags.spare_count)
         tag = tags.spare[--tags.spare_count];
     else if (can_make_tag())
-        tag = CS_MAIL_TAG + 1 + 2 * tags.made++;
+        tag = CS_CONTROL_TAG + 1 + 2 * tags.made++;
     pthread_mutex_unlock(&tags.lock);
     return tag;
 }
 
 static void give_back_tag(int tag)
 {
-    if (tag == CS_MAIL_TAG)
+    if (tag == CS_CONTROL_TAG)
         return;
     pthread_mutex_lock(&tags.lock);
     tags.spare[tags.spare_count++] = tag;
     pthread_mutex_unlock(&tags.lock);
 }
 
-static void give_back_unused_desk(cs_spot spot)
+static void give_back_unused_mailbox(cs_shm_offset offset)
 {
-    if (!spot)
+    if (!offset)
         return;
-    cs_desk *desk = cs_segment_at(spot);
-    atomic_store(&desk->readers, 0);
-    cs_desk_retire(desk);
+    cs_mailbox *mailbox = cs_segment_at(offset);
+    atomic_store(&mailbox->readers, 0);
+    cs_mailbox_retire(mailbox);
 }
 
 static int node_of(const cs_team *team, int member)
@@ -74,74 +74,76 @@ static bool has_neighbour(const cs_team *team)
 }
 
 /* The roster lies behind the contacts. */
-bool cs_channel_prepare(const cs_channel *channel, cs_fittings *fittings)
+bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup)
 {
     const cs_team *team = channel->team;
-    fittings->contacts = malloc((size_t)team->size * sizeof *fittings->contacts +
-                                (size_t)cs_roster_room(team->size, cs_world.nodes) * sizeof(int));
-    fittings->own.tag = take_tag();
-    fittings->own.desk = has_neighbour(team) ? cs_desk_take(team->size) : 0;
-    return fittings->contacts && fittings->own.tag != CS_MAIL_TAG;
+    setup->endpoints = malloc((size_t)team->size * sizeof *setup->endpoints +
+                              (size_t)cs_node_map_ints(team->size, cs_world.nodes) * sizeof(int));
+    setup->own.tag = take_tag();
+    setup->own.mailbox = has_neighbour(team) ? cs_mailbox_take(team->size) : 0;
+    return setup->endpoints && setup->own.tag != CS_CONTROL_TAG;
 }
 
-static cs_roster make_roster(const cs_team *team, cs_contact *contacts)
+static cs_node_map make_node_map(const cs_team *team, cs_endpoint *endpoints)
 {
-    int *room = (int *)(contacts + team->size);
+    int *room = (int *)(endpoints + team->size);
     for (int member = 0; member < team->size; member++)
-        room[member] = contacts[member].desk ? node_of(team, member) : -1;
-    return cs_roster_make(room, team->size, cs_world.nodes);
+        room[member] = endpoints[member].mailbox ? node_of(team, member) : -1;
+    return cs_node_map_make(room, team->size, cs_world.nodes);
 }
 
-static void take_seat(cs_channel *channel)
+static void join_node_group(cs_channel *channel)
 {
     const cs_team *team = channel->team;
-    const cs_spot desk = channel->contacts[team->member].desk;
-    channel->has_desks = channel->roster.cells == 1;
-    channel->tray_number = 0;
-    channel->cell = cs_roster_cell(&channel->roster, channel->roster.cell_of[team->member]);
-    for (channel->seat = 0; channel->cell.members[channel->seat] != team->member;)
-        channel->seat++;
-    if (channel->cell.size == 1)
-        give_back_unused_desk(desk);
+    const cs_shm_offset mailbox = channel->endpoints[team->member].mailbox;
+    channel->is_intranode = channel->node_map.node_groups == 1;
+    channel->slot_number = 0;
+    channel->node_group = cs_node_map_group(&channel->node_map, channel->node_map.group_of[team->member]);
+    for (channel->local_rank = 0; channel->node_group.members[channel->local_rank] != team->member;)
+        channel->local_rank++;
+    if (channel->node_group.size == 1)
+        give_back_unused_mailbox(mailbox);
     else
-        atomic_fetch_sub(&((cs_desk *)cs_segment_at(desk))->readers, team->size - channel->cell.size);
+        atomic_fetch_sub(&((cs_mailbox *)cs_segment_at(mailbox))->readers,
+                         team->size - channel->node_group.size);
 }
 
-void cs_channel_attach(cs_channel *channel, const cs_fittings *fittings)
+void cs_channel_attach(cs_channel *channel, const cs_endpoint_setup *setup)
 {
     const cs_team *team = channel->team;
-    const cs_roster roster = make_roster(team, fittings->contacts);
+    const cs_node_map node_map = make_node_map(team, setup->endpoints);
     /* Contacts are replaced once at most, so their address tells a memo whether the roster has changed. */
-    if (channel->contacts && roster.cells > 1) {
-        cs_channel_abandon(fittings);
+    if (channel->endpoints && node_map.node_groups > 1) {
+        cs_channel_abandon(setup);
         return;
     }
     cs_channel_detach(channel);
-    channel->contacts = fittings->contacts;
-    channel->roster = roster;
-    take_seat(channel);
+    channel->endpoints = setup->endpoints;
+    channel->node_map = node_map;
+    join_node_group(channel);
 }
 
-void cs_channel_abandon(const cs_fittings *fittings)
+void cs_channel_abandon(const cs_endpoint_setup *setup)
 {
-    free(fittings->contacts);
-    give_back_tag(fittings->own.tag);
-    give_back_unused_desk(fittings->own.desk);
+    free(setup->endpoints);
+    give_back_tag(setup->own.tag);
+    give_back_unused_mailbox(setup->own.mailbox);
 }
 
 void cs_channel_detach(cs_channel *channel)
 {
-    if (!channel->contacts)
+    if (!channel->endpoints)
         return;
-    const cs_contact *own = &channel->contacts[channel->team->member];
-    if (channel->cell.size > 1) {
-        for (int seat = 0; seat < channel->cell.size; seat++)
-            cs_desk_leave(cs_segment_at(channel->contacts[channel->cell.members[seat]].desk));
-        cs_desk_retire(cs_segment_at(own->desk));
+    const cs_endpoint *own = &channel->endpoints[channel->team->member];
+    if (channel->node_group.size > 1) {
+        for (int local_rank = 0; local_rank < channel->node_group.size; local_rank++)
+            cs_mailbox_leave(
+                cs_segment_at(channel->endpoints[channel->node_group.members[local_rank]].mailbox));
+        cs_mailbox_retire(cs_segment_at(own->mailbox));
     }
     give_back_tag(own->tag);
-    free(channel->contacts);
-    channel->contacts = NULL;
-    channel->has_desks = false;
-    channel->cell.size = 0;
+    free(channel->endpoints);
+    channel->endpoints = NULL;
+    channel->is_intranode = false;
+    channel->node_group.size = 0;
 }

@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "transport/request.h"
+#include "transport/p2p/request.h"
 
 /* Up to here a letter to each peer takes no longer than the rounds of a reduction. */
 enum { MOST_MAILING_MEMBERS = 8 };
@@ -20,7 +20,7 @@ struct cs_sum {
     /* By mail. */
     cs_terms *terms; /* or NULL */
     int unsent;
-    cs_letter *letters[];
+    cs_control_message *messages[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -30,9 +30,9 @@ static cs_sum *start_by_mail(cs_channel *channel, cs_kind kind, cs_place place, 
 {
     const int peers = channel->team->size - 1;
     const uint64_t key = cs_mix(channel->id, ++channel->sums);
-    cs_sum *sum = cs_must_allocate(sizeof *sum + (size_t)peers * sizeof(cs_letter *));
+    cs_sum *sum = cs_must_allocate(sizeof *sum + (size_t)peers * sizeof(cs_control_message *));
     sum->unsent = peers;
-    cs_note_term(channel, kind, place, key, own, sum->letters);
+    cs_notify_term(channel, kind, place, key, own, sum->messages);
     sum->terms = cs_terms_open(key, own, peers + 1);
     return sum;
 }
@@ -54,7 +54,7 @@ cs_sum *cs_sum_start(cs_channel *channel, MPI_Comm comm, cs_kind kind, cs_place 
     const cs_team *team = channel->team;
     if (team->size <= MOST_MAILING_MEMBERS || cs_team_is_inter(team) || comm == MPI_COMM_NULL)
         return start_by_mail(channel, kind, place, own);
-    cs_note_call(channel, kind, place, false);
+    cs_notify_call(channel, kind, place, false);
     return start_in_library(channel, comm, own);
 }
 
@@ -64,8 +64,8 @@ const cs_addend *cs_sum_total(cs_sum *sum, bool may_test)
         return may_test && cs_request_test(&sum->reduction) ? &sum->total : NULL;
     const cs_addend *total = cs_terms_total(sum->terms);
     /* The program may not call MPI again for long, and a letter that is still here would hold up a peer. */
-    while (total && sum->unsent && cs_mail_is_sent(sum->letters[sum->unsent - 1]))
-        cs_mail_discard(sum->letters[--sum->unsent]);
+    while (total && sum->unsent && cs_control_is_sent(sum->messages[sum->unsent - 1]))
+        cs_control_free(sum->messages[--sum->unsent]);
     return sum->unsent ? NULL : total;
 }
 
@@ -73,7 +73,7 @@ void cs_sum_free(cs_sum *sum)
 {
     if (sum->terms) {
         while (sum->unsent)
-            cs_mail_leave(sum->letters[--sum->unsent]);
+            cs_control_detach(sum->messages[--sum->unsent]);
         cs_terms_close(sum->terms);
         free(sum);
     } else if (sum->reduction == MPI_REQUEST_NULL) {

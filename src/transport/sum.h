@@ -7,12 +7,12 @@
 #ifndef CS_TRANSPORT_SUM_H
 #define CS_TRANSPORT_SUM_H
 
-#include "transport/note.h"
+#include "transport/notification.h"
 
 typedef struct cs_sum cs_sum;
 
-/* Announces the call too, as cs_note_call does. `comm` is the program's, or null for a file. It does not let
- * the library progress. Never NULL. */
+/* Announces the call too, as cs_notify_call does. `comm` is the program's, or null for a file. It does not
+ * let the library progress. Never NULL. */
 cs_sum *cs_sum_start(cs_channel *channel, MPI_Comm comm, cs_kind kind, cs_place place, const cs_addend *own);
 
 /* NULL until it has ended, which takes polls of the mail and readings of the notes. Without `may_test` it

@@ -17,7 +17,7 @@ static cs_workspace *create(void)
         return NULL;
     memset(workspace, 0, offsetof(cs_workspace, bounce));
     if (cs_world.node_size > 1)
-        workspace->ring = cs_segment_take(sizeof(cs_ring));
+        workspace->fifo = cs_segment_take(sizeof(cs_fifo));
     return workspace;
 }
 
@@ -36,7 +36,7 @@ void cs_workspace_return_any(cs_workspace *workspace)
     pthread_mutex_lock(&lock);
     /* One without a ring goes last, so that it is used only while the others are busy. */
     cs_workspace **link = &cs_idle_workspaces;
-    while (!workspace->ring && *link && (*link)->ring)
+    while (!workspace->fifo && *link && (*link)->fifo)
         link = &(*link)->next;
     workspace->next = *link;
     *link = workspace;
@@ -55,12 +55,12 @@ void cs_workspaces_stop(void)
     while (cs_idle_workspaces) {
         cs_workspace *workspace = cs_idle_workspaces;
         cs_idle_workspaces = workspace->next;
-        release(&workspace->memos);
-        for (int room = 0; room < CS_WORKSPACE_ROOMS; room++)
+        release(&workspace->call_cache);
+        for (int room = 0; room < CS_CALL_CACHE_ENTRIES; room++)
             release(&workspace->rooms[room]);
         release(&workspace->staging);
-        release(&workspace->folding);
-        release(&workspace->lone_ring);
+        release(&workspace->scratch);
+        release(&workspace->private_fifo);
         free(workspace);
     }
 }
@@ -78,19 +78,19 @@ bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes)
     return true;
 }
 
-cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut)
+cs_fifo *cs_workspace_fifo(cs_workspace *workspace, cs_geometry geometry)
 {
-    cs_ring *ring = cs_segment_at(workspace->ring);
-    if (cut.bytes != workspace->cut.bytes || cut.slots != workspace->cut.slots)
-        for (int slot = 0; slot < workspace->cut.slots; slot++)
-            cs_ring_await(ring, slot, 0);
-    workspace->cut = cut;
-    return ring;
+    cs_fifo *fifo = cs_segment_at(workspace->fifo);
+    if (geometry.bytes != workspace->geometry.bytes || geometry.slots != workspace->geometry.slots)
+        for (int slot = 0; slot < workspace->geometry.slots; slot++)
+            cs_fifo_wait(fifo, slot, 0);
+    workspace->geometry = geometry;
+    return fifo;
 }
 
-cs_ring *cs_workspace_drain_ring(cs_workspace *workspace, int heads)
+cs_fifo *cs_workspace_drain_fifo(cs_workspace *workspace, int heads)
 {
-    cs_ring *ring = cs_workspace_cut_ring(workspace, (cs_cut){0});
-    workspace->cut.slots = heads;
-    return ring;
+    cs_fifo *fifo = cs_workspace_fifo(workspace, (cs_geometry){0});
+    workspace->geometry.slots = heads;
+    return fifo;
 }

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "transport/habit.h"
-#include "transport/ring.h"
+#include "transport/shm/fifo.h"
+#include "transport/shm/store_policy.h"
 
 /* Private memory that only grows, aligned to a page. Pages that no call touches cost nothing. */
 typedef struct {
@@ -15,18 +15,18 @@ typedef struct {
     int64_t bytes;
 } cs_buffer;
 
-enum { CS_WORKSPACE_ROOMS = 16, CS_BOUNCE_BYTES = 64 * CS_KIB };
+enum { CS_CALL_CACHE_ENTRIES = 16, CS_BOUNCE_BYTES = 64 * CS_KIB };
 
 typedef struct cs_workspace {
-    cs_buffer memos;                     /* descriptions of recent calls */
-    cs_buffer rooms[CS_WORKSPACE_ROOMS]; /* and their blocks */
-    cs_buffer staging;                   /* packed messages */
-    cs_buffer folding;                   /* partial results of a reduction */
-    cs_buffer lone_ring;                 /* stands in for the ring in a cell of one */
-    cs_spot ring;                        /* 0 where the cap allows none */
-    cs_cut cut;                          /* how the ring was last used */
-    bool read_last[CS_RING_SLOTS];       /* by slot: this rank did, so it is likely to be in its cache */
-    cs_habit habit;
+    cs_buffer call_cache;                   /* descriptions of recent calls */
+    cs_buffer rooms[CS_CALL_CACHE_ENTRIES]; /* and their blocks */
+    cs_buffer staging;                      /* packed messages */
+    cs_buffer scratch;                      /* partial results of a reduction */
+    cs_buffer private_fifo;                 /* stands in for the ring in a cell of one */
+    cs_shm_offset fifo;                     /* 0 where the cap allows none */
+    cs_geometry geometry;                   /* how the ring was last used */
+    bool read_last[CS_FIFO_SLOTS];          /* by slot: this rank did, so it is likely to be in its cache */
+    cs_store_policy policy;
     struct cs_workspace *next;
     alignas(CS_CACHE_LINE) char bounce[CS_BOUNCE_BYTES]; /* scattered data on its way around the cache */
 } cs_workspace;
@@ -68,9 +68,9 @@ static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
 }
 
 /* The workspace's ring, once the readers of earlier calls have left whatever the new cut would overwrite. */
-cs_ring *cs_workspace_cut_ring(cs_workspace *workspace, cs_cut cut);
+cs_fifo *cs_workspace_fifo(cs_workspace *workspace, cs_geometry geometry);
 
 /* The same for a caller that divides the data itself and uses the first `heads`: all readers have left. */
-cs_ring *cs_workspace_drain_ring(cs_workspace *workspace, int heads);
+cs_fifo *cs_workspace_drain_fifo(cs_workspace *workspace, int heads);
 
 #endif

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "transport/board.h"
-#include "transport/world.h"
+#include "transport/shm/board.h"
+#include "transport/topo/world.h"
 
 /* False where the process may not run there. */
 static bool move_to(int processor)
@@ -28,7 +28,7 @@ static void become(int node_rank, void *shared)
 static void a_rank_sees_who_shares_its_processor(void **state)
 {
     (void)state;
-    static const char name[CS_SIGHTING_NAME];
+    static const char name[CS_BOARD_NAME];
     const int first = sched_getcpu();
     assert_true(move_to(first));
     cs_world.node_size = 2;

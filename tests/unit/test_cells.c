@@ -2,12 +2,12 @@
 #include "schedule_sizes.h"
 
 #include "base/hash.h"
-#include "coll/bulletin.h"
-#include "coll/message.h"
-#include "coll/record.h"
-#include "coll/routes.h"
-#include "coll/wave.h"
-#include "transport/schedule.h"
+#include "coll/common/batch.h"
+#include "coll/common/bundle.h"
+#include "coll/common/fifo_message.h"
+#include "coll/common/message.h"
+#include "coll/common/routes.h"
+#include "transport/topo/schedule.h"
 
 typedef enum { ALONE, IN_BLOCKS, WIDE, ROUND_ROBIN, PERMUTED, ONE_LARGE, PLACEMENTS } placement;
 
@@ -29,38 +29,39 @@ static int node_of(placement how, int size, int member)
     }
 }
 
-static void on_every_roster(void (*play)(int size, placement how, const cs_roster *roster))
+static void on_every_roster(void (*play)(int size, placement how, const cs_node_map *node_map))
 {
     FOR_EACH_SIZE
     for (placement how = 0; how < PLACEMENTS; how++) {
         const int nodes = size + 3;
-        int *room = zeroed(cs_roster_room(size, nodes), sizeof *room);
+        int *room = zeroed(cs_node_map_ints(size, nodes), sizeof *room);
         for (int member = 0; member < size; member++)
             room[member] = node_of(how, size, member);
-        const cs_roster roster = cs_roster_make(room, size, nodes);
-        play(size, how, &roster);
+        const cs_node_map node_map = cs_node_map_make(room, size, nodes);
+        play(size, how, &node_map);
         free(room);
     }
 }
 
-static void check_roster(int size, placement how, const cs_roster *roster)
+static void check_roster(int size, placement how, const cs_node_map *node_map)
 {
     char node_seen[MOST_RANKS + 3] = {0};
-    int members = 0, widest = 0, last_leader = -1;
-    for (int number = 0; number < roster->cells; number++) {
-        const cs_cell cell = cs_roster_cell(roster, number);
-        const int node = node_of(how, size, cell.members[0]);
-        REQUIRE(cell.members[0] > last_leader && (node < 0 ? cell.size == 1 : !node_seen[node]++));
-        for (int seat = 0; seat < cell.size; seat++) {
-            const int member = cell.members[seat];
-            REQUIRE(roster->cell_of[member] == number && node_of(how, size, member) == node);
-            REQUIRE(seat == 0 || member > cell.members[seat - 1]);
+    int members = 0, max_ppn = 0, last_leader = -1;
+    for (int number = 0; number < node_map->node_groups; number++) {
+        const cs_node_group node_group = cs_node_map_group(node_map, number);
+        const int node = node_of(how, size, node_group.members[0]);
+        REQUIRE(node_group.members[0] > last_leader &&
+                (node < 0 ? node_group.size == 1 : !node_seen[node]++));
+        for (int local_rank = 0; local_rank < node_group.size; local_rank++) {
+            const int member = node_group.members[local_rank];
+            REQUIRE(node_map->group_of[member] == number && node_of(how, size, member) == node);
+            REQUIRE(local_rank == 0 || member > node_group.members[local_rank - 1]);
         }
-        last_leader = cell.members[0];
-        members += cell.size;
-        widest = (int)cs_max(widest, cell.size);
+        last_leader = node_group.members[0];
+        members += node_group.size;
+        max_ppn = (int)cs_max(max_ppn, node_group.size);
     }
-    REQUIRE(members == size && widest == roster->widest);
+    REQUIRE(members == size && max_ppn == node_map->max_ppn);
 }
 
 static void a_roster_has_one_cell_for_each_node(void **state)
@@ -71,23 +72,23 @@ static void a_roster_has_one_cell_for_each_node(void **state)
 
 /* Both agents of a turn post their send and their receive before they wait, so a wave cannot deadlock if the
  * two cells name each other in it. */
-static void play_waves(int size, placement how, const cs_roster *roster)
+static void play_waves(int size, placement how, const cs_node_map *node_map)
 {
     (void)how;
-    const int cells = roster->cells, turns = cs_wave_turns(cells, roster->widest);
-    for (int cell = 0; cell < cells; cell++) {
+    const int node_groups = node_map->node_groups, turns = cs_batch_turns(node_groups, node_map->max_ppn);
+    for (int node_group = 0; node_group < node_groups; node_group++) {
         char met[MOST_RANKS] = {0};
-        for (int round = 0; round < cells; round++) {
-            const int partner = cs_wave_partner(cells, round, cell);
-            REQUIRE(partner >= 0 && partner < cells && !met[partner]++);
-            REQUIRE(cs_wave_partner(cells, round, partner) == cell);
+        for (int round = 0; round < node_groups; round++) {
+            const int partner = cs_batch_partner(node_groups, round, node_group);
+            REQUIRE(partner >= 0 && partner < node_groups && !met[partner]++);
+            REQUIRE(cs_batch_partner(node_groups, round, partner) == node_group);
         }
-        const int seats = cs_roster_cell(roster, cell).size;
-        int duties[CS_RING_SLOTS] = {0};
+        const int local_size = cs_node_map_group(node_map, node_group).size;
+        int duties[CS_FIFO_SLOTS] = {0};
         for (int turn = 0; turn < turns; turn++) {
-            const int agent = cs_wave_agent(turn, seats);
-            REQUIRE(agent < seats && cs_wave_duty(turn, seats) == duties[agent]++);
-            REQUIRE(duties[agent] <= cs_divide_up(turns, seats));
+            const int agent = cs_batch_proxy(turn, local_size);
+            REQUIRE(agent < local_size && cs_batch_proxy_index(turn, local_size) == duties[agent]++);
+            REQUIRE(duties[agent] <= cs_divide_up(turns, local_size));
         }
     }
 }
@@ -98,35 +99,35 @@ static void waves_send_one_message_for_each_pair_of_cells(void **state)
     on_every_roster(play_waves);
 }
 
-static void require_wave_fits(int size, int turns, int seats, const cs_freight *freight)
+static void require_wave_fits(int size, int turns, int local_size, const cs_batch_ops *freight)
 {
-    const int64_t duties = cs_divide_up(turns, seats);
-    REQUIRE(turns + duties * seats <= CS_RING_SLOTS);
-    REQUIRE(turns * cs_bulletin_room(freight->part_bytes) +
-                duties * cs_bulletin_room(freight->coming_bytes) <=
-            CS_RING_BYTES);
+    const int64_t duties = cs_divide_up(turns, local_size);
+    REQUIRE(turns + duties * local_size <= CS_FIFO_SLOTS);
+    REQUIRE(turns * cs_fifo_message_size(freight->part_bytes) +
+                duties * cs_fifo_message_size(freight->coming_bytes) <=
+            CS_FIFO_BYTES);
     REQUIRE(duties * cs_round_up(freight->leaving_bytes, CS_CACHE_LINE) <= CS_STAGING_BYTES);
 }
 
-static void measure_waves(int size, placement how, const cs_roster *roster)
+static void measure_waves(int size, placement how, const cs_node_map *node_map)
 {
-    const int widest = roster->widest, turns = cs_wave_turns(roster->cells, widest);
-    const cs_case given = {.ranks = size, .cells = roster->cells, .widest = widest};
-    const int64_t block = cs_wave_seat_limit(&given, sizeof(cs_label), widest) - CS_LENGTH_BYTES;
-    const int64_t stretch = cs_wave_seat_limit(&given, 0, 1);
+    const int max_ppn = node_map->max_ppn, turns = cs_batch_turns(node_map->node_groups, max_ppn);
+    const cs_case given = {.ranks = size, .node_groups = node_map->node_groups, .max_ppn = max_ppn};
+    const int64_t block = cs_batch_rank_limit(&given, sizeof(cs_bundle_head), max_ppn) - CS_LENGTH_BYTES;
+    const int64_t stretch = cs_batch_rank_limit(&given, 0, 1);
     REQUIRE(how == ONE_LARGE || (block >= 8 && stretch >= 8));
-    for (int cell = 0; cell < roster->cells; cell++) {
-        const int seats = cs_roster_cell(roster, cell).size;
+    for (int node_group = 0; node_group < node_map->node_groups; node_group++) {
+        const int local_size = cs_node_map_group(node_map, node_group).size;
         if (block > 0)
-            require_wave_fits(size, turns, seats,
-                              &(cs_freight){.part_bytes = cs_record_room(widest, block),
-                                            .leaving_bytes = seats * cs_record_room(widest, block),
-                                            .coming_bytes = widest * cs_record_room(seats, block)});
+            require_wave_fits(size, turns, local_size,
+                              &(cs_batch_ops){.part_bytes = cs_bundle_size(max_ppn, block),
+                                              .leaving_bytes = local_size * cs_bundle_size(max_ppn, block),
+                                              .coming_bytes = max_ppn * cs_bundle_size(local_size, block)});
         if (stretch > 0)
-            require_wave_fits(size, turns, seats,
-                              &(cs_freight){.part_bytes = widest * stretch,
-                                            .leaving_bytes = widest * stretch,
-                                            .coming_bytes = seats * stretch});
+            require_wave_fits(size, turns, local_size,
+                              &(cs_batch_ops){.part_bytes = max_ppn * stretch,
+                                              .leaving_bytes = max_ppn * stretch,
+                                              .coming_bytes = local_size * stretch});
     }
 }
 
@@ -136,61 +137,66 @@ static void a_wave_of_the_largest_blocks_fits_every_ring(void **state)
     on_every_roster(measure_waves);
 }
 
-static void load_record(cs_hold *holds, const cs_roster *roster, int source, int cell, int64_t block)
+static void load_record(cs_aggregation *holds, const cs_node_map *node_map, int source, int node_group,
+                        int64_t block)
 {
-    static char record[CS_HOLD_BYTES];
-    const cs_label label = {source, cell, (int32_t)cs_record_room(cs_roster_cell(roster, cell).size, block)};
-    memcpy(record, &label, sizeof label);
-    cs_hold_add(&holds[roster->cell_of[source]], record, label.bytes);
+    static char bundle[CS_AGGREGATION_BYTES];
+    const cs_bundle_head head = {
+        source, node_group, (int32_t)cs_bundle_size(cs_node_map_group(node_map, node_group).size, block)};
+    memcpy(bundle, &head, sizeof head);
+    cs_aggregation_add(&holds[node_map->group_of[source]], bundle, head.bytes);
 }
 
-static void relay(cs_hold *holds, int cells)
+static void relay(cs_aggregation *holds, int node_groups)
 {
-    for (int round = 0; round < cs_doubling_rounds(cells); round++) {
+    for (int round = 0; round < cs_doubling_rounds(node_groups); round++) {
         int64_t leaving[MOST_RANKS] = {0};
-        for (int cell = 0; cell < cells; cell++)
-            if (cs_doubling_at(cells, round, cell).send_to >= 0)
-                leaving[cell] = cs_hold_split(&holds[cell], cells, round, cell);
-        for (int cell = 0; cell < cells; cell++) {
-            const int sender = cs_doubling_at(cells, round, cell).receive_from;
+        for (int node_group = 0; node_group < node_groups; node_group++)
+            if (cs_doubling_at(node_groups, round, node_group).send_to >= 0)
+                leaving[node_group] =
+                    cs_aggregation_split(&holds[node_group], node_groups, round, node_group);
+        for (int node_group = 0; node_group < node_groups; node_group++) {
+            const int sender = cs_doubling_at(node_groups, round, node_group).receive_from;
             if (sender >= 0)
-                cs_hold_add(&holds[cell], holds[sender].spare, leaving[sender]);
+                cs_aggregation_add(&holds[node_group], holds[sender].spare, leaving[sender]);
         }
     }
 }
 
 /* Members from `first_sender` on send every other cell a record, which a hold that overflowed would lose. */
-static void relay_from(int size, const cs_roster *roster, int first_sender, int64_t block)
+static void relay_from(int size, const cs_node_map *node_map, int first_sender, int64_t block)
 {
-    static cs_hold *holds;
+    static cs_aggregation *holds;
     holds = holds ? holds : zeroed(MOST_RANKS / 4, sizeof *holds);
-    for (int cell = 0; cell < roster->cells; cell++)
-        cs_hold_empty(&holds[cell]);
+    for (int node_group = 0; node_group < node_map->node_groups; node_group++)
+        cs_aggregation_empty(&holds[node_group]);
     for (int source = first_sender; source < size; source++)
-        for (int cell = 0; cell < roster->cells; cell++)
-            if (cell != roster->cell_of[source])
-                load_record(holds, roster, source, cell, block);
-    relay(holds, roster->cells);
-    for (int cell = 0; cell < roster->cells; cell++) {
+        for (int node_group = 0; node_group < node_map->node_groups; node_group++)
+            if (node_group != node_map->group_of[source])
+                load_record(holds, node_map, source, node_group, block);
+    relay(holds, node_map->node_groups);
+    for (int node_group = 0; node_group < node_map->node_groups; node_group++) {
         char arrived[MOST_RANKS] = {0};
-        for (int64_t at = 0; at < holds[cell].bytes; at += cs_label_of(holds[cell].records + at).bytes) {
-            const cs_label label = cs_label_of(holds[cell].records + at);
-            REQUIRE(label.cell == cell && !arrived[label.source]++);
+        for (int64_t at = 0; at < holds[node_group].bytes;
+             at += cs_bundle_head_of(holds[node_group].bundles + at).bytes) {
+            const cs_bundle_head head = cs_bundle_head_of(holds[node_group].bundles + at);
+            REQUIRE(head.node_group == node_group && !arrived[head.source]++);
         }
         for (int source = first_sender; source < size; source++)
-            REQUIRE(arrived[source] == (roster->cell_of[source] != cell));
+            REQUIRE(arrived[source] == (node_map->group_of[source] != node_group));
     }
 }
 
-static void play_relay(int size, placement how, const cs_roster *roster)
+static void play_relay(int size, placement how, const cs_node_map *node_map)
 {
-    const int64_t block = cs_hold_block_limit(size, roster->cells, roster->widest, CS_LENGTH_BYTES);
+    const int64_t block =
+        cs_aggregation_block_limit(size, node_map->node_groups, node_map->max_ppn, CS_LENGTH_BYTES);
     REQUIRE(block >= 8 || size > 130 || how == WIDE || how == ONE_LARGE || how == PERMUTED);
-    if (roster->cells > MOST_RANKS / 4)
+    if (node_map->node_groups > MOST_RANKS / 4)
         return;
     if (block > 0)
-        relay_from(size, roster, 0, block);
-    relay_from(size, roster, size - 1, 1);
+        relay_from(size, node_map, 0, block);
+    relay_from(size, node_map, size - 1, 1);
 }
 
 static void records_ride_to_their_cells_and_none_overfills_a_hold(void **state)

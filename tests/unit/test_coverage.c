@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "base/hash.h"
-#include "io/coverage.h"
+#include "io/two_phase/coverage.h"
 
 enum { WINDOW = 128 * CS_KIB };
 

@@ -6,17 +6,17 @@
 
 #include <cmocka.h>
 
-#include "transport/habit.h"
+#include "transport/shm/store_policy.h"
 
 enum { FILLS = 1000 };
 
 /* How many of the fills streamed. */
-static int live(cs_habit *habit, double cached, double streamed)
+static int live(cs_store_policy *policy, double cached, double streamed)
 {
     int count = 0;
     for (int fill = 0; fill < FILLS; fill++) {
-        count += cs_habit_streams(habit);
-        cs_habit_learn(habit, cs_habit_streams(habit) ? streamed : cached);
+        count += cs_store_policy_streams(policy);
+        cs_store_policy_learn(policy, cs_store_policy_streams(policy) ? streamed : cached);
     }
     return count;
 }
@@ -24,19 +24,19 @@ static int live(cs_habit *habit, double cached, double streamed)
 static void it_follows_the_machine(void **state)
 {
     (void)state;
-    cs_habit habit = {0};
-    assert_in_range(live(&habit, 0.4, 0.1), 0.97 * FILLS, FILLS - 1);
-    assert_in_range(live(&habit, 0.1, 0.1), 1, 0.1 * FILLS);
-    assert_in_range(live(&habit, 0.12, 0.1), 1, 0.02 * FILLS);
-    assert_in_range(live(&habit, 0.4, 0.1), 0.9 * FILLS, FILLS - 1);
+    cs_store_policy policy = {0};
+    assert_in_range(live(&policy, 0.4, 0.1), 0.97 * FILLS, FILLS - 1);
+    assert_in_range(live(&policy, 0.1, 0.1), 1, 0.1 * FILLS);
+    assert_in_range(live(&policy, 0.12, 0.1), 1, 0.02 * FILLS);
+    assert_in_range(live(&policy, 0.4, 0.1), 0.9 * FILLS, FILLS - 1);
 }
 
 static void one_interrupted_fill_changes_nothing(void **state)
 {
     (void)state;
-    cs_habit habit = {0};
-    cs_habit_learn(&habit, 100);
-    assert_in_range(live(&habit, 0.1, 0.1), 1, 0.02 * FILLS);
+    cs_store_policy policy = {0};
+    cs_store_policy_learn(&policy, 100);
+    assert_in_range(live(&policy, 0.1, 0.1), 1, 0.02 * FILLS);
 }
 
 int main(void)

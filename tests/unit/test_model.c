@@ -7,10 +7,11 @@
 #include "coll/auto.h"
 #include "coll/table.h"
 
-static cs_case dense(cs_tunable tunable, int cells, int widest, int64_t largest)
+static cs_case dense(cs_tunable tunable, int node_groups, int max_ppn, int64_t largest)
 {
     const bool reduces = CS_SERVES_REDUCTIONS >> tunable & 1;
-    return (cs_case){tunable, cells * widest, cells, widest, false, largest, reduces ? 8 : 0, CS_MANY_PEERS};
+    return (cs_case){tunable, node_groups * max_ppn, node_groups,  max_ppn, false,
+                     largest, reduces ? 8 : 0,       CS_MANY_PEERS};
 }
 
 static void print_row(FILE *stream, cs_case given)
@@ -23,10 +24,10 @@ static void print_row(FILE *stream, cs_case given)
             best = algorithm;
     if (!best)
         abort();
-    fprintf(stream, "| %d x %d | `%s` | %lld | %.0f | %.0f | `%s` | %.0f | %s |\n", given.cells, given.widest,
-            cs_tunable_name(given.tunable), (long long)given.largest, cs_model_opening(&given) / 1000,
-            cs_model_library(&given) / 1000, best->offer.name, best->cost(&given) / 1000,
-            chosen == best ? "collshim" : "library");
+    fprintf(stream, "| %d x %d | `%s` | %lld | %.0f | %.0f | `%s` | %.0f | %s |\n", given.node_groups,
+            given.max_ppn, cs_tunable_name(given.tunable), (long long)given.largest,
+            cs_model_agreement(&given) / 1000, cs_model_library(&given) / 1000, best->offer.name,
+            best->cost(&given) / 1000, chosen == best ? "collshim" : "library");
 }
 
 static void print_table(FILE *stream)
@@ -69,7 +70,7 @@ static void check_choice(const cs_case *given)
 static void auto_takes_only_what_can_serve_and_clearly_wins(void **state)
 {
     (void)state;
-    static const uint32_t flags[] = {0, CS_IN_PLACE, CS_NOT_COMMUTATIVE, CS_NOT_RIDING | CS_NO_CELL_RING};
+    static const uint32_t flags[] = {0, CS_IN_PLACE, CS_NOT_COMMUTATIVE, CS_NOT_EAGER | CS_NO_GROUP_FIFO};
     for (cs_tunable tunable = 0; tunable <= CS_TUNE_REDUCE_SCATTER_BLOCK; tunable++)
         for (int shape = 0; shape < 12 * 11; shape++)
             for (int power = 0; power < 63; power += 3)

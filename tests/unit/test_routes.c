@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "coll/routes.h"
-#include "transport/schedule.h"
+#include "coll/common/routes.h"
+#include "transport/topo/schedule.h"
 
 static const int radices[] = {2, 3, 4, 7, 32, 64};
 

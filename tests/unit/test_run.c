@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "trace/filed.h"
+#include "trace/finding_store.h"
 #include "trace/output.h"
 #include "trace/run.h"
 #include "trace/totals.h"
@@ -99,10 +99,10 @@ static void a_stack_has_inlined_frames_and_ends_in_main(void **state)
     json_decref(stack);
 }
 
-static cs_filed *file(uint64_t key, cs_severity severity)
+static cs_stored_finding *file(uint64_t key, cs_severity severity)
 {
     json_t *finding = json_pack("{sI}", "sequence", (json_int_t)key);
-    cs_filed *filed = cs_filed_add(key, severity, finding, "text");
+    cs_stored_finding *filed = cs_finding_store_add(key, severity, finding, "text");
     json_decref(finding);
     return filed;
 }
@@ -110,12 +110,12 @@ static cs_filed *file(uint64_t key, cs_severity severity)
 static void findings_are_on_disk_at_once_and_only_once(void **state)
 {
     (void)state;
-    cs_filed *first = file(1, CS_SEVERITY_WARNING);
+    cs_stored_finding *first = file(1, CS_SEVERITY_WARNING);
     assert_count("findings/rank-0-0001.json", "count", 1);
     assert_ptr_equal(file(1, CS_SEVERITY_WARNING), first);
-    cs_filed_repeat(first);
+    cs_finding_store_repeat(first);
     for (uint64_t key = 2; key <= CS_MAX_FINDINGS + 5; key++)
-        cs_filed_repeat(file(key, CS_SEVERITY_WARNING));
+        cs_finding_store_repeat(file(key, CS_SEVERITY_WARNING));
     file(0, CS_SEVERITY_ERROR);
     assert_count("findings/rank-0-1001.json", "sequence", 0); /* warnings never crowd out an error */
 }
@@ -125,7 +125,8 @@ static void the_finish_counts_everything(void **state)
     (void)state;
     static const cs_choice choice = {"ours", "a \"reason\""};
     cs_event event = {.site = site_of_caller(), .choice = &choice, .checked = true, .sent = INT64_C(1) << 40};
-    event.ledger = cs_ledger_open(&(cs_ledger_heading){1, "world", 1, 1, 0, 1, (int[]){0}, false});
+    event.comm_stats =
+        cs_comm_stats_open(&(cs_comm_stats_heading){1, "world", 1, 1, 0, 1, (int[]){0}, false});
     for (event.sequence = 1; event.sequence <= CALLS; event.sequence++) {
         event.entered = event.agreed = event.finished = cs_ticks();
         cs_trace_record(&event);

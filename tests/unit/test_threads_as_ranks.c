@@ -14,7 +14,7 @@
 #undef fail /* the programs' own serves threads too */
 
 #include "base/real.h"
-#include "core/registry.h"
+#include "core/handles/registry.h"
 #include "support/exercise.h"
 #include "transport/workspace.h"
 
@@ -27,7 +27,7 @@ static cs_real_calls library;
 int __real_PMPI_Comm_rank(MPI_Comm comm, int *answer), __real_PMPI_Comm_size(MPI_Comm comm, int *answer);
 int __wrap_PMPI_Comm_rank(MPI_Comm comm, int *answer), __wrap_PMPI_Comm_size(MPI_Comm comm, int *answer);
 int __wrap_MPI_Comm_rank(MPI_Comm comm, int *answer), __wrap_MPI_Comm_size(MPI_Comm comm, int *answer);
-void __real_cs_mail_poll(void), __wrap_cs_mail_poll(void);
+void __real_cs_control_poll(void), __wrap_cs_control_poll(void);
 
 int __wrap_PMPI_Comm_rank(MPI_Comm comm, int *answer)
 {
@@ -52,10 +52,10 @@ int __wrap_MPI_Comm_size(MPI_Comm comm, int *answer)
 }
 
 /* A poll takes locks, which would order the threads' accesses and hide a race. */
-void __wrap_cs_mail_poll(void)
+void __wrap_cs_control_poll(void)
 {
     if (rank == NO_RANK)
-        __real_cs_mail_poll();
+        __real_cs_control_poll();
 }
 
 static int allgather(const void *from, int count, MPI_Datatype type, void *to, int expected,
@@ -95,11 +95,11 @@ static MPI_Comm join(void)
     cs_registry_add(comm, CS_KIND_Comm_dup, NULL);
     /* A first call would attach the channel after a vote by letter, and all letters go to the one process. */
     cs_channel *channel = &cs_registry_find(comm)->channel;
-    cs_fittings fittings;
-    EXPECT(cs_channel_prepare(channel, &fittings));
-    allgather(&fittings.own, sizeof fittings.own, MPI_BYTE, fittings.contacts, 0, MPI_BYTE, comm);
-    cs_channel_attach(channel, &fittings);
-    EXPECT(channel->has_desks);
+    cs_endpoint_setup setup;
+    EXPECT(cs_channel_prepare(channel, &setup));
+    allgather(&setup.own, sizeof setup.own, MPI_BYTE, setup.endpoints, 0, MPI_BYTE, comm);
+    cs_channel_attach(channel, &setup);
+    EXPECT(channel->is_intranode);
     return comm;
 }
 
@@ -187,11 +187,11 @@ static void watch_each_other(void)
     const uint64_t id = cs_registry_find(comm)->channel.id;
     for (uint64_t key = 1; key <= KEYS; key++) {
         exercise_one(ALLTOALL, comm, FEW, false);
-        cs_whereabouts row;
+        cs_board_row row;
         cs_board_read(0, &row);
         int seen_here = 0;
-        for (int seat = 0; seat < CS_SEATS; seat++)
-            seen_here += row.seats[seat].channel == id && row.seats[seat].sequence >= key;
+        for (int entry = 0; entry < CS_BOARD_THREADS; entry++)
+            seen_here += row.threads[entry].channel == id && row.threads[entry].sequence >= key;
         EXPECT(seen_here == RANKS);
         atomic_fetch_add_explicit(&claims_won, cs_board_claim(key), memory_order_relaxed);
     }
@@ -216,7 +216,7 @@ static int start(void **state)
     cs_world.node_comm = MPI_COMM_SELF;
     cs_board_start(cs_segment_start(cs_board_bytes(), 16 * (int64_t)CS_MIB, &obstacle));
     cs_world.node_size = RANKS;
-    cs_world.crowded = true;
+    cs_world.oversubscribed = true;
     library = cs_real;
     cs_real.Allgather = allgather;
     cs_real.Allreduce = largest;

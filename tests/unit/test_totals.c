@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "trace/ledger.h"
+#include "trace/comm_stats.h"
+#include "trace/site_stats.h"
 #include "trace/summary.h"
-#include "trace/tally.h"
 #include "trace/totals.h"
 
 enum { MAX_SIZE = 130 };
@@ -39,7 +39,7 @@ static void members_combine_by_name(void **state)
 }
 
 /* One call, in which member i sends 1000 i + j bytes to member j. */
-static cs_ledger *open_and_call(uint64_t id, const char *name, int size, int member)
+static cs_comm_stats *open_and_call(uint64_t id, const char *name, int size, int member)
 {
     int world_ranks[MAX_SIZE];
     cs_block blocks[MAX_SIZE] = {{0}};
@@ -49,15 +49,15 @@ static cs_ledger *open_and_call(uint64_t id, const char *name, int size, int mem
         blocks[peer].bytes = 1000 * member + peer;
         event.sent += blocks[peer].bytes;
     }
-    cs_ledger *ledger =
-        cs_ledgers_open(&(cs_ledger_heading){id, name, size, size, member, 1, world_ranks, false});
-    cs_ledger_enter(ledger, &event);
-    return ledger;
+    cs_comm_stats *comm_stats =
+        cs_comm_stats_open_all(&(cs_comm_stats_heading){id, name, size, size, member, 1, world_ranks, false});
+    cs_comm_stats_enter(comm_stats, &event);
+    return comm_stats;
 }
 
 static json_t *listed_communicators(void)
 {
-    json_t *totals = json_pack("{si so}", "ranks", MAX_SIZE, "communicators", cs_ledgers_json());
+    json_t *totals = json_pack("{si so}", "ranks", MAX_SIZE, "communicators", cs_comm_stats_all_json());
     cs_totals_merge(totals, MPI_COMM_SELF);
     json_t *list = cs_summary_communicators(totals, MAX_SIZE);
     json_decref(totals);
@@ -100,8 +100,8 @@ static void closed_ledgers_fold_by_members_and_name(void **state)
 {
     (void)state;
     for (uint64_t id = 100099; id >= 100; id--)
-        cs_ledgers_close(open_and_call(id, "plan", 1, 0));
-    cs_ledgers_close(open_and_call(50, "plan", 2, 1));
+        cs_comm_stats_close_all(open_and_call(id, "plan", 1, 0));
+    cs_comm_stats_close_all(open_and_call(50, "plan", 2, 1));
     json_t *list = listed_communicators();
     assert_int_equal(json_array_size(list), 3);
     assert_json(json_array_get(list, 2),
@@ -125,14 +125,14 @@ static void past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows(void **state
     (void)state;
     enum { COUNT = 3000 };
     json_t *before = listed_communicators();
-    cs_ledger *straddling = open_and_call(7, "straddling", 2, 1);
+    cs_comm_stats *straddling = open_and_call(7, "straddling", 2, 1);
     open_and_call(7, "straddling", 2, 0);
     for (int i = 0; i < COUNT; i++) {
         char name[32];
         snprintf(name, sizeof name, "step %d", i);
-        cs_ledgers_close(open_and_call(200000 + (uint64_t)i, name, 1, 0));
+        cs_comm_stats_close_all(open_and_call(200000 + (uint64_t)i, name, 1, 0));
     }
-    cs_ledgers_close(straddling);
+    cs_comm_stats_close_all(straddling);
     json_t *after = listed_communicators();
     assert_in_range(json_array_size(after), CS_MAX_LISTED_COMMUNICATORS - 2, CS_MAX_LISTED_COMMUNICATORS + 1);
     assert_null(named(after, "straddling"));
@@ -147,7 +147,7 @@ static void past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows(void **state
 static void count(const cs_site *site, const cs_choice *choice, const char *unchecked, int64_t waiting)
 {
     cs_event event = {.kind = CS_KIND_Scatter, .site = site, .choice = choice, .unchecked = unchecked};
-    cs_tally *tally = cs_tally_for(&event);
+    cs_site_stats *tally = cs_site_stats_for(&event);
     cs_count_call(&tally->calls, false);
     tally->waiting += waiting;
 }
@@ -162,8 +162,8 @@ static void a_site_adds_up_its_tallies_before_ranks_are_compared(void **state)
     count(&site, &ours, NULL, 1);
     count(&site, &ours, "overlap", 2);
     count(&site, &library, NULL, 3);
-    cs_totals_add(totals, "sites", cs_tallies_json(4, 2e9));
-    cs_totals_add(totals, "sites", cs_tallies_json(9, 1e9));
+    cs_totals_add(totals, "sites", cs_site_stats_json(4, 2e9));
+    cs_totals_add(totals, "sites", cs_site_stats_json(9, 1e9));
     json_t *list = cs_summary_sites(totals);
     const json_t *entry = json_array_get(list, 0);
     assert_json(json_object_get(entry, "waiting_seconds"),
@@ -187,7 +187,7 @@ static void sites_past_the_bound_are_counted_together(void **state)
         sites[i].id = 100 + i;
         count(&sites[i], &choice, NULL, 0);
     }
-    json_t *totals = json_pack("{so}", "sites", cs_tallies_json(0, 1));
+    json_t *totals = json_pack("{so}", "sites", cs_site_stats_json(0, 1));
     cs_totals_merge(totals, MPI_COMM_SELF);
     json_t *list = cs_summary_sites(totals);
     assert_int_equal(json_array_size(list), CS_MAX_SITES + 1);

@@ -77,7 +77,7 @@ static void sizes_with_one_winner_share_a_rule(void **state)
     for (cs_point *point = course.points; point < course.points + course.count; point++) {
         const bool is_large = point->block_bytes > 2048;
         point->result.outcome = point->block_bytes == 128 ? CS_POINT_OUT_OF_TIME : CS_POINT_TUNED;
-        point->result.chosen = cs_entrant_of(is_large && point->in_place ? CS_USE_AUTO : CS_USE_LIBRARY);
+        point->result.chosen = cs_candidate_of(is_large && point->in_place ? CS_USE_AUTO : CS_USE_LIBRARY);
     }
     /* clang-format off */
     assert_json(cs_tuned_rules(&course, CS_TUNE_ALLTOALL), "["

@@ -2,7 +2,7 @@
 #ifndef CS_CLI_TUNE_POINT_H
 #define CS_CLI_TUNE_POINT_H
 
-#include "cli/tune/entrant.h"
+#include "cli/tune/candidate.h"
 
 /* How a call's data is spread. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef enum {
 
 typedef struct {
     cs_point_outcome outcome;
-    cs_entrant chosen;
+    cs_candidate chosen;
     int raced;                     /* entrants that served the call, with the right result */
     double library, before, tuned; /* median seconds per call */
 } cs_point_result;

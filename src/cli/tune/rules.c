@@ -11,7 +11,7 @@ static json_t *rule_for(const cs_point *first, const cs_point *last)
 {
     const cs_range sizes = {first->covers.least, last->covers.most};
     /* clang-format off */
-    return cs_entrant_into_rule(&first->result.chosen, json_pack("{sb si si si si so* so* so*}",
+    return cs_candidate_into_rule(&first->result.chosen, json_pack("{sb si si si si so* so* so*}",
         "tuned", true,
         "min_ranks", first->ranks, "max_ranks", first->ranks,
         "min_nodes", first->nodes, "max_nodes", first->nodes,
@@ -25,7 +25,7 @@ static bool continues(const cs_point *last, const cs_point *next)
 {
     return next->result.outcome == CS_POINT_TUNED && cs_points_are_akin(last, next) &&
            next->covers.least - 1 == last->covers.most &&
-           cs_entrants_are_equal(&last->result.chosen, &next->result.chosen);
+           cs_candidates_are_equal(&last->result.chosen, &next->result.chosen);
 }
 
 /* Where an earlier rule differs only in `in_place`, that one loses the condition and stands for both. */

@@ -11,9 +11,9 @@ static const double warm_up_below_seconds = 2e-3;
 
 /* The rule has conditions, as the written ones will: with none, `library` would be spared the preparation of
  * the algorithms behind it. */
-static char *config_text(const cs_entrant *entrant, const cs_point *point)
+static char *config_text(const cs_candidate *candidate, const cs_point *point)
 {
-    json_t *rule = cs_entrant_into_rule(entrant, json_pack("{si}", "max_ranks", point->ranks));
+    json_t *rule = cs_candidate_into_rule(candidate, json_pack("{si}", "max_ranks", point->ranks));
     json_t *config = json_pack("{s{s[o]}}", "algorithms", cs_tunable_name(point->call), rule);
     char *text = json_dumps(config, JSON_COMPACT);
     json_decref(config);
@@ -22,15 +22,15 @@ static char *config_text(const cs_entrant *entrant, const cs_point *point)
 
 static void put_in_force(const cs_runner *runner, const cs_venue *venue)
 {
-    const bool is_former = runner->entrant.use == CS_USE_FORMER;
-    char *own = is_former ? NULL : config_text(&runner->entrant, venue->point);
+    const bool is_former = runner->candidate.use == CS_USE_FORMER;
+    char *own = is_former ? NULL : config_text(&runner->candidate, venue->point);
     const char *text = is_former ? venue->tuner->former : own;
     /* Ranks under different rules would wait for each other for ever. */
     if (!text || !venue->tuner->controls->use_rules(text))
         PMPI_Abort(MPI_COMM_WORLD,
                    cs_command_fail(
                        "cannot switch to %s: out of memory, or another build of the library is preloaded",
-                       cs_name_entrant(&runner->entrant).text));
+                       cs_name_candidate(&runner->candidate).text));
     free(own);
 }
 
@@ -39,13 +39,13 @@ static int64_t served(const cs_runner *runner, const cs_venue *venue)
     char origin[64];
     snprintf(origin, sizeof origin, "algorithms.%s[0]", cs_tunable_name(venue->point->call));
     return venue->tuner->controls->served(
-        origin, runner->entrant.use == CS_USE_AUTO ? NULL : cs_entrant_algorithm(&runner->entrant));
+        origin, runner->candidate.use == CS_USE_AUTO ? NULL : cs_candidate_algorithm(&runner->candidate));
 }
 
 /* The runner has been given `calls` since it had served `earlier`. */
 static void settle(cs_runner *runner, cs_venue *venue, int64_t earlier, int64_t calls)
 {
-    const bool strayed = runner->entrant.use != CS_USE_FORMER &&
+    const bool strayed = runner->candidate.use != CS_USE_FORMER &&
                          served(runner, venue) - earlier != calls * venue->raced.accesses;
     double agreed[] = {strayed, cs_seconds() - venue->tuner->started};
     cs_sides_maximum(&venue->tuner->sides, agreed, 2);

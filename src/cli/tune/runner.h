@@ -6,7 +6,7 @@
 #include "cli/bench/race.h"
 #include "cli/tune/samples.h"
 #include "cli/tune/workloads.h"
-#include "core/controls.h"
+#include "core/select/controls.h"
 
 /* What all points share. */
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 typedef enum { CS_RUNNER_FIT, CS_RUNNER_PASSED_OVER, CS_RUNNER_WRONG } cs_runner_state;
 
 typedef struct {
-    cs_entrant entrant;
+    cs_candidate candidate;
     cs_runner_state state; /* once it is not fit, it stays so */
     double seconds;        /* per call, lately; 0 before it was timed */
     cs_samples samples;

@@ -26,8 +26,8 @@ void cs_tune_print_progress(const cs_course *course, int index, double seconds)
     const cs_point_result *result = &point->result;
     if (result->outcome == CS_POINT_TUNED)
         fprintf(stderr, "[%d/%d] %.0f s: %s, %s: %s (%d raced)\n", index + 1, course->count, seconds,
-                cs_point_series(point).text, cs_point_size(point).text, cs_name_entrant(&result->chosen).text,
-                result->raced);
+                cs_point_series(point).text, cs_point_size(point).text,
+                cs_name_candidate(&result->chosen).text, result->raced);
     else if (result->outcome != CS_POINT_OUT_OF_TIME)
         fprintf(stderr, "[%d/%d] %.0f s: %s, %s: skipped: %s\n", index + 1, course->count, seconds,
                 cs_point_series(point).text, cs_point_size(point).text, excuse(result->outcome));
@@ -60,7 +60,7 @@ static void print_row(const cs_point *point, bool traced)
     if (traced)
         printf(" %7.2f %6.2f %10" PRId64 " %10.3g", point->pattern.filled, point->pattern.evenness,
                point->calls, seconds_saved(point));
-    printf("  %s\n", cs_name_entrant(&result->chosen).text);
+    printf("  %s\n", cs_name_candidate(&result->chosen).text);
 }
 
 static void print_totals(const cs_course *course, double traced_seconds)

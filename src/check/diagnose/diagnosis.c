@@ -1,0 +1,150 @@
+#include "check/diagnose/diagnosis.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "call/access.h"
+
+enum { REPORTER = 0 };
+
+void *cs_diagnosis_allocate(cs_diagnosis *diagnosis, size_t bytes)
+{
+    void *memory = calloc(1, bytes ? bytes : 1);
+    if (cs_service_all(diagnosis->service, memory != NULL))
+        return memory;
+    free(memory);
+    diagnosis->outcome.action = CS_TO_LIBRARY;
+    diagnosis->is_over = true;
+    return NULL;
+}
+
+/* Few members have anything to say, and they speak in turn. */
+static void collect_drafts(cs_diagnosis *diagnosis, cs_draft *draft)
+{
+    const int size = diagnosis->team->size, self = diagnosis->team->member;
+    const bool speaks = json_array_size(json_object_get(draft->body, "ranks")) ||
+                        json_array_size(json_object_get(draft->body, "details"));
+    char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
+    for (int speaker = REPORTER; speaker < size;) {
+        speaker = own && self > speaker ? self : size;
+        cs_service_allreduce(diagnosis->service, &speaker, 1, MPI_INT, MPI_MIN);
+        if (speaker == size)
+            break;
+        int length = own ? (int)strlen(own) : 0;
+        cs_service_bcast(diagnosis->service, &length, sizeof length, speaker);
+        char *text = cs_diagnosis_allocate(diagnosis, (size_t)length);
+        if (!text)
+            break;
+        cs_service_bcast(diagnosis->service, self == speaker ? own : text, (size_t)length, speaker);
+        json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
+        cs_draft_merge(draft, body);
+        json_decref(body);
+        free(text);
+    }
+    free(own);
+}
+
+void cs_diagnosis_report(cs_diagnosis *diagnosis, cs_draft *draft)
+{
+    cs_outcome *outcome = &diagnosis->outcome;
+    collect_drafts(diagnosis, draft);
+    cs_stored_finding *stored = NULL;
+    struct {
+        int is_error, action;
+    } verdict = {0};
+    if (diagnosis->team->member == REPORTER) {
+        verdict.is_error = cs_draft_is_error(draft);
+        verdict.action = (int)cs_draft_file(draft, diagnosis->call, &stored);
+    }
+    json_decref(draft->body);
+    cs_service_bcast(diagnosis->service, &verdict, sizeof verdict, REPORTER);
+    if (stored && diagnosis->findings < CS_MOST_FINDINGS)
+        outcome->stored[diagnosis->findings++] = stored;
+    diagnosis->is_over |= verdict.is_error;
+    outcome->action = (cs_action)cs_max(outcome->action, verdict.action);
+    outcome->code = draft->code;
+    outcome->error_class = draft->error_class;
+    outcome->codes |= 1U << draft->code;
+}
+
+static bool same_fault(const cs_call_info *one, const cs_call_info *other)
+{
+    return one->fault_code == other->fault_code && one->fault_class == other->fault_class;
+}
+
+/* Strikes the fault from the statements that it covers. False where none is left. */
+static bool report_worst_fault(cs_diagnosis *diagnosis)
+{
+    cs_call_info *calls = diagnosis->calls;
+    int worst = 0, alike = 0;
+    for (int member = 1; member < diagnosis->team->size; member++)
+        if (calls[member].fault_severity > calls[worst].fault_severity)
+            worst = member;
+    if (calls[worst].fault_severity == CS_SEVERITY_OFF)
+        return false;
+    for (int member = worst + 1; member < diagnosis->team->size; member++)
+        alike += calls[member].fault_severity == calls[worst].fault_severity &&
+                 same_fault(&calls[member], &calls[worst]);
+    cs_draft draft =
+        cs_draft_begin((cs_code)calls[worst].fault_code, (cs_severity)calls[worst].fault_severity);
+    draft.error_class = calls[worst].fault_class;
+    if (diagnosis->team->member == worst) {
+        cs_draft_fault(&draft, diagnosis->call);
+        if (alike)
+            cs_draft_detail(&draft, "The same holds on %d more rank%s.", alike, cs_plural(alike));
+    }
+    cs_diagnosis_report(diagnosis, &draft);
+    /* A suppression may be for this site alone, which matters only where an error hides behind it. */
+    const cs_call_info told = calls[worst];
+    for (int member = worst; member < diagnosis->team->size; member++)
+        if (same_fault(&calls[member], &told) &&
+            (calls[member].site == told.site || told.fault_severity != CS_SEVERITY_ERROR))
+            calls[member].fault_severity = CS_SEVERITY_OFF;
+    return true;
+}
+
+void cs_diagnosis_report_faults(cs_diagnosis *diagnosis)
+{
+    while (!diagnosis->is_over && report_worst_fault(diagnosis))
+        continue;
+}
+
+bool cs_diagnosis_open(cs_diagnosis *diagnosis, cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    *diagnosis = (cs_diagnosis){.call = call, .team = team, .service = cs_service_of(call->channel)};
+    /* Another thread may be in a later call on the communicator by now. */
+    if (call->arguments->is_past)
+        diagnosis->service.serial = call->sequence;
+    diagnosis->calls = cs_diagnosis_allocate(diagnosis, (size_t)team->size * sizeof(cs_call_info));
+    return diagnosis->calls != NULL;
+}
+
+void cs_diagnosis_gather_calls(cs_diagnosis *diagnosis)
+{
+    const cs_call *call = diagnosis->call;
+    cs_call_info own = {.sequence = call->sequence,
+                        .site = call->site->id,
+                        .protocol = cs_protocol_of(call->arguments->kind),
+                        .given_root = call->arguments->root,
+                        .root = call->root,
+                        .op = call->op,
+                        .described = call->described,
+                        .in_place = call->in_place,
+                        .fault_severity = (int)call->fault.severity,
+                        .fault_code = call->fault.severity ? (int)call->fault.code : 0,
+                        .fault_class = call->fault.severity ? call->fault.error_class : 0};
+    if (call->shape->family == CS_FILE_VIEW && call->described) {
+        const cs_view *view = &call->access->view;
+        own.datarep = call->access->datarep;
+        own.etype_extent = view->native ? (uint64_t)view->etype->extent : 0;
+        own.etype = cs_mix(view->etype->exact, (uint64_t)view->etype->size);
+    }
+    cs_service_allgather(diagnosis->service, &own, sizeof own, diagnosis->calls);
+}
+
+cs_outcome cs_diagnosis_close(cs_diagnosis *diagnosis)
+{
+    free(diagnosis->calls);
+    return diagnosis->outcome;
+}

@@ -1,0 +1,68 @@
+/* An inquiry: the slow, exact exchange that names what the envelope's sums have only shown to exist.
+ *
+ * All members are known to be in it, so it may use service collectives.
+ */
+#ifndef CS_CHECK_DIAGNOSE_DIAGNOSIS_H
+#define CS_CHECK_DIAGNOSE_DIAGNOSIS_H
+
+#include "check/report/finding.h"
+#include "transport/p2p/service.h"
+
+/* What a member says of its call. */
+typedef struct {
+    uint64_t sequence, site;
+    int protocol;
+    int given_root; /* as the program passed it */
+    int root;       /* as a member, or -1 */
+    int op;
+    int described, in_place;
+    int fault_severity, fault_code, fault_class;
+    uint64_t datarep, etype_extent, etype; /* of a new view */
+} cs_call_info;
+
+enum { CS_MOST_FINDINGS = 3 };
+
+_Static_assert(CS_CODE_COUNT <= 32, "a set of codes is 32 bits");
+
+/* The same on all members, but for `filed`. */
+typedef struct {
+    cs_action action;
+    cs_code code;                                /* of the finding that decided it */
+    int error_class;                             /* of that finding, or 0 for its code's */
+    uint32_t codes;                              /* bit n: code n was found */
+    cs_stored_finding *stored[CS_MOST_FINDINGS]; /* on the member that reports */
+} cs_outcome;
+
+/* What `on_error: raise` hands to the error handler. */
+static inline int cs_outcome_error_class(const cs_outcome *outcome)
+{
+    return outcome->error_class ? outcome->error_class : cs_code_error_class(outcome->code);
+}
+
+typedef struct {
+    cs_call *call;
+    const cs_team *team;
+    cs_service service;
+    cs_call_info *calls;
+    cs_outcome outcome;
+    int findings;
+    bool is_over; /* no further rule is to run */
+} cs_diagnosis;
+
+/* All are collective; open is false where some member has no memory. */
+bool cs_diagnosis_open(cs_diagnosis *diagnosis, cs_call *call);
+void cs_diagnosis_gather_calls(cs_diagnosis *diagnosis);
+cs_outcome cs_diagnosis_close(cs_diagnosis *diagnosis);
+
+/* Collective: zeroed memory on all members, or NULL on all, in which case the call goes to the library. */
+void *cs_diagnosis_allocate(cs_diagnosis *diagnosis, size_t bytes);
+
+/* Collective: merges the members' drafts, which have one code and severity, into a finding, and frees them.
+ */
+void cs_diagnosis_report(cs_diagnosis *diagnosis, cs_draft *draft);
+
+/* Collective: reports the gravest fault of the lowest member that has one, if any member has. While the
+ * inquiry is not over, faults of other codes or sites follow. */
+void cs_diagnosis_report_faults(cs_diagnosis *diagnosis);
+
+#endif

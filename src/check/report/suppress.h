@@ -1,0 +1,19 @@
+/* Suppressions, matched against the frames that a finding's ranks show. */
+#ifndef CS_CHECK_REPORT_SUPPRESS_H
+#define CS_CHECK_REPORT_SUPPRESS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "base/code.h"
+
+bool cs_is_suppressed(cs_code code, const json_t *finding);
+
+/* Whether two findings of one code and call site may fare differently, for what lies further down their
+ * stacks. */
+bool cs_suppressions_read_stacks(void);
+
+/* An entry for check.suppress that matches this finding, and little else. */
+json_t *cs_suppression_for(cs_code code, const json_t *finding);
+
+#endif

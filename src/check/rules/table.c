@@ -1,0 +1,44 @@
+#include "check/rules/table.h"
+
+#include "check/rules/rule.h"
+
+/* Causes before their effects: a wrong root leads to null buffers, and a wrong count to overlaps. */
+/* clang-format off */
+#define RULES(X) \
+    X(same_call) \
+    X(same_root) \
+    X(described) \
+    X(same_op) \
+    X(in_place_everywhere) \
+    X(same_view) \
+    X(shared_pointer) \
+    X(blocks_match) \
+    X(buffers)
+/* clang-format on */
+
+#define DECLARE(name) extern const cs_check_rule cs_rule_##name;
+RULES(DECLARE)
+
+#define ROW(name) &cs_rule_##name,
+static const cs_check_rule *const table[] = {RULES(ROW)};
+
+void cs_rules_look(cs_call *call)
+{
+    for (size_t row = 0; row < CS_LENGTH(table) && call->described && !call->fault.severity; row++)
+        if (table[row]->look)
+            table[row]->look(call);
+}
+
+cs_outcome cs_diagnose(cs_call *call)
+{
+    cs_diagnosis diagnosis;
+    if (cs_diagnosis_open(&diagnosis, call))
+        cs_diagnosis_gather_calls(&diagnosis);
+    for (size_t row = 0; row < CS_LENGTH(table) && !diagnosis.is_over; row++) {
+        if (table[row]->diagnose)
+            table[row]->diagnose(&diagnosis);
+        diagnosis.is_over |= table[row]->is_premise && diagnosis.outcome.action != CS_PROCEED;
+    }
+    cs_diagnosis_report_faults(&diagnosis);
+    return cs_diagnosis_close(&diagnosis);
+}

@@ -1,0 +1,109 @@
+#include "check/watchdog/watchdog.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "check/diagnose/causes.h"
+#include "check/report/ending.h"
+#include "transport/notification.h"
+#include "transport/p2p/control.h"
+
+static const double look_every = 1e-3;
+/* Time for other members that saw the same to say so. The lowest of them reports. */
+static const double election_seconds = 0.25;
+
+/* Behind a nonblocking call the others go on, and only one that has let go without making it is missed. */
+static bool will_not_come(const cs_call *call, const cs_notification *notification)
+{
+    if (call->shape->traits & CS_NONBLOCKING)
+        return notification->last && notification->sequence <= call->sequence;
+    return notification->sequence && notification->last_agreed < call->sequence &&
+           (notification->last || notification->sequence >= call->sequence);
+}
+
+bool cs_watchdog_keep_waiting(cs_watchdog *base)
+{
+    cs_call_watchdog *watchdog = (cs_call_watchdog *)base;
+    if (!cs_checks_are_on())
+        return true;
+    const double now = cs_seconds();
+    if (watchdog->started == 0) {
+        watchdog->started = now;
+        watchdog->next_look = now + look_every;
+        watchdog->stall.stage = CS_STALL_WAITING;
+    }
+    if (now < watchdog->next_look)
+        return true;
+    watchdog->next_look = now + look_every;
+
+    const cs_channel *channel = watchdog->call->channel;
+    cs_notifications_read();
+    const cs_peer_state peers = cs_peer_state_of(channel);
+    if (peers.breaker >= 0)
+        return false;
+    if (!watchdog->all_came && will_not_come(watchdog->call, &peers.latest)) {
+        cs_notify_break(channel);
+        return false;
+    }
+    cs_stall_answer_queries();
+    if (!watchdog->is_patient)
+        cs_stall_watch(&watchdog->stall, watchdog->call, now - watchdog->started);
+    return true;
+}
+
+static void draft_absentee(cs_draft *draft, const cs_call *call, const cs_peer_state *peers)
+{
+    const cs_channel *channel = call->channel;
+    const int member = cs_team_ahead(channel->team, -1);
+    const cs_notification *notification =
+        peers->first.sequence == call->sequence ? &peers->first : &peers->latest;
+    const char *name = cs_kind_name(notification->kind);
+    if (notification->last)
+        cs_draft_other(draft, call, 1, member, notification->place, "has called %s after %" PRIu64 " call%s",
+                       name, notification->sequence - 1, notification->sequence == 2 ? "" : "s");
+    else
+        cs_draft_other(draft, call, 1, member, notification->place, "%s %s as call %" PRIu64,
+                       notification->sequence == call->sequence ? "calls" : "has gone on to", name,
+                       notification->sequence);
+    if (notification->last)
+        cs_draft_hint(
+            draft, "a rank left without making this call. Look for an early return, an exception, or a "
+                   "branch that only some ranks take; a rank with nothing to send must call all the same.");
+    else
+        cs_draft_hint(draft, "%s", cs_hint_call_order);
+}
+
+static void report(const cs_call *call, const cs_peer_state *peers)
+{
+    cs_draft draft = cs_draft_begin(CS_CODE_CALL_MISMATCH, CS_SEVERITY_ERROR);
+    cs_draft_self(&draft, call, 0, NULL, -1, "calls %s as call %" PRIu64, cs_kind_name(call->arguments->kind),
+                  call->sequence);
+    draft_absentee(&draft, call, peers);
+    cs_stored_finding *stored;
+    const cs_action action = cs_draft_file(&draft, call, &stored);
+    if (action == CS_ABORT)
+        cs_end_job(cs_world.self);
+    cs_notify_action(call->channel, (int)action);
+}
+
+cs_outcome cs_watchdog_conclude(const cs_call_watchdog *watchdog)
+{
+    const cs_channel *channel = watchdog->call->channel;
+    const double elected = cs_seconds() + election_seconds;
+    bool reported = false;
+    for (;; usleep(1000)) {
+        cs_control_poll();
+        cs_notifications_read();
+        const cs_peer_state peers = cs_peer_state_of(channel);
+        /* A member that never waited for the call in question learns of the break in a later one. */
+        if (peers.action >= 0 && peers.action_sequence < watchdog->call->sequence)
+            return (cs_outcome){.action = CS_TO_LIBRARY};
+        if (peers.action >= 0)
+            return (cs_outcome){.action = (cs_action)peers.action, .code = CS_CODE_CALL_MISMATCH};
+        if (!reported && peers.breaker == channel->team->member && cs_seconds() > elected) {
+            report(watchdog->call, &peers);
+            reported = true;
+        }
+    }
+}

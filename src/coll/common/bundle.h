@@ -1,0 +1,45 @@
+/* A record: the small blocks that one member sends to the members of one cell. After the label it says where
+ * each seat's block ends, and then holds them, packed. */
+#ifndef CS_COLL_COMMON_BUNDLE_H
+#define CS_COLL_COMMON_BUNDLE_H
+
+#include "call/call.h"
+
+/* The bytes in which a message says how long a block is. */
+enum { CS_LENGTH_BYTES = sizeof(int32_t) };
+
+/* The parameter of the algorithms that pass small blocks through other ranks. */
+#define CS_FORWARD_PARAMETER(preset)                                                                        \
+    {                                                                                                       \
+        "forward_bytes", 1, CS_MIB, preset, "blocks up to this size are bundled, larger ones sent directly" \
+    }
+
+static inline int64_t cs_length_read(const char *from)
+{
+    int32_t length;
+    memcpy(&length, from, sizeof length);
+    return length;
+}
+
+static inline void cs_length_write(char *to, int64_t length)
+{
+    memcpy(to, &(int32_t){(int32_t)length}, CS_LENGTH_BYTES);
+}
+
+/* The most that a record takes. */
+static inline int64_t cs_bundle_size(int local_size, int64_t limit)
+{
+    return (int64_t)sizeof(cs_bundle_head) + local_size * (CS_LENGTH_BYTES + limit);
+}
+
+/* Packs this rank's blocks of up to `limit` bytes for the cell, but not its own. Returns the record's bytes,
+ * or 0 where there is no such block. */
+int64_t cs_bundle_pack(const cs_call *call, int node_group, int64_t limit, char *to);
+
+/* This rank's block in a record for its cell, packed, or NULL where it has none there. */
+const char *cs_bundle_block(const cs_channel *channel, const char *bundle);
+
+/* Unpacks this rank's block from each of the records. */
+void cs_bundles_unpack(const cs_call *call, const char *bundles, int64_t bytes);
+
+#endif

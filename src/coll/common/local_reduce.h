@@ -1,0 +1,80 @@
+/* Folding: combines all ranks' operands for one stretch of a rank's result, from the highest rank down.
+ *
+ * The order is the same in every algorithm that folds and for every cut into stretches, so results never
+ * depend on timing, and non-commutative operations see their operands in rank order.
+ */
+#ifndef CS_COLL_COMMON_LOCAL_REDUCE_H
+#define CS_COLL_COMMON_LOCAL_REDUCE_H
+
+#include "call/call.h"
+
+/* The most that a stretch holds, unless one element is larger. */
+enum { CS_CHUNK_BYTES = 256 * CS_KIB };
+
+typedef struct {
+    const cs_call *call;
+    const cs_block *result;
+    int64_t offset, bytes;
+    int awaited;         /* operands still to come */
+    const char *partial; /* packed */
+    char *last_out;      /* where the last combination may write */
+    char *other_out;     /* and the ones before */
+} cs_local_reduce;
+
+/* Takes the workspace's memory for a reduction. */
+bool cs_local_reduce_prepare(const cs_call *call);
+
+/* `limit` rounded down to whole elements, and at least one. */
+static inline int64_t cs_chunk_size(const cs_call *call, int64_t limit)
+{
+    const int64_t element = call->vector.type->size;
+    return element >= limit ? element : limit - limit % element;
+}
+
+/* How many bytes the block has in the stretch that starts at `offset`. */
+static inline int64_t cs_chunk_bytes(const cs_block *block, int64_t offset, int64_t chunk)
+{
+    return cs_max(0, cs_min(chunk, block->bytes - offset));
+}
+
+/* That range of the block's stream: where it lies if the block is dense, or else packed into `room`. */
+static inline const char *cs_packed(const cs_block *block, int64_t offset, int64_t bytes, char *room)
+{
+    if (cs_block_is_dense(block))
+        return cs_block_at(block, offset);
+    cs_pack_scattered(block, offset, bytes, room);
+    return room;
+}
+
+void cs_combine_in_library(const cs_call *call, char *out, const char *left, const char *right,
+                           int64_t bytes);
+
+/* out = left op right, on whole elements, packed. `out` is `right` or apart from both; with a kernel it may
+ * be `left` too. */
+static inline void cs_combine(const cs_call *call, char *out, const char *left, const char *right,
+                              int64_t bytes)
+{
+    if (!call->kernel) {
+        cs_combine_in_library(call, out, left, right, bytes);
+        return;
+    }
+    /* A long run first goes up to a cache line of `out`, so that no vector that it stores straddles two. */
+    const int64_t size = call->vector.type->size;
+    const int64_t head = bytes < CS_BULK_BYTES ? 0 : (int64_t)(-(uintptr_t)out % CS_CACHE_LINE) / size;
+    if (head)
+        call->kernel(out, left, right, head);
+    call->kernel(out + head * size, left + head * size, right + head * size, bytes / size - head);
+}
+
+/* Starts on bytes [offset, offset + bytes) of the result. In place, the result overwrites the start of the
+ * vector: `sent` says that every block has been sent up to offset + bytes, which cs_local_reduce_end requires
+ * in any case. */
+cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64_t bytes, bool sent);
+
+/* The next lower rank's operand, packed, or NULL for this rank's own. It must stay until the next add has
+ * returned, or cs_local_reduce_end. */
+void cs_local_reduce_add(cs_local_reduce *reduce, const char *operand);
+
+void cs_local_reduce_end(const cs_local_reduce *reduce);
+
+#endif

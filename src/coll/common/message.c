@@ -1,0 +1,58 @@
+#include "coll/common/message.h"
+
+#include <limits.h>
+
+#include "base/real.h"
+#include "coll/common/local_reduce.h"
+#include "coll/model.h"
+
+static bool has_many_peers(const cs_flow *send)
+{
+    if (send->peers.size <= CS_FEW_PEERS)
+        return false;
+    int blocks = 0;
+    for (int index = 0; index < send->count && blocks <= CS_FEW_PEERS; index++)
+        if (send->blocks[index].bytes)
+            blocks += send->count > 1 ? 1 : send->peers.size;
+    return blocks > CS_FEW_PEERS;
+}
+
+void cs_message_prepare(cs_call *call)
+{
+    cs_workspace *workspace = call->workspace;
+    const int local_size = call->channel->node_group.size;
+    const int64_t element = call->vector.bytes ? call->vector.type->size : 0;
+    /* A window needs two places at the least: one under way, and the one that completed last. */
+    const int64_t half = cs_max(CS_STAGING_BYTES, 2 * cs_round_up(element, CS_CACHE_LINE));
+    if (element > INT_MAX || !cs_buffer_reserve(&workspace->staging, 2 * half) ||
+        (local_size == 1 && !cs_buffer_reserve(&workspace->private_fifo, sizeof(cs_fifo))))
+        call->own.flags |= CS_NO_STAGING;
+    if (element && !cs_local_reduce_prepare(call))
+        call->own.flags |= CS_NO_MEMORY;
+    if (local_size > 1 && !workspace->fifo)
+        call->own.flags |= CS_NO_GROUP_FIFO;
+    if (has_many_peers(&call->send))
+        call->own.flags |= CS_MANY_PEERS;
+}
+
+static void await(MPI_Request *request, MPI_Status *status)
+{
+    int done;
+    for (unsigned pauses = 0; cs_real.Test(request, &done, status) == MPI_SUCCESS && !done;)
+        cs_pause_between_tests(&pauses);
+}
+
+void cs_messages_await(MPI_Request *requests, int count)
+{
+    for (int index = 0; index < count; index++)
+        await(&requests[index], MPI_STATUS_IGNORE);
+}
+
+int64_t cs_message_await_bytes(MPI_Request *request)
+{
+    MPI_Status status;
+    int bytes;
+    await(request, &status);
+    PMPI_Get_count(&status, MPI_BYTE, &bytes);
+    return bytes;
+}

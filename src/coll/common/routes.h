@@ -1,0 +1,105 @@
+/* Who sends which blocks to whom in which round, for the algorithms that use messages. Pure arithmetic. */
+#ifndef CS_COLL_COMMON_ROUTES_H
+#define CS_COLL_COMMON_ROUTES_H
+
+#include <stdbool.h>
+
+#include "base/number.h"
+
+/* The member `distance` places on around a circle, with -size <= distance <= size. */
+static inline int cs_shifted(int size, int member, int64_t distance)
+{
+    const int64_t place = member + distance;
+    return (int)(place < 0 ? place + size : place >= size ? place - size : place);
+}
+
+/* The digits that size - 1 has in this radix. */
+static inline int cs_levels(int size, int radix)
+{
+    int levels = 0;
+    for (int64_t weight = 1; weight < size; weight *= radix)
+        levels++;
+    return levels;
+}
+
+/* Bruck. A block is known by the distance from its sender to its receiver, and covers it digit by digit: a
+ * hop of digit x weight carries those with that digit at that weight, of which the first is the hop itself.
+ */
+static inline int cs_bruck_hops(int size, int radix, int64_t weight)
+{
+    return (int)cs_min(radix - 1, (size - 1) / weight);
+}
+
+static inline int64_t cs_bruck_next(int radix, int64_t weight, int64_t distance)
+{
+    return distance + 1 + ((distance + 1) % weight ? 0 : (radix - 1) * weight);
+}
+
+/* How many blocks a hop carries. */
+static inline int64_t cs_bruck_load(int size, int radix, int64_t weight, int digit)
+{
+    const int64_t period = weight * radix;
+    return size / period * weight + cs_max(0, cs_min(weight, size % period - digit * weight));
+}
+
+/* A k-nomial tree with its root at position 0. A subtree is a run of positions: its head, and then its
+ * children's subtrees one after the other. */
+static inline int64_t cs_tree_weight(int radix, int position)
+{
+    int64_t weight = 1;
+    while (position / weight % radix == 0)
+        weight *= radix;
+    return weight;
+}
+
+static inline int cs_tree_span(int size, int radix, int position)
+{
+    return position ? (int)cs_min(cs_tree_weight(radix, position), size - position) : size;
+}
+
+/* For position > 0. */
+static inline int cs_tree_parent(int radix, int position)
+{
+    return position - (int)(position % (cs_tree_weight(radix, position) * radix));
+}
+
+/* The ring. In step 0 .. size - 2 a member passes this block's partial result to the next member. In step
+ * size - 1 it would be its own. */
+static inline int cs_ring_block(int size, int member, int step)
+{
+    return cs_shifted(size, member, -1 - step);
+}
+
+/* The circulant graph. A member holds partial results for the `held` members from itself on. It keeps this
+ * many, and sends the rest to the first of their owners, where they join the first that are held there. */
+static inline int cs_circulant_kept(int held)
+{
+    return held - held / 2;
+}
+
+/* Waves. In round 0 .. cells - 1 each cell meets one that meets it, and once itself. A wave is several rounds
+ * at once. Its rounds are its turns, which a cell deals out to its seats. */
+enum { CS_BATCH_LEAST = 8, CS_BATCH_MOST = 256 };
+
+static inline int cs_batch_partner(int node_groups, int round, int node_group)
+{
+    return cs_shifted(node_groups, round, -node_group);
+}
+
+static inline int cs_batch_turns(int node_groups, int max_ppn)
+{
+    return (int)cs_min(node_groups, cs_min(CS_BATCH_MOST, cs_max(CS_BATCH_LEAST, max_ppn)));
+}
+
+static inline int cs_batch_proxy(int turn, int local_size)
+{
+    return turn % local_size;
+}
+
+/* Which of its agent's turns it is. */
+static inline int cs_batch_proxy_index(int turn, int local_size)
+{
+    return turn / local_size;
+}
+
+#endif

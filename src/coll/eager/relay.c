@@ -1,0 +1,185 @@
+/* Relay. The blocks ride with the opening exchange itself: over the desks to a cell's leader, with the
+ * leaders' letters, and through the last leader's ring. They are unpacked, or folded in rank order, after the
+ * verdict.
+ *
+ * Serves:  all seven calls, any layout and operation, in place or not, but no reduction between two groups.
+ *          A rank may send 32 KiB in all, or 60 KiB if it is alone in its cell, and a leader hold 256 KiB.
+ * Cost:    no message but the opening's. A block makes at most log2 n + 2 hops between n cells.
+ * Best at: the smallest calls between nodes.
+ */
+#include "coll/eager/relay.h"
+
+#include <math.h>
+
+#include "coll/common/bundle.h"
+#include "coll/common/copy_out.h"
+#include "coll/common/fifo_message.h"
+#include "coll/common/local_reduce.h"
+#include "coll/common/message.h"
+#include "coll/eager/intranode.h"
+#include "transport/internode.h"
+#include "transport/topo/schedule.h"
+
+/* With its headers, such a letter still goes at once over TCP. */
+enum { LONE_EAGER_BYTES = 60 * CS_KIB };
+
+/* The staging buffer holds the hold, and then a reduction's list of operands. */
+_Static_assert(sizeof(cs_aggregation) <= CS_STAGING_BYTES && CS_AGGREGATION_BYTES < CS_FIFO_BYTES / 2,
+               "the hold fits");
+
+static bool fits(const cs_case *given, int64_t bytes, int64_t room)
+{
+    const int64_t labels =
+        given->node_groups * cs_bundle_size(0, 0) + given->ranks * (int64_t)CS_LENGTH_BYTES;
+    return given->max_ppn <= CS_FIFO_SLOTS && (!bytes || bytes + labels <= room) &&
+           ((CS_SERVES_SCATTERS >> given->tunable & 1) || !given->largest ||
+            given->largest <= cs_aggregation_block_limit(given->ranks, given->node_groups, given->max_ppn,
+                                                         CS_LENGTH_BYTES));
+}
+
+static bool can_be_eager(const cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    if (channel->is_intranode)
+        return cs_eager_fits(call);
+    if (!channel->endpoints || (call->own.flags & (CS_NO_STAGING | CS_NO_MEMORY | CS_NO_GROUP_FIFO)) ||
+        (call->shape->family == CS_REDUCE_SCATTER && cs_team_is_inter(channel->team)))
+        return false;
+    const cs_case own = cs_case_of(call, &call->own);
+    return fits(&own, call->send.bytes - cs_flow_block(&call->send, channel->team->member)->bytes,
+                channel->node_group.size > 1 ? CS_EAGER_BYTES : LONE_EAGER_BYTES);
+}
+
+static void prepare(cs_call *call)
+{
+    /* Within one cell, shared_memory may have decided. */
+    if (call->is_eager || call->channel->team->size == 1)
+        return;
+    cs_message_prepare(call);
+    call->is_eager = can_be_eager(call);
+    if (!call->is_eager)
+        call->own.flags |= CS_NOT_EAGER;
+}
+
+static int64_t pack_bundles(const cs_call *call, char *to)
+{
+    const cs_node_map *node_map = &call->channel->node_map;
+    const int self = call->channel->team->member;
+    int64_t bytes = 0;
+    if (call->send.bytes > cs_flow_block(&call->send, self)->bytes)
+        for (int step = 0; step < node_map->node_groups; step++)
+            bytes += cs_bundle_pack(call, (node_map->group_of[self] + step) % node_map->node_groups,
+                                    INT64_MAX, to + bytes);
+    return bytes;
+}
+
+void cs_relay_copy_in(cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    cs_aggregation *buffer = (cs_aggregation *)cs_staging(call);
+    if (channel->local_rank == 0) {
+        cs_aggregation_empty(buffer);
+        call->line.buffer = buffer;
+    }
+    if (channel->node_group.size == 1)
+        buffer->bytes = pack_bundles(call, buffer->bundles);
+    else
+        call->line.payload_bytes = (int)pack_bundles(
+            call, cs_channel_slot(channel, channel->team->member, channel->slot_number + 1)->payload);
+}
+
+static void reduce_bundles(const cs_call *call, const char *bundles, int64_t bytes)
+{
+    const cs_channel *channel = call->channel;
+    const char **operands = (const char **)(cs_staging(call) + CS_STAGING_BYTES);
+    for (const char *bundle = bundles; bundle < bundles + bytes; bundle += cs_bundle_head_of(bundle).bytes)
+        operands[cs_bundle_head_of(bundle).source] = cs_bundle_block(channel, bundle);
+    for (int local_rank = 0; local_rank < channel->node_group.size; local_rank++) {
+        const int member = channel->node_group.members[local_rank];
+        operands[member] = local_rank == channel->local_rank
+                               ? NULL
+                               : cs_bundle_block(channel, cs_relay_local_bundle(channel, member));
+    }
+    cs_local_reduce reduce = cs_local_reduce_begin(call, 0, call->receive.bytes, true);
+    for (int member = channel->team->size - 1; member >= 0; member--)
+        cs_local_reduce_add(&reduce, operands[member]);
+    cs_local_reduce_end(&reduce);
+}
+
+static void unpack_bundles(const cs_call *call, const char *bundles, int64_t bytes)
+{
+    const cs_channel *channel = call->channel;
+    cs_bundles_unpack(call, bundles, bytes);
+    for (int local_rank = 0; local_rank < channel->node_group.size; local_rank++) {
+        const char *bundle = local_rank == channel->local_rank
+                                 ? NULL
+                                 : cs_relay_local_bundle(channel, channel->node_group.members[local_rank]);
+        if (bundle)
+            cs_bundles_unpack(call, bundle, cs_bundle_head_of(bundle).bytes);
+    }
+    cs_copy_own_block(call, 0, INT64_MAX);
+}
+
+static void unload(const cs_call *call, const char *bundles, int64_t bytes)
+{
+    if (!call->receive.bytes)
+        return;
+    if (call->shape->family == CS_REDUCE_SCATTER)
+        reduce_bundles(call, bundles, bytes);
+    else
+        unpack_bundles(call, bundles, bytes);
+}
+
+static void hand_out(const cs_call *call, const cs_aggregation *buffer)
+{
+    cs_fifo *fifo = cs_fifo_begin_messages(call, call->channel->node_group.size);
+    cs_fifo_message *arrivals = cs_fifo_message_at(fifo, 0);
+    arrivals->bytes = buffer->bytes;
+    memcpy(arrivals->data, buffer->bundles, (size_t)buffer->bytes);
+    for (int local_rank = 1; local_rank < call->channel->node_group.size; local_rank++)
+        cs_fifo_publish(call, fifo, local_rank, local_rank);
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    (void)parameters;
+    const cs_channel *channel = call->channel;
+    const cs_aggregation *buffer = call->line.buffer;
+    if (channel->team->size == 1) {
+        cs_copy_own_block(call, 0, INT64_MAX);
+    } else if (channel->is_intranode) {
+        cs_eager_copy_out(call);
+    } else if (channel->local_rank == 0) {
+        if (channel->node_group.size > 1)
+            hand_out(call, buffer);
+        unload(call, buffer->bundles, buffer->bytes);
+    } else {
+        cs_fifo *fifo = cs_fifo_acquire(call, 0, channel->local_rank);
+        unload(call, cs_fifo_message_at(fifo, 0)->data, cs_fifo_message_at(fifo, 0)->bytes);
+        cs_fifo_release(fifo, channel->local_rank);
+    }
+}
+
+/* One leader does the work of its whole cell, and each hop copies a record four times. */
+static double cost(const cs_case *given)
+{
+    if (!fits(given, (int64_t)cs_model_peers(given) * cs_min(given->largest, CS_AGGREGATION_BYTES),
+              given->max_ppn > 1 ? CS_EAGER_BYTES : LONE_EAGER_BYTES))
+        return INFINITY;
+    const bool scatters = CS_SERVES_SCATTERS >> given->tunable & 1;
+    const double sent = (double)(given->node_groups * cs_bundle_size(given->max_ppn, given->largest));
+    const double held = scatters ? sent : sent * given->max_ppn;
+    const double carried = scatters ? held : held * cs_doubling_levels(given->node_groups) / 2;
+    return carried * (cs_machine.link + 4 * cs_machine.copy) + (2 * held + sent) * cs_machine.copy +
+           given->ranks * cs_machine.block + cs_machine.handshake;
+}
+
+const cs_algorithm cs_algorithm_relay = {
+    .offer = {.name = "relay",
+              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
+              .help = "small blocks ride with the opening exchange, also between nodes"},
+    .barred_by = CS_NOT_EAGER,
+    .prepare = prepare,
+    .run = run,
+    .cost = cost,
+};

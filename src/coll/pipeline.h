@@ -1,9 +1,0 @@
-/* An exchange or a scatter through the members' rings, pair by pair, for payloads that do not ride. */
-#ifndef CS_COLL_PIPELINE_H
-#define CS_COLL_PIPELINE_H
-
-#include "call/call.h"
-
-void cs_pipeline_blocks(const cs_call *call);
-
-#endif

@@ -1,0 +1,56 @@
+/* Lanes: how two ranks pass the pieces of their blocks through their rings.
+ *
+ * A store into a line that another core has read must first take the line back. So a rank that has read a
+ * piece writes its own next piece into that same slot, as a reply, and the slot goes back and forth. Each of
+ * the two starts CS_PAIR_SLOTS such slots in its own ring. A piece that answers none takes a free slot there
+ * too.
+ */
+#ifndef CS_COLL_SHM_PAIR_FIFO_H
+#define CS_COLL_SHM_PAIR_FIFO_H
+
+#include "coll/common/copy_in.h"
+
+/* A few of the longest pieces stay in a core's own cache. */
+enum { CS_PAIR_SLOTS = 2, CS_LONG_PIECE = 64 * CS_KIB };
+
+static inline int64_t cs_pair_pieces(const cs_block *block, int64_t piece_bytes)
+{
+    return cs_divide_up(block->bytes, piece_bytes);
+}
+
+/* `opposite` counts the pieces that go the other way. Piece n answers their piece n - CS_PAIR_SLOTS. */
+static inline bool cs_pair_is_reply(int64_t piece, int64_t opposite)
+{
+    return piece >= CS_PAIR_SLOTS && piece - CS_PAIR_SLOTS < opposite;
+}
+
+/* Otherwise it lies in the sender's. */
+static inline bool cs_pair_is_in_receivers_fifo(int64_t piece, int64_t opposite)
+{
+    return cs_pair_is_reply(piece, opposite) && piece / CS_PAIR_SLOTS % 2;
+}
+
+/* The size of a piece, up to `limit`, for blocks of up to `largest`. It and `limit` are whole cache lines. */
+int64_t cs_pair_piece(int64_t largest, int64_t limit);
+
+typedef struct {
+    cs_fifo *fifo;
+    int index;
+    char *data;
+} cs_found_slot;
+
+/* That slot of the ring that `owner` showed in the last opening. */
+static inline cs_found_slot cs_pair_slot(const cs_channel *channel, int owner, cs_geometry geometry,
+                                         int index)
+{
+    cs_fifo *fifo = cs_fifo_of(channel, owner);
+    return (cs_found_slot){fifo, index, cs_fifo_slot(fifo, geometry, index)};
+}
+
+/* Sends that piece of the block for `peer`, in a free slot of this rank's. */
+void cs_pair_send(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
+
+/* After reading that piece of the block from `peer`: replies in its slot, or frees it. */
+void cs_pair_reply(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
+
+#endif

@@ -1,0 +1,61 @@
+/* Shared memory. Small payloads ride with the envelope. Large ones are packed straight into a slot of a ring
+ * and unpacked, or folded, straight out of it, while the next piece is packed.
+ *
+ * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs
+ *          at most 513 members, and elements that fit a slot: 64 KiB, or 512 KiB / (p - 1) if that is less.
+ * Cost:    one exchange where the payload rides; each byte is copied twice, within the cache. No scratch
+ *          memory but the ring.
+ * Best at: every size on one node.
+ */
+#include "coll/algorithm.h"
+#include "coll/common/copy_out.h"
+#include "coll/common/local_reduce.h"
+#include "coll/eager/intranode.h"
+#include "coll/shm/pipeline.h"
+#include "coll/shm/reduce.h"
+
+static void prepare(cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    const bool reduces = call->shape->family == CS_REDUCE_SCATTER;
+    uint32_t *flags = &call->own.flags;
+    if (reduces && !cs_local_reduce_prepare(call))
+        *flags |= CS_NO_MEMORY;
+    if (channel->team->size == 1)
+        return;
+    if (!channel->is_intranode) {
+        *flags |= channel->team->nodes > 1 ? CS_SEVERAL_NODES : CS_NO_SHARED_MEMORY;
+        return;
+    }
+    if (!call->workspace->fifo)
+        *flags |= CS_NO_FIFO;
+    call->is_eager = cs_eager_fits(call);
+    if (call->is_eager)
+        return;
+    *flags |= CS_NOT_EAGER;
+    if (reduces && !cs_shm_can_reduce(call))
+        *flags |= CS_SLOTS_TOO_SMALL;
+}
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    (void)parameters;
+    if (call->channel->team->size == 1)
+        cs_copy_own_block(call, 0, INT64_MAX);
+    else if (!(call->agreed.flags & CS_NOT_EAGER))
+        cs_eager_copy_out(call);
+    else if (call->shape->family == CS_REDUCE_SCATTER)
+        cs_shm_reduce(call);
+    else
+        cs_pipeline_blocks(call);
+}
+
+const cs_algorithm cs_algorithm_shared_memory = {
+    .offer = {.name = "shared_memory",
+              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
+              .help = "a pipeline through shared memory, for ranks on one node"},
+    .barred_by = CS_SEVERAL_NODES | CS_NO_SHARED_MEMORY | CS_SLOTS_TOO_SMALL | CS_NO_FIFO,
+    .is_preferred = true,
+    .prepare = prepare,
+    .run = run,
+};

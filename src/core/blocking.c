@@ -1,0 +1,172 @@
+#include "core/blocking.h"
+
+#include "call/describe.h"
+#include "check/checksum.h"
+#include "check/results.h"
+#include "check/rules/table.h"
+#include "coll/eager/intranode.h"
+#include "coll/eager/relay.h"
+#include "core/handles/caller.h"
+#include "core/handles/requests.h"
+#include "core/steps.h"
+#include "transport/notification.h"
+
+/* All that follows from a rank's own arguments. */
+__attribute__((noinline)) static void describe_afresh(cs_cached_call *cached)
+{
+    cs_call *call = &cached->call;
+    cs_call_cache_invalidate(cached);
+    cs_describe(call);
+    if (cs_checks_are_on())
+        cs_rules_look(call);
+    cs_checksum(call);
+    cs_step_prepare(call);
+    cs_call_cache_store(cached);
+}
+
+/* A repeated call does not look for a newly loaded GPU runtime: its very buffers were host memory without
+ * one. */
+static inline void fill_header(cs_call_state *state)
+{
+    cs_call *call = state->call;
+    if (!cs_call_cache_hit(state->cached) ||
+        ((call->shape->traits & CS_TUNED) && cs_touches_device_memory(call)))
+        describe_afresh(state->cached);
+    cs_checksum_add_sequence(call);
+    if (call->is_eager)
+        (call->channel->is_intranode ? cs_eager_copy_in : cs_relay_copy_in)(call);
+}
+
+static CS_INLINE cs_outcome check(cs_call_state *state)
+{
+    const cs_outcome outcome = cs_step_agree(state, fill_header);
+    return outcome.action == CS_PROCEED ? cs_step_judge(state) : outcome;
+}
+
+static inline void run(cs_call *call, const cs_cached_selection *selection)
+{
+    if (call->shape->family == CS_REDUCE_SCATTER && cs_team_is_inter(call->channel->team))
+        cs_describe_remote_parts(call);
+    selection->selection.algorithm->run(call, selection->parameters);
+}
+
+/* By the time that results differ the data has moved, so only raising and aborting are left to do. */
+__attribute__((noinline)) static cs_outcome run_and_compare(cs_call *call,
+                                                            const cs_cached_selection *selection)
+{
+    cs_shadow shadow;
+    cs_shadow_take(&shadow, call);
+    run(call, selection);
+    cs_outcome outcome = cs_shadow_compare(&shadow);
+    if (outcome.action == CS_TO_LIBRARY)
+        outcome.action = CS_PROCEED;
+    return outcome;
+}
+
+static cs_outcome move(cs_call *call, const cs_cached_selection *selection)
+{
+    if (!selection->selection.algorithm)
+        return (cs_outcome){.action = CS_TO_LIBRARY};
+    cs_asan_check(call);
+    if (call->agreed.largest && cs_settings->check.results && cs_checks_are_on())
+        return run_and_compare(call, selection);
+    if (call->agreed.largest)
+        run(call, selection);
+    return (cs_outcome){.action = CS_PROCEED};
+}
+
+/* A repeated call mostly repeats its event too. */
+static inline void record(const cs_call_state *state, const cs_choice *choice)
+{
+    const cs_call *call = state->call;
+    cs_cached_call *cached = state->cached;
+    cs_event *event = &cached->event;
+    if (event->choice == choice && event->site == call->site && event->unchecked == call->unchecked &&
+        cached->largest == call->agreed.largest && cached->flags == call->agreed.flags) {
+        cs_step_date(event, state);
+    } else {
+        *event = cs_step_event(state, choice);
+        cached->largest = call->agreed.largest;
+        cached->flags = call->agreed.flags;
+    }
+    cs_trace_record(event);
+}
+
+static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *result)
+{
+    (void)unused;
+    cs_call *call = state->call;
+    cs_outcome outcome = {.action = call->channel->broken ? CS_TO_LIBRARY : CS_PROCEED};
+    if (outcome.action == CS_PROCEED && (cs_checks_are_on() || cs_may_move(call))) {
+        outcome = check(state);
+    } else {
+        cs_call_state_publish(state);
+        cs_call_cache_invalidate(state->cached);
+        cs_describe(call);
+        call->agreed = call->own;
+    }
+
+    const cs_choice *choice = &cs_choice_only_checked;
+    if (outcome.action != CS_PROCEED) {
+        choice = cs_choice_after(call, outcome.action);
+    } else if (call->shape->traits & CS_TUNED) {
+        cs_cached_selection *selection = &state->cached->selection;
+        cs_select(call, selection);
+        choice = selection->choice;
+        outcome = move(call, selection);
+    } else {
+        outcome.action = CS_TO_LIBRARY;
+    }
+    cs_agreement_prefetch(call->channel, &call->line);
+    if (outcome.action == CS_TO_LIBRARY)
+        *result = cs_arguments_to_library(call->arguments);
+    record(state, choice);
+    return outcome;
+}
+
+int cs_collective(const cs_arguments *arguments)
+{
+    cs_communicator *communicator = cs_program_communicator(arguments->comm, arguments->caller);
+    if (!communicator || cs_call_state_is_nested(communicator) ||
+        (cs_settings->check.calls != CS_CHECK_ALL && !(cs_shapes[arguments->kind].traits & CS_TUNED)))
+        return cs_arguments_to_library(arguments);
+    return cs_step_through(communicator, arguments, take_steps, NULL);
+}
+
+static cs_communicator *find_for_order(MPI_Comm comm, const void *caller)
+{
+    cs_communicator *communicator = cs_program_communicator(comm, caller);
+    if (!communicator || cs_settings->check.calls != CS_CHECK_ALL || cs_call_state_is_nested(communicator) ||
+        communicator->channel.broken)
+        return NULL;
+    return communicator;
+}
+
+static cs_outcome only_check(cs_call_state *state, void *unused, int *result)
+{
+    (void)unused, (void)result;
+    return check(state);
+}
+
+int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
+{
+    cs_communicator *communicator = find_for_order(comm, caller);
+    if (!communicator)
+        return MPI_SUCCESS;
+    const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
+    return cs_step_through(communicator, &arguments, only_check, NULL);
+}
+
+void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller)
+{
+    cs_communicator *communicator = find_for_order(comm, caller);
+    if (!communicator)
+        return;
+    cs_requests_tidy();
+    const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
+    CS_CALL_STATE(state);
+    if (!cs_call_state_begin(&state, communicator, &arguments))
+        return;
+    cs_call_state_publish(&state);
+    cs_notify_call(&communicator->channel, kind, state.call->site->place, false);
+}

@@ -1,0 +1,17 @@
+/* The five steps that every call takes: describe, check, select, move, record. */
+#ifndef CS_CORE_BLOCKING_H
+#define CS_CORE_BLOCKING_H
+
+#include "call/arguments.h"
+
+/* A blocking collective that moves data. Returns what the program's call returns. */
+int cs_collective(const cs_arguments *arguments);
+
+/* A blocking call whose place in the order of calls on `comm` is checked, and which the caller then makes in
+ * the library. Returns MPI_SUCCESS, or the error that the call is to return instead. */
+int cs_join(cs_kind kind, MPI_Comm comm, const void *caller);
+
+/* The same for a call that must not wait: it leaves a note, which any member that waits for it will find. */
+void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller);
+
+#endif

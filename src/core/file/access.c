@@ -1,0 +1,188 @@
+#include "core/file/access.h"
+
+#include "call/describe.h"
+#include "check/checksum.h"
+#include "check/rules/conflict.h"
+#include "check/rules/file_rules.h"
+#include "core/file/common.h"
+#include "core/file/pointer.h"
+#include "io/access_range.h"
+#include "io/lock.h"
+#include "io/posix.h"
+#include "io/two_phase/two_phase.h"
+
+/* Under these, some member does not know where in the file its bytes lie. */
+enum {
+    UNPLACED = CS_NO_MEMORY | CS_UNDECODED | CS_OTHER_DATAREP | CS_SEQUENTIAL_MODE | CS_VIEW_MISPLACED |
+               CS_OTHER_FILES
+};
+
+static const cs_choice declined = {"library", "two_phase cannot serve: a rank has no memory for it"};
+
+/* In etypes. 0 where collshim has no use for the individual pointer. */
+static MPI_Offset position_of(const cs_call *call)
+{
+    const cs_file *file = call->access->file;
+    const cs_view *view = &file->view;
+    if (call->shape->traits & CS_AT_OFFSET)
+        return call->arguments->file->offset;
+    if (!(call->send.bytes + call->receive.bytes) || !view->etype || !view->native || !view->filetype->size ||
+        (file->mode & MPI_MODE_SEQUENTIAL))
+        return 0;
+    return cs_pointer_get(cs_files_holding(call->access->file));
+}
+
+void cs_file_describe_access(cs_call *call)
+{
+    cs_access *access = call->access;
+    cs_describe(call);
+    cs_checksum(call);
+    access->writes = call->shape->family == CS_FILE_WRITE;
+    access->position = position_of(call);
+    cs_check_access(call);
+    cs_access_range_measure(call);
+}
+
+static void fill_header(cs_call_state *state)
+{
+    cs_call_cache_invalidate(state->cached);
+    cs_posix_verify(state->call->access->file);
+    cs_file_describe_access(state->call);
+    state->call->own.flags |= cs_lock_flags(state->call->access);
+    cs_step_prepare(state->call);
+    cs_checksum_add_sequence(state->call);
+}
+
+static cs_severity conflict_severity(void)
+{
+    return cs_configured_severity(CS_CODE_WRITE_CONFLICT, CS_SEVERITY_WARNING);
+}
+
+static bool looks_for_conflict(const cs_call *call)
+{
+    const bool muted = conflict_severity() == CS_SEVERITY_OFF;
+    /* In atomic mode the standard says what writes that overlap do. */
+    return call->access->writes && call->access->interleaves && cs_checks_are_on() && !muted &&
+           !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_TURNS_BACK));
+}
+
+/* Two-phase writing finds a conflict as it goes, which is too late only where that is an error. */
+static bool conflict_can_wait(const cs_algorithm *algorithm)
+{
+    return algorithm == &cs_algorithm_two_phase && conflict_severity() != CS_SEVERITY_ERROR;
+}
+
+/* A lock that was taken before all had come could keep one from coming. */
+static void share_ranges(cs_call *call)
+{
+    if (!(call->agreed.flags & CS_NEEDS_LOCK))
+        call->agreed.flags &= ~(uint32_t)CS_LOCKED_OUT;
+    const uint32_t flags = call->agreed.flags;
+    if (!(cs_checks_are_on() || cs_may_move(call)) || !call->agreed.largest || (flags & UNPLACED))
+        return;
+    if ((flags & CS_NEEDS_LOCK) && !(flags & CS_FILE_OBSTACLES) && cs_may_move(call))
+        call->access->range.is_locked_out = !cs_lock_take(call->access);
+    cs_access_range_share(call);
+}
+
+static cs_outcome select_and_move(cs_call_state *state, const cs_choice **choice)
+{
+    cs_call *call = state->call;
+    cs_access *access = call->access;
+    share_ranges(call);
+    cs_cached_selection *selection = &state->cached->selection;
+    cs_select(call, selection);
+    const cs_algorithm *algorithm = selection->selection.algorithm;
+    *choice = selection->choice;
+
+    const bool looks = looks_for_conflict(call), looks_first = looks && !conflict_can_wait(algorithm);
+    if (looks_first && !cs_two_phase_find_conflict(call))
+        call->unchecked = "write-conflict";
+    if (looks_first && access->conflict >= 0) {
+        const cs_outcome outcome = cs_report_conflict(call);
+        if (outcome.action != CS_PROCEED) {
+            *choice = cs_choice_after(call, outcome.action);
+            return outcome;
+        }
+    }
+    if (algorithm)
+        cs_asan_check(call);
+    if (algorithm && call->agreed.largest)
+        algorithm->run(call, selection->parameters);
+    if (access->declined)
+        *choice = &declined;
+    if (looks && !looks_first && access->conflict >= 0)
+        cs_report_conflict(call);
+    return (cs_outcome){.action = algorithm && !access->declined ? CS_PROCEED : CS_TO_LIBRARY};
+}
+
+static void set_status(MPI_Status *status, int64_t bytes)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    PMPI_Status_set_elements_x(status, MPI_BYTE, bytes);
+    PMPI_Status_set_cancelled(status, false);
+}
+
+/* The individual pointer moves by the amount asked. */
+static void finish_own_access(const cs_call *call, cs_open_file *open)
+{
+    const cs_access *access = call->access;
+    const cs_view *view = &open->file.view;
+    const int64_t asked = call->send.bytes + call->receive.bytes;
+    if (!(call->shape->traits & CS_AT_OFFSET) && asked && view->filetype->size)
+        cs_pointer_set(open, access->position + asked / view->etype->size);
+    if (!(call->shape->traits & CS_SPLIT)) {
+        set_status(call->arguments->file->status, access->moved);
+        return;
+    }
+    open->split.is_ours = true;
+    open->split.moved = access->moved;
+    open->split.error = access->error;
+}
+
+static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
+{
+    cs_open_file *open = context;
+    cs_call *call = state->call;
+    const cs_access *access = call->access;
+    cs_outcome outcome = cs_file_check(state, fill_header);
+    const cs_choice *choice = cs_choice_after(call, outcome.action);
+    if (outcome.action == CS_PROCEED)
+        outcome = select_and_move(state, &choice);
+    cs_lock_release(call->access);
+    if (outcome.action == CS_PROCEED)
+        finish_own_access(call, open);
+    if (outcome.action == CS_TO_LIBRARY)
+        *result = cs_pointer_access_in_library(open, call->arguments);
+    if ((call->shape->traits & CS_SPLIT) && outcome.action <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
+        open->file.open_split = call->arguments->kind;
+
+    cs_event event = cs_step_event(state, choice);
+    event.file =
+        &(cs_file_figures){access->range.pieces, access->system_calls, access->range.low, access->range.high};
+    if (outcome.action == CS_PROCEED)
+        *(access->writes ? &event.sent : &event.received) = access->moved;
+    cs_trace_record(&event);
+    return outcome;
+}
+
+int cs_file_access(cs_arguments *arguments)
+{
+    cs_open_file *open = cs_file_find_checked(arguments->file->handle);
+    return open ? cs_file_step_through(open, arguments, take_steps)
+                : cs_pointer_access_in_library(cs_files_find(arguments->file->handle), arguments);
+}
+
+int cs_file_access_end(MPI_File handle, const void *buffer, MPI_Status *status,
+                       int (*library)(MPI_File, const void *, MPI_Status *))
+{
+    cs_open_file *open = cs_file_find_checked(handle);
+    if (open)
+        open->file.open_split = CS_KIND_COUNT;
+    if (!open || !open->split.is_ours)
+        return library(handle, buffer, status);
+    open->split.is_ours = false;
+    set_status(status, open->split.moved);
+    return open->split.error ? cs_file_raise_errno(handle, open->split.error) : MPI_SUCCESS;
+}

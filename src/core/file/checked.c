@@ -1,0 +1,84 @@
+#include "core/file/checked.h"
+
+#include "call/describe.h"
+#include "check/checksum.h"
+#include "check/report/alone.h"
+#include "check/rules/file_rules.h"
+#include "core/file/common.h"
+#include "core/file/pointer.h"
+#include "io/hints.h"
+#include "io/placement.h"
+
+static void fill_header(cs_call_state *state)
+{
+    cs_call *call = state->call;
+    cs_describe(call);
+    cs_checksum(call);
+    if (call->shape->family == CS_FILE_VIEW)
+        cs_check_view(call);
+    else
+        cs_check_file_state(call);
+    cs_checksum_add_sequence(call);
+}
+
+/* A view that broke a rule is the library's to interpret. So is whatever a refused one has left. */
+static int set_view(cs_open_file *open, const cs_call *call, bool is_sound)
+{
+    cs_view *view = &open->file.view;
+    cs_pointer_update_library(open);
+    const int result = cs_arguments_to_library(call->arguments);
+    cs_view_release(view);
+    *view = is_sound && result == MPI_SUCCESS ? call->access->view : (cs_view){.same_everywhere = true};
+    cs_view_retain(view);
+    view->is_misplaced = !cs_placement_agrees(&open->file, open->handle);
+    open->position = result == MPI_SUCCESS ? 0 : CS_POSITION_UNKNOWN;
+    if (result == MPI_SUCCESS)
+        cs_hints_read(&open->file, call->arguments->file->info);
+    return result;
+}
+
+static cs_outcome view_steps(cs_call_state *state, void *context, int *result)
+{
+    const cs_call *call = state->call;
+    const cs_outcome outcome = cs_file_check(state, fill_header);
+    if (outcome.action <= CS_TO_LIBRARY)
+        *result = set_view(context, call, outcome.action == CS_PROCEED);
+    cs_event event =
+        cs_step_event(state, outcome.action == CS_PROCEED ? &cs_choice_only_checked
+                                                          : cs_choice_after(call, outcome.action));
+    cs_trace_record(&event);
+    return outcome;
+}
+
+static cs_outcome join_steps(cs_call_state *state, void *unused, int *result)
+{
+    (void)unused, (void)result;
+    return cs_file_check(state, fill_header);
+}
+
+int cs_file_set_view(cs_arguments *arguments)
+{
+    cs_open_file *open = cs_file_find_checked(arguments->file->handle);
+    return open ? cs_file_step_through(open, arguments, view_steps) : cs_arguments_to_library(arguments);
+}
+
+int cs_file_join(cs_kind kind, MPI_File handle, const void *caller, cs_open_file **open)
+{
+    cs_arguments arguments = {.kind = kind, .file = &(cs_file_arguments){.handle = handle}, .caller = caller};
+    *open = cs_file_find_checked(handle);
+    return *open ? cs_file_step_through(*open, &arguments, join_steps) : MPI_SUCCESS;
+}
+
+int cs_file_use_shared_pointer(cs_kind kind, MPI_File handle, const void *caller, cs_open_file **open)
+{
+    *open = cs_file_find_checked(handle);
+    if (!*open)
+        return MPI_SUCCESS;
+    const cs_arguments arguments = {
+        .kind = kind, .file = &(cs_file_arguments){.handle = handle}, .caller = caller};
+    cs_call call = {.access = &(cs_access){.file = &(*open)->file}};
+    cs_call_init(&call, (*open)->communicator, &arguments, cs_site_find(caller));
+    cs_check_file_state(&call);
+    return cs_report_own_fault(&call) == CS_RAISE ? cs_step_raise(&arguments, call.fault.error_class)
+                                                  : MPI_SUCCESS;
+}

@@ -1,0 +1,147 @@
+#include "core/file/open.h"
+
+#include "base/hash.h"
+#include "base/real.h"
+#include "check/rules/same_file.h"
+#include "core/blocking.h"
+#include "core/file/checked.h"
+#include "core/handles/caller.h"
+#include "core/steps.h"
+#include "io/file_system.h"
+#include "io/hints.h"
+#include "io/posix.h"
+#include "transport/p2p/service.h"
+
+#ifdef OPEN_MPI
+enum { CAN_CALL_NULL_HANDLER = false };
+#else
+enum { CAN_CALL_NULL_HANDLER = true };
+#endif
+
+typedef struct {
+    cs_communicator *parent;
+    const char *path;
+    int mode;
+    MPI_Info info;
+    bool files_differ; /* or may */
+    cs_fd_snapshot descriptors;
+} open_call;
+
+/* False where the error is to be raised. */
+static bool check_names(open_call *opening, MPI_Comm comm, const void *caller)
+{
+    const cs_arguments arguments = {.kind = CS_KIND_File_open, .comm = comm, .caller = caller};
+    cs_call call = {0};
+    cs_call_init(&call, opening->parent, &arguments, cs_site_find(caller));
+    const cs_outcome outcome = cs_check_same_file(&call, opening->path, opening->mode);
+    if (outcome.action == CS_ABORT)
+        cs_end_job_together(&call);
+    opening->files_differ = outcome.codes != 0;
+    return outcome.action != CS_RAISE;
+}
+
+/* An error of MPI_File_open goes to the handler of the null handle. Open MPI lets nobody else call that,
+ * so there the communicator's stands in, unless the error is just to be returned. */
+static int refuse(MPI_Comm comm, MPI_File *handle)
+{
+    const int error_class = cs_code_error_class(CS_CODE_FILE_MISMATCH);
+    MPI_Errhandler handler;
+    PMPI_File_get_errhandler(MPI_FILE_NULL, &handler);
+    const bool returns = handler == MPI_ERRORS_RETURN;
+    PMPI_Errhandler_free(&handler);
+    if (handle)
+        *handle = MPI_FILE_NULL;
+    if (!returns && CAN_CALL_NULL_HANDLER)
+        PMPI_File_call_errhandler(MPI_FILE_NULL, error_class);
+    else if (!returns)
+        PMPI_Comm_call_errhandler(comm, error_class);
+    return error_class;
+}
+
+static void read_hints(cs_open_file *open, MPI_Info given)
+{
+    MPI_Info reported;
+    if (PMPI_File_get_info(open->handle, &reported) == MPI_SUCCESS) {
+        cs_hints_read_librarys(&open->file, reported);
+        open->file.obstacles |= cs_driver_obstacle(reported);
+        PMPI_Info_free(&reported);
+    }
+    cs_hints_read(&open->file, given);
+}
+
+/* Returns a value that is the same on ranks that have the same file, or 0 without a descriptor. A file system
+ * has one inode number for all nodes, but not one device number. */
+static uint64_t find_descriptor(cs_file *file, const open_call *opening)
+{
+    struct stat status;
+    if (!cs_select_may_move(CS_TUNE_FILE_READ) && !cs_select_may_move(CS_TUNE_FILE_WRITE))
+        return 0;
+    file->obstacles |= cs_file_system_obstacle(opening->path, &status);
+    if (!file->obstacles)
+        cs_posix_attach(file, &opening->descriptors, &status);
+    if (file->obstacles)
+        return 0;
+    return cs_mix(status.st_ino,
+                  opening->parent->channel.team->nodes == 1 ? status.st_dev : cs_hash_text(opening->path));
+}
+
+/* No rank leaves, and perhaps renames the file, before all have found their descriptors. Ranks without one
+ * bring nothing to the comparison. */
+static void register_file(const open_call *opening, MPI_File handle)
+{
+    cs_open_file *open = cs_files_add(opening->parent, opening->path, handle, opening->mode);
+    uint64_t identity = 0;
+    if (open) {
+        read_hints(open, opening->info);
+        identity = find_descriptor(&open->file, opening);
+    }
+    struct {
+        uint64_t failed, ones, zeros;
+    } any = {!open, identity, identity ? ~identity : 0};
+    cs_service_allreduce(cs_service_of(&opening->parent->channel), &any, 3, MPI_UINT64_T, MPI_BOR);
+    if (!open)
+        return;
+    if (any.failed) {
+        cs_files_remove(open); /* a duplicate stays open, since the library's close will not be seen */
+        return;
+    }
+    if (opening->files_differ || (any.ones & any.zeros))
+        open->file.obstacles |= CS_OTHER_FILES;
+}
+
+int cs_file_open(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_File *handle,
+                 const void *caller)
+{
+    cs_communicator *parent = cs_program_communicator(comm, caller);
+    if (!parent)
+        return cs_real.File_open(comm, path, mode, info, handle);
+    const int refusal = cs_join(CS_KIND_File_open, comm, caller);
+    if (refusal)
+        return refusal;
+    if (parent->channel.broken || cs_team_is_inter(parent->channel.team))
+        return cs_open_in_library(comm, path, mode, info, handle);
+    open_call opening = {.parent = parent, .path = path ? path : "", .mode = mode, .info = info};
+    if (cs_checks_are_on() && !check_names(&opening, comm, caller))
+        return refuse(comm, handle);
+    cs_fd_snapshot_take(&opening.descriptors);
+    const int result = cs_open_in_library(comm, path, mode, info, handle);
+    register_file(&opening, result == MPI_SUCCESS ? *handle : MPI_FILE_NULL);
+    return result;
+}
+
+int cs_file_close(MPI_File *handle, const void *caller)
+{
+    cs_open_file *open;
+    const int refusal = cs_file_join(CS_KIND_File_close, handle ? *handle : MPI_FILE_NULL, caller, &open);
+    if (refusal)
+        return refusal;
+    cs_fd duplicate = {0};
+    if (open) {
+        duplicate = open->file.duplicate;
+        open->communicator->last_place = cs_site_find(caller)->place;
+        cs_files_remove(open);
+    }
+    const int result = cs_real.File_close(handle);
+    cs_posix_close_duplicate(&duplicate);
+    return result;
+}

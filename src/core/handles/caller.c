@@ -1,0 +1,57 @@
+#include "core/handles/caller.h"
+
+#include "base/hash.h"
+#include "base/real.h"
+#include "trace/module.h"
+
+enum { CALLERS_KEPT = 16 };
+
+/* The argument of the MPI_File_open that this thread is in, or NULL. */
+static _Thread_local const MPI_Comm *opening;
+
+static void restore(const MPI_Comm **outer)
+{
+    opening = *outer;
+}
+
+int cs_open_in_library(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_File *handle)
+{
+    __attribute__((cleanup(restore), unused)) const MPI_Comm *outer = opening;
+    opening = &comm;
+    return cs_real.File_open(comm, path, mode, info, handle);
+}
+
+/* The library proper, or a component of Open MPI's. The language bindings call for the program. */
+static bool lies_in_library(const void *address)
+{
+    uint64_t offset;
+    const cs_module *module = cs_module_at(address, &offset);
+    return module && *module->loaded_as &&
+           (module == cs_module_at(*(void **)&cs_real.Init, &offset) ||
+            strncmp(module->name, "mca_", 4) == 0);
+}
+
+static bool is_library(const void *caller)
+{
+    static _Thread_local struct {
+        const void *caller;
+        bool is_library;
+    } kept[CALLERS_KEPT];
+    const size_t index = ((uintptr_t)caller * CS_GOLDEN >> 32) % CALLERS_KEPT;
+    if (kept[index].caller != caller) {
+        kept[index].caller = caller;
+        kept[index].is_library = lies_in_library(caller);
+    }
+    return kept[index].is_library;
+}
+
+/* ROMIO uses MPI_COMM_SELF in many calls, such as the first at a shared pointer. A callback of the program's
+ * that ends in a tail call returns into the library too, so the address decides only where no peer depends on
+ * the answer. */
+cs_communicator *cs_program_communicator(MPI_Comm comm, const void *caller)
+{
+    cs_communicator *communicator = cs_registry_find(comm);
+    if ((opening && *opening == comm) || (communicator && comm == MPI_COMM_SELF && is_library(caller)))
+        return NULL;
+    return communicator;
+}

@@ -1,0 +1,14 @@
+/* Tells the calls that the MPI library makes for itself from the program's. ROMIO goes through the same entry
+ * points. Most of its calls are on communicators of its own, which are never registered. */
+#ifndef CS_CORE_HANDLES_CALLER_H
+#define CS_CORE_HANDLES_CALLER_H
+
+#include "core/handles/registry.h"
+
+/* The library's MPI_File_open, which duplicates `comm` for its own use. */
+int cs_open_in_library(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_File *handle);
+
+/* As cs_registry_find, but NULL where the call that returns to `caller` is the library's own. */
+cs_communicator *cs_program_communicator(MPI_Comm comm, const void *caller);
+
+#endif

@@ -1,0 +1,303 @@
+#include "core/handles/registry.h"
+
+#include <pthread.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/real.h"
+#include "core/handles/requests.h"
+#include "transport/notification.h"
+
+static struct {
+    atomic_bool running;
+    int key;
+    _Atomic uint64_t deletions; /* handles are reused, so each one empties the threads' caches */
+    pthread_mutex_t lock;
+    cs_communicator *living, *deleted;
+} registry = {.deletions = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+enum { CACHED = 4 };
+
+static _Thread_local struct {
+    uint64_t deletions;
+    unsigned next;
+    MPI_Comm handles[CACHED];
+    cs_communicator *states[CACHED];
+} cache;
+
+static _Thread_local cs_duplication *duplicating;
+
+/* A call of cs_registry_free that a thread is in. */
+typedef struct freeing_call {
+    struct freeing_call *outer;
+    MPI_Comm comm;
+    cs_communicator *communicator;
+    bool is_deleted; /* collshim's attribute */
+} freeing_call;
+
+static _Thread_local freeing_call *freeing;
+
+static void link_into(cs_communicator **list, cs_communicator *communicator)
+{
+    communicator->next = *list;
+    communicator->link = list;
+    if (*list)
+        (*list)->link = &communicator->next;
+    *list = communicator;
+}
+
+static void unlink_from_list(cs_communicator *communicator)
+{
+    *communicator->link = communicator->next;
+    if (communicator->next)
+        communicator->next->link = communicator->link;
+}
+
+static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
+{
+    communicator->channel.id = id;
+    communicator->channel.team = team;
+    communicator->last_kind = CS_KIND_Comm_free;
+    communicator->references = 1;
+    pthread_mutex_lock(&registry.lock);
+    link_into(&registry.living, communicator);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+/* Until the program names it, a communicator goes by how it was made: "MPI_Comm_split(MPI_COMM_WORLD)". */
+static void name_after(cs_communicator *communicator, cs_kind kind, const cs_communicator *parent)
+{
+    char *name = communicator->name;
+    const size_t room = sizeof communicator->name;
+    if (!parent || snprintf(name, room, "%s(%s)", cs_kind_name(kind), parent->name) >= (int)room)
+        snprintf(name, room, "%s(...)", cs_kind_name(kind));
+}
+
+static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)extra;
+    cs_communicator *parent = value;
+    *copied = duplicating && parent == duplicating->parent;
+    if (!*copied)
+        return MPI_SUCCESS;
+    duplicating->parent = NULL;
+    cs_communicator *child = memset(cs_must_allocate(sizeof *child), 0, sizeof *child);
+    name_after(child, duplicating->kind, parent);
+    enlist(child, duplicating->id, cs_team_share(parent->channel.team));
+    *(void **)copy = child;
+    return MPI_SUCCESS;
+}
+
+cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path)
+{
+    const uint64_t id = cs_mix(parent->channel.id, ++parent->duplicates);
+    cs_communicator *file = calloc(1, sizeof *file);
+    if (!file || !(file->path = strdup(path))) {
+        free(file);
+        return NULL;
+    }
+    /* Where a path is too long for the board, its end says most. */
+    const size_t length = strlen(path), shown = sizeof file->name - sizeof "...";
+    snprintf(file->name, sizeof file->name, "%s%s", length > shown ? "..." : "",
+             path + (length > shown ? length - shown : 0));
+    enlist(file, id, cs_team_share(parent->channel.team));
+    file->last_kind = CS_KIND_File_close;
+    return file;
+}
+
+void cs_registry_remove(cs_communicator *communicator)
+{
+    pthread_mutex_lock(&registry.lock);
+    unlink_from_list(communicator);
+    link_into(&registry.deleted, communicator);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+/* MPICH may call this from its progress engine, so what needs MPI is left to the sweep. */
+static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm, (void)key, (void)extra;
+    if (!registry.running)
+        return MPI_SUCCESS;
+    registry.deletions++;
+    if (freeing && freeing->communicator == value)
+        freeing->is_deleted = true;
+    else
+        cs_registry_remove(value);
+    return MPI_SUCCESS;
+}
+
+static cs_communicator *add(MPI_Comm comm, bool able)
+{
+    cs_communicator *communicator = able ? calloc(1, sizeof *communicator) : NULL;
+    uint64_t id;
+    cs_team *team = cs_team_form(comm, communicator != NULL, &id);
+    if (!team || !communicator) {
+        free(communicator);
+        return NULL;
+    }
+    enlist(communicator, id, team);
+    PMPI_Comm_set_attr(comm, registry.key, communicator);
+    return communicator;
+}
+
+static bool add_and_name(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)
+{
+    cs_communicator *communicator = add(comm, willing);
+    if (communicator)
+        name_after(communicator, kind, parent);
+    return communicator != NULL;
+}
+
+void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
+{
+    add_and_name(comm, kind, parent, true);
+}
+
+bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing)
+{
+    return add_and_name(comm, kind, NULL, willing);
+}
+
+bool cs_registry_start(void)
+{
+    PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &registry.key, NULL);
+    cs_communicator *world = add(MPI_COMM_WORLD, true);
+    if (!world) {
+        PMPI_Comm_free_keyval(&registry.key);
+        return false;
+    }
+    cs_registry_rename(world, "MPI_COMM_WORLD");
+    cs_communicator *self = add(MPI_COMM_SELF, true);
+    if (self)
+        cs_registry_rename(self, "MPI_COMM_SELF");
+    registry.running = true;
+    return true;
+}
+
+bool cs_registry_running(void)
+{
+    return registry.running;
+}
+
+static cs_communicator *ask_library(MPI_Comm comm)
+{
+    cs_communicator *communicator;
+    int found = 0;
+    if (!registry.running || comm == MPI_COMM_NULL || !comm)
+        return NULL;
+    for (const freeing_call *call = freeing; call; call = call->outer)
+        if (call->comm == comm)
+            return call->communicator;
+    PMPI_Comm_get_attr(comm, registry.key, &communicator, &found);
+    if (!found)
+        return NULL;
+    unsigned entry = cache.next++ % CACHED;
+    cache.handles[entry] = comm;
+    cache.states[entry] = communicator;
+    return communicator;
+}
+
+cs_communicator *cs_registry_find(MPI_Comm comm)
+{
+    const uint64_t deletions = atomic_load_explicit(&registry.deletions, memory_order_acquire);
+    if (cache.deletions != deletions) {
+        memset(&cache, 0, sizeof cache);
+        cache.deletions = deletions;
+    }
+    for (int entry = 0; entry < CACHED; entry++)
+        if (cache.handles[entry] == comm)
+            return cache.states[entry];
+    return ask_library(comm);
+}
+
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind)
+{
+    const uint64_t id = parent ? cs_mix(parent->channel.id, ++parent->duplicates) : 0;
+    *duplication = (cs_duplication){duplicating, parent, kind, id};
+    duplicating = duplication;
+}
+
+void cs_registry_end_duplicate(const cs_duplication *duplication)
+{
+    duplicating = duplication->outer;
+}
+
+static void end_freeing(const freeing_call *call)
+{
+    freeing = call->outer;
+    if (call->is_deleted)
+        cs_registry_remove(call->communicator);
+    cs_registry_sweep();
+}
+
+int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(MPI_Comm *))
+{
+    __attribute__((cleanup(end_freeing))) freeing_call call = {freeing, *comm, communicator, false};
+    freeing = &call;
+    communicator->is_freed = true;
+    return real(comm);
+}
+
+void cs_registry_rename(cs_communicator *communicator, const char *name)
+{
+    snprintf(communicator->name, sizeof communicator->name, "%s", name);
+    if (communicator->comm_stats)
+        cs_comm_stats_rename(communicator->comm_stats, name);
+}
+
+static cs_communicator *take_first(cs_communicator **list)
+{
+    pthread_mutex_lock(&registry.lock);
+    cs_communicator *communicator = *list;
+    if (communicator)
+        unlink_from_list(communicator);
+    pthread_mutex_unlock(&registry.lock);
+    return communicator;
+}
+
+void cs_registry_retain(cs_communicator *communicator)
+{
+    communicator->references++;
+}
+
+void cs_registry_release(cs_communicator *communicator)
+{
+    if (--communicator->references > 0)
+        return;
+    cs_team_release(communicator->channel.team);
+    free(communicator->path);
+    free(communicator);
+}
+
+static void let_go(cs_communicator *communicator)
+{
+    cs_channel *channel = &communicator->channel;
+    channel->sequence++;
+    communicator->is_gone = true;
+    if (cs_settings->check.calls != CS_CHECK_NONE)
+        cs_notify_call(channel, communicator->last_kind, communicator->last_place, true);
+    if (communicator->comm_stats)
+        cs_comm_stats_close(communicator->comm_stats);
+    cs_channel_detach(channel);
+    cs_registry_release(communicator);
+    cs_requests_tidy();
+}
+
+void cs_registry_sweep(void)
+{
+    for (cs_communicator *communicator; (communicator = take_first(&registry.deleted));)
+        let_go(communicator);
+}
+
+void cs_registry_stop(cs_place place)
+{
+    registry.running = false;
+    registry.deletions++;
+    cs_registry_sweep();
+    for (cs_communicator *communicator; (communicator = take_first(&registry.living));) {
+        communicator->last_kind = CS_KIND_Finalize;
+        communicator->last_place = place;
+        let_go(communicator);
+    }
+}

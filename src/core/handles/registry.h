@@ -1,0 +1,85 @@
+/* The registry: collshim's state for each communicator that the program made.
+ *
+ * One that the MPI library made for itself, or that core/handles/foreign.h is about, is never registered, and
+ * calls on it pass through. All members of a communicator register it, or none does.
+ */
+#ifndef CS_CORE_HANDLES_REGISTRY_H
+#define CS_CORE_HANDLES_REGISTRY_H
+
+#include "check/deferred.h"
+#include "trace/trace.h"
+#include "transport/shm/board.h"
+
+typedef struct cs_communicator {
+    cs_channel channel;
+    const void *_Atomic owner; /* the thread that is in a call on it, or NULL */
+    const cs_site *_Atomic owner_site;
+    _Atomic cs_kind owner_kind;
+    cs_comm_stats *comm_stats; /* from its first recorded call on */
+
+    char name[CS_BOARD_NAME];
+    char *path; /* where it stands for a file handle; else NULL */
+    uint64_t duplicates;
+    cs_kind last_kind; /* the call with which the rank lets go of it */
+    cs_place last_place;
+    atomic_int references;
+    atomic_bool is_freed; /* by the program; MPICH keeps it while requests refer to it */
+    atomic_bool is_gone;  /* the handle is; what is left serves nonblocking calls that are still under way */
+    struct cs_communicator *next, **link;
+    cs_result_cache result_cache;
+    cs_deferred_cache deferred_cache;
+} cs_communicator;
+
+/* Collective over the world: registers MPI_COMM_WORLD and MPI_COMM_SELF. False on all ranks without memory.
+ */
+bool cs_registry_start(void);
+
+/* Lets go of every communicator with MPI_Finalize at `place`. Nothing is found afterwards. */
+void cs_registry_stop(cs_place place);
+
+bool cs_registry_running(void);
+
+/* NULL where it is not registered, and outside MPI_Init and MPI_Finalize. */
+cs_communicator *cs_registry_find(MPI_Comm comm);
+
+/* Collective over a communicator that `kind` has just made from `parent`. */
+void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent);
+
+/* The same where the members, all of this world, have no parent in common. It is registered, and the result
+ * true, only if all of them are willing. */
+bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing);
+
+/* A duplication that a thread is in. They nest, since a copy callback may duplicate too. */
+typedef struct cs_duplication {
+    struct cs_duplication *outer;
+    cs_communicator *parent; /* NULL where it is not registered, and once the duplicate is */
+    cs_kind kind;
+    uint64_t id;
+} cs_duplication;
+
+/* Until the end of the scope, a duplicate of `parent` is registered as it is made, without communication. */
+#define CS_DUPLICATION(parent, kind)                                                \
+    __attribute__((cleanup(cs_registry_end_duplicate))) cs_duplication duplication; \
+    cs_registry_begin_duplicate(&duplication, parent, kind)
+
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind);
+void cs_registry_end_duplicate(const cs_duplication *duplication);
+
+/* Frees *comm by the library's `real`. Its `communicator` is found until that returns: a delete callback may
+ * make collective calls on it, and the ranks may delete their attributes in different orders. */
+int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(MPI_Comm *));
+
+/* The state of a file that is being opened on `parent`. Local; NULL without memory. It lives until it is
+ * removed. */
+cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path);
+void cs_registry_remove(cs_communicator *communicator);
+
+/* Finishes with the communicators that the library has deleted. Never waits for a peer. */
+void cs_registry_sweep(void);
+
+void cs_registry_retain(cs_communicator *communicator);
+void cs_registry_release(cs_communicator *communicator);
+
+void cs_registry_rename(cs_communicator *communicator, const char *name);
+
+#endif

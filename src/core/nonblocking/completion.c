@@ -1,0 +1,190 @@
+#include "core/nonblocking/completion.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+#include "base/real.h"
+#include "core/handles/placeholder.h"
+#include "core/handles/requests.h"
+#include "transport/wait.h"
+
+/* A brief wait leaves the other requests to the library's MPI_Waitall. */
+enum { PAUSES_BEFORE_TESTING = 64 };
+
+int cs_error_in_status(MPI_Status *statuses, int index, int error)
+{
+    if (statuses != MPI_STATUSES_IGNORE)
+        statuses[index].MPI_ERROR = error;
+    return MPI_ERR_IN_STATUS;
+}
+
+/* For MPI_Waitall and MPI_Testall, which say what has become of each request. */
+static int fail_all(cs_held_requests *hold, int count, MPI_Status *statuses)
+{
+    cs_requests_reveal(hold);
+    for (int index = 0; statuses != MPI_STATUSES_IGNORE && index < count; index++) {
+        const bool is_null = hold->requests[index] == MPI_REQUEST_NULL;
+        if (is_null)
+            cs_real.Wait(&hold->requests[index], &statuses[index]);
+        statuses[index].MPI_ERROR = is_null ? MPI_SUCCESS : MPI_ERR_PENDING;
+    }
+    return cs_error_in_status(statuses, hold->failed, hold->error);
+}
+
+int cs_complete_wait(MPI_Request *request, MPI_Status *status)
+{
+    CS_HOLD_REQUESTS(hold, 1, request);
+    for (unsigned pauses = 0; !cs_requests_settle(&hold, true) && !hold.error;)
+        cs_pause_between_tests(&pauses);
+    return hold.error ? hold.error : cs_real.Wait(request, status);
+}
+
+/* A request that MPI_Waitall has completed ahead of the rest. Its place in the array is null meanwhile. */
+typedef struct completed {
+    struct completed *next;
+    int index;
+    MPI_Request request; /* null, unless it is persistent */
+    MPI_Status status;
+} completed;
+
+/* Tests the request after *cursor. MPI_Testall would complete none, but MPICH's fails on persistent
+ * collectives. */
+static void test_next(cs_held_requests *hold, int count, int *cursor, completed **list)
+{
+    for (int skipped = 0;
+         skipped < count && hold->requests[ *cursor = (*cursor + 1) % count] == MPI_REQUEST_NULL;)
+        skipped++;
+    MPI_Request *request = &hold->requests[*cursor];
+    completed *entry = *request == MPI_REQUEST_NULL ? NULL : malloc(sizeof *entry);
+    if (!entry)
+        return;
+    int done = 0, index;
+    const int result = cs_real.Testsome(1, request, &done, &index, &entry->status);
+    if (result == MPI_SUCCESS)
+        entry->status.MPI_ERROR = MPI_SUCCESS;
+    hold->error = result == MPI_ERR_IN_STATUS ? entry->status.MPI_ERROR : result;
+    hold->failed = *cursor;
+    if (done != 1) {
+        free(entry);
+        return;
+    }
+    entry->index = *cursor;
+    entry->request = *request;
+    *request = MPI_REQUEST_NULL;
+    LL_PREPEND(*list, entry);
+}
+
+int cs_complete_waitall(int count, MPI_Request *requests, MPI_Status *statuses)
+{
+    CS_HOLD_REQUESTS(hold, count, requests);
+    completed *list = NULL;
+    int cursor = 0;
+    for (unsigned pauses = 0; !cs_requests_settle(&hold, true) && !hold.error;
+         cs_pause_between_tests(&pauses))
+        if (pauses >= PAUSES_BEFORE_TESTING)
+            test_next(&hold, count, &cursor, &list);
+    const int result =
+        hold.error ? fail_all(&hold, count, statuses) : cs_real.Waitall(count, requests, statuses);
+    for (completed *entry; (entry = list); free(entry)) {
+        list = entry->next;
+        requests[entry->index] = entry->request;
+        if (statuses != MPI_STATUSES_IGNORE)
+            statuses[entry->index] = entry->status;
+    }
+    return result;
+}
+
+int cs_complete_test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    CS_HOLD_REQUESTS(hold, 1, request);
+    if (cs_requests_settle(&hold, false))
+        return cs_real.Test(request, flag, status);
+    *flag = hold.error != 0;
+    return hold.error;
+}
+
+int cs_complete_testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)
+{
+    CS_HOLD_REQUESTS(hold, count, requests);
+    if (cs_requests_settle(&hold, false))
+        return cs_real.Testall(count, requests, flag, statuses);
+    *flag = false;
+    if (hold.error)
+        return fail_all(&hold, count, statuses);
+    if (hold.hidden_count == count)
+        return MPI_SUCCESS;
+    /* Beside a request that is not complete, the library tests the others and leaves them as they are. */
+    MPI_Request placeholder = cs_placeholder_incomplete();
+    requests[hold.hidden->index] = placeholder;
+    const int result = cs_real.Testall(count, requests, flag, statuses);
+    cs_placeholder_free(&placeholder);
+    for (const cs_watcher *watcher = hold.hidden; result == MPI_ERR_IN_STATUS && watcher;
+         watcher = watcher->next)
+        cs_error_in_status(statuses, watcher->index, MPI_ERR_PENDING);
+    return result;
+}
+
+/* The library sees a request that has not settled as null, so "all are null" may mean "none is done". */
+static int test_any(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status,
+                    bool may_wait)
+{
+    CS_HOLD_REQUESTS(hold, count, requests);
+    if (cs_requests_settle(&hold, false) && may_wait) {
+        *flag = true;
+        return cs_real.Waitany(count, requests, index, status);
+    }
+    if (hold.error) {
+        *index = hold.failed;
+        *flag = true;
+        return hold.error;
+    }
+    const int result = cs_real.Testany(count, requests, index, flag, status);
+    if (result == MPI_SUCCESS && hold.hidden && *index == MPI_UNDEFINED)
+        *flag = false;
+    return result;
+}
+
+int cs_complete_testany(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status)
+{
+    return test_any(count, requests, index, flag, status, false);
+}
+
+int cs_complete_waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
+{
+    int result, done;
+    for (unsigned pauses = 0;
+         (result = test_any(count, requests, index, &done, status, true)) == MPI_SUCCESS && !done;)
+        cs_pause_between_tests(&pauses);
+    return result;
+}
+
+static int test_some(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses,
+                     bool may_wait)
+{
+    CS_HOLD_REQUESTS(hold, count, requests);
+    if (cs_requests_settle(&hold, false) && may_wait)
+        return cs_real.Waitsome(count, requests, done, indices, statuses);
+    if (hold.error) {
+        indices[0] = hold.failed;
+        *done = 1;
+        return cs_error_in_status(statuses, 0, hold.error);
+    }
+    const int result = cs_real.Testsome(count, requests, done, indices, statuses);
+    if (result == MPI_SUCCESS && hold.hidden && *done == MPI_UNDEFINED)
+        *done = 0;
+    return result;
+}
+
+int cs_complete_testsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
+{
+    return test_some(count, requests, done, indices, statuses, false);
+}
+
+int cs_complete_waitsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
+{
+    int result;
+    for (unsigned pauses = 0;
+         (result = test_some(count, requests, done, indices, statuses, true)) == MPI_SUCCESS && *done == 0;)
+        cs_pause_between_tests(&pauses);
+    return result;
+}

@@ -1,0 +1,98 @@
+#include "core/select/call_cache.h"
+
+#include "call/describe.h"
+
+typedef int __attribute__((may_alias)) word;
+
+static inline bool same_words(const word *kept, const word *given, size_t bytes)
+{
+    if (!kept || !given)
+        return !kept;
+    int differences = 0;
+    for (size_t index = 0; index < bytes / sizeof(word); index++)
+        differences |= kept[index] ^ given[index];
+    return !differences;
+}
+
+static inline bool same_scalars(const cs_side *kept, const cs_side *given)
+{
+    return kept->buffer == given->buffer && kept->count == given->count && kept->type == given->type;
+}
+
+/* Equal counts show that the other arrays hold something, and may be read. */
+static inline bool same_arrays(const cs_arguments *form, const cs_side *kept, const cs_side *given,
+                               size_t length)
+{
+    return !kept->counts ||
+           (same_words(kept->counts, given->counts, length * cs_count_width(form)) &&
+            same_words(kept->displacements, given->displacements, length * cs_displacement_width(form)) &&
+            (!kept->types ||
+             (given->types && memcmp(kept->types, given->types, length * sizeof(MPI_Datatype)) == 0)));
+}
+
+static size_t array_length(const cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    return (size_t)(call->shape->family == CS_REDUCE_SCATTER ? team->local.size : team->remote.size);
+}
+
+bool cs_call_cache_hit(cs_cached_call *cached)
+{
+    cs_call *call = &cached->call;
+    const cs_arguments *kept = &cached->arguments, *given = call->arguments;
+    /* The scalars come first: they decide which arrays are significant. */
+    if (cached->channel == call->channel->id && cached->endpoints == call->channel->endpoints &&
+        kept->kind == given->kind && cs_is_large(kept) == cs_is_large(given) && kept->root == given->root &&
+        kept->op == given->op && same_scalars(&kept->send, &given->send) &&
+        same_scalars(&kept->receive, &given->receive) &&
+        cached->types_freed == atomic_load_explicit(&cs_types_freed, memory_order_acquire) &&
+        same_arrays(given, &kept->send, &given->send, array_length(call)) &&
+        same_arrays(given, &kept->receive, &given->receive, array_length(call))) {
+        call->unchecked = cached->unchecked;
+        return true;
+    }
+
+    return false;
+}
+
+static const void *copy_array(char **room, const void *array, size_t bytes)
+{
+    void *copy = array ? memcpy(*room, array, bytes) : NULL;
+    *room += bytes;
+    return copy;
+}
+
+/* False where the description hangs on more than can be kept. */
+static bool keep_side(const cs_arguments *form, cs_side *kept, const cs_flow *flow, bool was_read,
+                      size_t length, char **room)
+{
+    const cs_side given = *kept;
+    kept->types =
+        copy_array(room, was_read && flow->bytes ? given.types : NULL, length * sizeof(MPI_Datatype));
+    kept->counts = copy_array(room, was_read ? given.counts : NULL, length * cs_count_width(form));
+    kept->displacements = copy_array(room, was_read && flow->bytes ? given.displacements : NULL,
+                                     length * cs_displacement_width(form));
+    return !was_read || flow->bytes || flow->shape->spread != CS_TYPED;
+}
+
+void cs_call_cache_store(cs_cached_call *cached)
+{
+    const cs_call *call = &cached->call;
+    const bool reduces = call->shape->family == CS_REDUCE_SCATTER;
+    const uint32_t passing = CS_NO_MEMORY | CS_NO_STAGING | CS_DEVICE_MEMORY;
+    /* Checking results, and learning another group's counts, both change the call as it runs. */
+    if (!call->described || !call->workspace || call->fault.severity || (call->own.flags & passing) ||
+        cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)))
+        return;
+    cached->arguments = *call->arguments;
+    char *room = cs_describe_spare_scratch(call);
+    const size_t length = array_length(call);
+    const bool sends_apart = call->send.count && call->send.blocks != call->receive.blocks;
+    if (!keep_side(call->arguments, &cached->arguments.send, &call->send, sends_apart, length, &room) ||
+        !keep_side(call->arguments, &cached->arguments.receive, &call->receive, call->receive.count, length,
+                   &room))
+        return;
+    cached->channel = call->channel->id;
+    cached->endpoints = call->channel->endpoints;
+    cached->unchecked = call->unchecked;
+}

@@ -1,0 +1,70 @@
+/* Memos. Programs repeat their calls, so a workspace keeps the descriptions of recent ones. A call whose
+ * arguments are the same in every value takes over the description, and all that followed from it, in place
+ * of making its own.
+ */
+#ifndef CS_CORE_SELECT_CALL_CACHE_H
+#define CS_CORE_SELECT_CALL_CACHE_H
+
+#include "base/hash.h"
+#include "core/select/select.h"
+
+typedef struct {
+    cs_call call;
+    cs_cached_selection selection;
+    cs_event event;  /* of the last call; without a choice where there is none */
+    int64_t largest; /* and what that call agreed on */
+    uint32_t flags;
+    /* What the description was made from. */
+    uint64_t channel; /* 0: it may not be taken over */
+    const cs_endpoint *endpoints;
+    uint64_t types_freed;
+    cs_arguments arguments; /* its arrays are copies, or NULL where they were not read */
+    const char *unchecked;
+} cs_cached_call;
+
+/* A larger communicator's calls share one room, so that memory stays in proportion. */
+enum { CS_CALL_CACHE_MEMBERS = 1024 };
+
+/* The memo that a call with these arguments would have left, with `workspace` and `room` set. NULL without
+ * memory. */
+static inline cs_cached_call *cs_call_cache_entry(cs_workspace *workspace, const cs_channel *channel,
+                                                  const cs_arguments *arguments)
+{
+    if (!cs_buffer_reserve(&workspace->call_cache, CS_CALL_CACHE_ENTRIES * sizeof(cs_cached_call)))
+        return NULL;
+    const uint64_t key = (uintptr_t)arguments->send.buffer + 3 * (uintptr_t)arguments->receive.buffer +
+                         (uintptr_t)arguments->caller + channel->id + arguments->kind;
+    const uint64_t spread = (key * CS_GOLDEN >> 32) + (unsigned)arguments->root;
+    const uint64_t index = channel->team->size > CS_CALL_CACHE_MEMBERS ? 0 : spread % CS_CALL_CACHE_ENTRIES;
+    cs_cached_call *cached = (cs_cached_call *)workspace->call_cache.start + index;
+    cached->call.workspace = workspace;
+    cached->call.room = &workspace->rooms[index];
+    return cached;
+}
+
+/* Makes a memo of any content one without a workspace. */
+static inline cs_cached_call *cs_call_cache_blank(cs_cached_call *cached)
+{
+    cached->channel = 0;
+    cached->selection.choice = NULL;
+    cached->call.workspace = NULL;
+    cached->call.room = NULL;
+    return cached;
+}
+
+/* Whether memo->call, in which only the members above the description are new, is described already. */
+bool cs_call_cache_hit(cs_cached_call *cached);
+
+/* Before memo->call is described anew. */
+static inline void cs_call_cache_invalidate(cs_cached_call *cached)
+{
+    cached->channel = 0;
+    cached->types_freed = cs_types_freed;
+    cached->selection.largest = -1;
+    cached->event.choice = NULL;
+}
+
+/* Once memo->call is described and prepared. */
+void cs_call_cache_store(cs_cached_call *cached);
+
+#endif

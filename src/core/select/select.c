@@ -1,0 +1,246 @@
+#include "core/select/select.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "coll/auto.h"
+#include "coll/eager/relay.h"
+#include "coll/table.h"
+
+enum { BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_FILE_OBSTACLES };
+
+/* By tunable, the rows that its rules can reach, up to a NULL. */
+static const cs_algorithm *candidates[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
+
+/* And their `prepare` functions, each once. */
+typedef void preparation(cs_call *call);
+static preparation *preparations[CS_TUNABLE_COUNT][CS_MOST_ALGORITHMS + 1];
+
+static bool rule_reaches(const cs_rule *rule, int row, cs_tunable tunable)
+{
+    const cs_algorithm *algorithm = cs_algorithm_at(row);
+    const bool is_automatic = algorithm->is_preferred || algorithm->cost;
+    return (rule->use == row || (rule->use == CS_USE_AUTO && is_automatic)) &&
+           (algorithm->offer.serves >> tunable & 1);
+}
+
+static bool ends_every_search(const cs_rule *rule)
+{
+    return rule->use == CS_USE_LIBRARY && cs_rule_fits(rule, 0, 1, 1, false) &&
+           cs_rule_fits(rule, INT64_MAX, INT32_MAX, INT32_MAX, true);
+}
+
+static bool is_candidate(int row, cs_tunable tunable)
+{
+    const cs_rules *list = &cs_settings->algorithms[tunable];
+    for (int index = 0; index < list->count && !ends_every_search(&list->rules[index]); index++)
+        if (rule_reaches(&list->rules[index], row, tunable))
+            return true;
+    return false;
+}
+
+static void add_preparation(preparation **list, preparation *prepare)
+{
+    while (*list && *list != prepare)
+        list++;
+    *list = prepare;
+}
+
+void cs_select_start(void)
+{
+    memset(candidates, 0, sizeof candidates);
+    memset(preparations, 0, sizeof preparations);
+    for (cs_tunable tunable = 0; tunable < CS_TUNABLE_COUNT; tunable++) {
+        int count = 0;
+        for (int row = 0; cs_algorithm_at(row); row++) {
+            if (!is_candidate(row, tunable))
+                continue;
+            candidates[tunable][count++] = cs_algorithm_at(row);
+            add_preparation(preparations[tunable], cs_algorithm_at(row)->prepare);
+        }
+    }
+}
+
+bool cs_select_may_move(cs_tunable tunable)
+{
+    return candidates[tunable][0] != NULL;
+}
+
+/* Whether the rules may take the relay once the largest block is known, which is no less than this rank's. */
+static bool may_take_relay(const cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
+    cs_case least = cs_case_of(call, &call->own);
+    for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
+        cs_case fitting = least;
+        fitting.largest = cs_max(least.largest, rule->block_bytes.least);
+        if (fitting.largest > CS_AGGREGATION_BYTES ||
+            !cs_rule_fits(rule, fitting.largest, team->size, team->nodes, call->in_place))
+            continue;
+        if (rule->use == CS_USE_AUTO ? cs_auto_choose(&fitting) == &cs_algorithm_relay
+                                     : rule->use >= 0 && cs_algorithm_at(rule->use) == &cs_algorithm_relay)
+            return true;
+        if (fitting.largest == least.largest &&
+            (rule->use < 0 || cs_algorithm_can_serve(cs_algorithm_at(rule->use), &fitting)))
+            least.largest = cs_min(rule->block_bytes.most, CS_AGGREGATION_BYTES) + 1;
+    }
+    return false;
+}
+
+void cs_select_prepare(cs_call *call)
+{
+    for (preparation **prepare = preparations[call->shape->tunable]; *prepare; prepare++)
+        (*prepare)(call);
+    /* Between cells a ride that is not used costs too much. */
+    if (call->is_eager && !call->channel->is_intranode && call->own.largest && !may_take_relay(call)) {
+        call->is_eager = false;
+        call->own.flags |= CS_NOT_EAGER;
+    }
+}
+
+static bool try_algorithm(cs_selection *selection, const cs_algorithm *algorithm, const cs_case *given)
+{
+    const uint32_t obstacles = given->flags & (algorithm->barred_by | BARS_ALL);
+    const char *refusal = !obstacles && algorithm->refusal ? algorithm->refusal(given) : NULL;
+    if (!obstacles && !refusal) {
+        selection->algorithm = algorithm;
+        return true;
+    }
+    if (!selection->passed_over) {
+        selection->passed_over = algorithm;
+        selection->obstacles = obstacles;
+        selection->refusal = refusal;
+    }
+    return false;
+}
+
+static void try_auto(cs_selection *selection, const cs_case *given)
+{
+    bool modelled = false;
+    for (const cs_algorithm **candidate = candidates[given->tunable]; *candidate; candidate++) {
+        modelled |= (*candidate)->cost != NULL;
+        if ((*candidate)->is_preferred && try_algorithm(selection, *candidate, given) &&
+            !(given->flags & (*candidate)->avoided_under))
+            return;
+    }
+    if (selection->algorithm || !modelled || (given->flags & BARS_ALL))
+        return;
+    /* Payloads that rode have arrived, and nothing else could be cheaper. */
+    selection->algorithm = given->flags & CS_NOT_EAGER ? cs_auto_choose(given) : &cs_algorithm_relay;
+    if (!selection->algorithm)
+        selection->remark = given->flags & CS_NO_STAGING ? "a rank has no memory for messages"
+                                                         : "the cost model gives no clear win";
+}
+
+static bool try_rule(cs_selection *selection, const cs_rule *rule, const cs_case *given)
+{
+    selection->rule = rule;
+    if (rule->use == CS_USE_AUTO)
+        try_auto(selection, given);
+    return rule->use < 0 || try_algorithm(selection, cs_algorithm_at(rule->use), given);
+}
+
+static cs_selection apply_rules(const cs_call *call)
+{
+    const cs_team *team = call->channel->team;
+    const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
+    cs_case given = cs_case_of(call, &call->agreed);
+    if (call->channel->is_intranode && !(given.flags & CS_NOT_EAGER))
+        given.flags &= ~(uint32_t)CS_NO_FIFO;
+    cs_selection selection = {.rule = list->rules};
+    for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++)
+        if (cs_rule_fits(rule, given.largest, team->size, team->nodes, given.flags & CS_IN_PLACE) &&
+            try_rule(&selection, rule, &given))
+            break;
+    return selection;
+}
+
+static const char *obstacle_text(uint64_t obstacles)
+{
+    static const struct {
+        uint32_t flag;
+        const char *text;
+    } texts[] = {
+        {CS_DEVICE_MEMORY, "a buffer may be GPU memory"},
+        {CS_OTHER_DATAREP, "the view's datarep is not native"},
+        {CS_ATOMIC_MODE, "the file is in atomic mode"},
+        {CS_SEQUENTIAL_MODE, "the file is in sequential mode"},
+        {CS_ON_NFS, "the file is on NFS, which needs the library's locks"},
+        {CS_NOT_POSIX, "the name is no POSIX path to a regular file whose size can be trusted"},
+        {CS_OTHER_FILES, "the ranks may have opened different files"},
+        {CS_NO_DESCRIPTOR, "the library has its own driver for the file, or its descriptor is not known"},
+        {CS_VIEW_MISPLACED, "the library places a view's bytes differently from the standard"},
+        {CS_LOCKED_OUT, "another lock, or a nonblocking access, keeps a rank from locking its range"},
+        {CS_NO_AGGREGATION, "a hint turns collective buffering off"},
+        {CS_UNDECODED, "a datatype could not be decoded"},
+        {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
+        {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
+        {CS_SEVERAL_NODES, "the ranks are on several nodes"},
+        {CS_NOT_COMMUTATIVE, "the operation is not commutative"},
+        {CS_NOT_EAGER, "a rank's blocks do not ride with the opening exchange"},
+        {CS_NO_SHARED_MEMORY | CS_NO_FIFO | CS_NO_GROUP_FIFO,
+         "a rank has no shared memory, or none left under its cap"},
+        {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory, or ranks outnumber slots"},
+    };
+    size_t index = 0;
+    while (index + 1 < CS_LENGTH(texts) && !(obstacles & texts[index].flag))
+        index++;
+    return texts[index].text;
+}
+
+typedef struct wording {
+    struct wording *next;
+    cs_selection selection;
+    cs_choice choice;
+    char why[320];
+} wording;
+
+static void put_in_words(wording *entry)
+{
+    const cs_selection *selection = &entry->selection;
+    int length = snprintf(entry->why, sizeof entry->why / 2, "%.100s%s", selection->rule->origin,
+                          selection->rule->use == CS_USE_AUTO ? ": auto" : "");
+    if (selection->passed_over)
+        length += snprintf(entry->why + length, sizeof entry->why - (size_t)length,
+                           "; %.20s cannot serve: %.80s", selection->passed_over->offer.name,
+                           selection->refusal ? selection->refusal : obstacle_text(selection->obstacles));
+    if (selection->remark)
+        snprintf(entry->why + length, sizeof entry->why - (size_t)length, "; %s", selection->remark);
+    entry->choice =
+        (cs_choice){selection->algorithm ? selection->algorithm->offer.name : "library", entry->why};
+}
+
+static const cs_choice *intern(const cs_selection *selection)
+{
+    static const cs_choice unknown = {"unknown", "no memory to record the choice"};
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static wording *wordings;
+    pthread_mutex_lock(&lock);
+    wording *entry = wordings;
+    while (entry && memcmp(&entry->selection, selection, sizeof *selection) != 0)
+        entry = entry->next;
+    if (!entry && (entry = malloc(sizeof *entry))) {
+        entry->next = wordings;
+        entry->selection = *selection;
+        put_in_words(entry);
+        wordings = entry;
+    }
+    pthread_mutex_unlock(&lock);
+    return entry ? &entry->choice : &unknown;
+}
+
+void cs_select_afresh(const cs_call *call, cs_cached_selection *cached)
+{
+    const cs_selection selection = apply_rules(call);
+    cached->flags = call->agreed.flags;
+    cached->largest = call->agreed.largest;
+    if (cached->choice && memcmp(&cached->selection, &selection, sizeof selection) == 0)
+        return;
+    cached->selection = selection;
+    cached->choice = intern(&selection);
+    for (int index = 0; selection.algorithm && index < CS_MAX_PARAMETERS; index++)
+        cached->parameters[index] = selection.rule->use == CS_USE_AUTO
+                                        ? selection.algorithm->offer.parameters[index].preset
+                                        : selection.rule->parameters[index];
+}

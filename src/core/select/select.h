@@ -1,0 +1,45 @@
+/* The third step: which algorithm serves a call. It reads agreed values only, so all ranks choose alike. */
+#ifndef CS_CORE_SELECT_SELECT_H
+#define CS_CORE_SELECT_SELECT_H
+
+#include "coll/algorithm.h"
+#include "trace/trace.h"
+
+/* All that decides the words of a cs_choice. */
+typedef struct {
+    const cs_rule *rule;             /* the one that decided */
+    const cs_algorithm *algorithm;   /* NULL: the library */
+    const cs_algorithm *passed_over; /* the first that could not serve, or NULL */
+    uint64_t obstacles;              /* the flags that barred it, or all algorithms */
+    const char *refusal;             /* or its own words */
+    const char *remark;              /* why `auto` took the library, or NULL */
+} cs_selection;
+
+/* A selection, with what it was made for: a call like the last one need not make it again. */
+typedef struct {
+    cs_selection selection;
+    const cs_choice *choice; /* NULL: none was made */
+    int64_t parameters[CS_MAX_PARAMETERS];
+    int64_t largest;
+    uint32_t flags;
+} cs_cached_selection;
+
+/* After cs_settings is set. */
+void cs_select_start(void);
+
+/* Whether any rule names an algorithm of collshim's for such calls. */
+bool cs_select_may_move(cs_tunable tunable);
+
+/* Before the opening: lets every algorithm that a rule may choose prepare. */
+void cs_select_prepare(cs_call *call);
+
+void cs_select_afresh(const cs_call *call, cs_cached_selection *cached);
+
+/* The memo is from a call of the same kind on the same communicator, or its `largest` is negative. */
+static inline void cs_select(const cs_call *call, cs_cached_selection *cached)
+{
+    if (cached->largest != call->agreed.largest || cached->flags != call->agreed.flags)
+        cs_select_afresh(call, cached);
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "io/two_phase/round.h"
+
+#include "io/two_phase/aggregator.h"
+#include "io/two_phase/contributor.h"
+#include "io/two_phase/merger.h"
+
+static int64_t aggregator_bytes(const cs_domains *domains)
+{
+    return cs_round_up(domains->window_bytes, CS_CACHE_LINE) + cs_coverage_bytes(domains->window_bytes) +
+           cs_round_up(domains->local_size * (int64_t)sizeof(cs_source), CS_CACHE_LINE);
+}
+
+int64_t cs_two_phase_scratch_bytes(const cs_domains *domains)
+{
+    return CS_REMOTE_ROOM + CS_LARGEST_SLOT +
+           (cs_domains_have_mergers(domains) ? 2 : 1) * aggregator_bytes(domains);
+}
+
+static cs_aggregator start_aggregator(const cs_domains *domains, char *room)
+{
+    char *bits = room + cs_round_up(domains->window_bytes, CS_CACHE_LINE);
+    return (cs_aggregator){.bytes = room,
+                           .coverage.bits = (uint64_t *)bits,
+                           .sources = (cs_source *)(bits + cs_coverage_bytes(domains->window_bytes))};
+}
+
+void cs_two_phase_start(cs_two_phase *state, const cs_call *call, cs_domains domains, cs_opcode opcode,
+                        char *room)
+{
+    *state = (cs_two_phase){.call = call,
+                            .domains = domains,
+                            .opcode = opcode,
+                            .remote = cs_remote_start(call->channel, room),
+                            .own_fragment = (cs_fragment *)(room + CS_REMOTE_ROOM),
+                            .conflict = INT64_MAX};
+    room += CS_REMOTE_ROOM + CS_LARGEST_SLOT;
+    state->held = start_aggregator(&domains, room);
+    if (cs_domains_have_mergers(&domains))
+        state->merged = start_aggregator(&domains, room + aggregator_bytes(&domains));
+    /* With more mates, a rank has less for each in a round, and needs more slots to reach them all at once.
+     */
+    int64_t slot_bytes = CS_LARGEST_SLOT;
+    while (slot_bytes > CS_LEAST_FRAGMENT && CS_FIFO_BYTES / slot_bytes < 2 * (int64_t)domains.local_size)
+        slot_bytes /= 2;
+    state->geometry = (cs_geometry){slot_bytes, (int)(CS_FIFO_BYTES / slot_bytes)};
+    if (domains.local_size > 1)
+        state->fifo = cs_workspace_fifo(call->workspace, state->geometry);
+}
+
+static bool has_nothing_under_way(cs_two_phase *state)
+{
+    return !state->held.near && !state->held.distant && cs_remote_all_returned(&state->remote) &&
+           cs_remote_has_answered(&state->remote);
+}
+
+/* The others can work on what they are sent while this rank is in the kernel. */
+static void write_last_window(cs_contributor *contributor)
+{
+    cs_two_phase *state = contributor->state;
+    if (state->opcode != CS_TO_WRITE || !state->held.coverage.marked)
+        return;
+    while (cs_contributor_send(contributor))
+        continue;
+    cs_aggregator_write(state);
+}
+
+void cs_round_run(cs_two_phase *state, int64_t first_window)
+{
+    const cs_domains *domains = &state->domains;
+    /* Walks start at different windows, so that not all call on one aggregator at once, and on one node each
+     * ends at the rank's own. Only mergers need one order. */
+    state->rotation = cs_domains_have_mergers(domains) ? domains->local_peers[0] : domains->self + 1;
+    state->first_window = first_window;
+    cs_contributor contributor = cs_contributor_start(state);
+    write_last_window(&contributor);
+    for (int64_t window = first_window; window < first_window + domains->aggregators; window++)
+        if (cs_domains_aggregator(domains, window) == domains->self)
+            cs_aggregator_open(state, &state->held, window);
+    cs_merger merger = cs_merger_start(state);
+    unsigned pauses = 0;
+    while (!cs_contributor_is_done(&contributor) || !cs_merger_is_done(&merger) ||
+           !has_nothing_under_way(state)) {
+        bool moved = cs_contributor_send(&contributor);
+        moved |= cs_contributor_take_answers(&contributor);
+        moved |= cs_merger_take_answers(&merger);
+        moved |= cs_aggregator_serve_local(state, &state->held);
+        moved |= cs_aggregator_serve_remote(state);
+        moved |= cs_merger_advance(&merger);
+        if (moved)
+            pauses = 0;
+        else
+            cs_pause(&pauses);
+    }
+}

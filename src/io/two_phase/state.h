@@ -1,0 +1,52 @@
+/* What the parts that a rank plays in two-phase access share, from round to round. */
+#ifndef CS_IO_TWO_PHASE_STATE_H
+#define CS_IO_TWO_PHASE_STATE_H
+
+#include "io/two_phase/domains.h"
+#include "io/two_phase/remote.h"
+
+enum { CS_LARGEST_SLOT = CS_BOUNCE_BYTES };
+
+typedef struct {
+    int64_t fragments; /* taken from it so far, for this window */
+    bool is_due;
+} cs_source;
+
+/* A window of the file in memory, and the streams of parcels that it still waits for. */
+typedef struct {
+    int64_t window;
+    char *bytes;
+    cs_coverage coverage;
+    cs_source *sources; /* by mate */
+    int near, distant;
+    bool is_loaded;
+} cs_aggregator;
+
+/* Bytes of the file that could not be read or written. */
+typedef struct {
+    int64_t low, high;
+    int64_t error;
+} cs_failure;
+
+typedef struct {
+    const cs_call *call;
+    cs_domains domains;
+    cs_opcode opcode;
+    cs_aggregator held, merged;
+    cs_remote remote;
+    cs_fifo *fifo;
+    cs_geometry geometry;
+    cs_fragment *own_fragment; /* for a window that this rank holds itself */
+    int64_t conflict;          /* the lowest byte that was marked twice, or INT64_MAX */
+    cs_failure failure;
+
+    /* The running round is a walk over its windows, in turns, from this rank's own starting point. */
+    int64_t first_window, rotation;
+} cs_two_phase;
+
+static inline int64_t cs_window_of_turn(const cs_two_phase *state, int turn)
+{
+    return state->first_window + (turn + state->rotation) % state->domains.aggregators;
+}
+
+#endif

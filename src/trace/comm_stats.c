@@ -1,0 +1,167 @@
+/* A closed ledger joins an earlier one of the same members and name. Freeing is collective, so all members
+ * fold alike. Only the bound may strike some members and not others; the summary notices by counting the
+ * members that an entry has heard from, and lists no matrix with rows missing.
+ */
+#include "trace/comm_stats.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "trace/output.h"
+#include "trace/totals.h"
+
+static cs_comm_stats *open_stats;
+static cs_comm_stats *closed_stats[CS_MAX_CLOSED_COMM_STATS]; /* chains, by likeness */
+static int closed_count;
+
+/* For what is past the bound or without memory: as a first member, and as any other. They have no row. */
+static cs_comm_stats spare[2] = {{.member = 0, .is_announced = true}, {.member = 1, .is_announced = true}};
+
+static cs_comm_stats *spare_for(int member)
+{
+    return &spare[member != 0];
+}
+
+static int side_of(const cs_comm_stats *comm_stats)
+{
+    return (int)cs_divide_up(comm_stats->size, comm_stats->group_size);
+}
+
+cs_comm_stats *cs_comm_stats_open_all(const cs_comm_stats_heading *heading)
+{
+    cs_comm_stats *comm_stats = malloc(sizeof *comm_stats);
+    if (!comm_stats) {
+        spare_for(heading->member)->handles++;
+        return spare_for(heading->member);
+    }
+    *comm_stats = (cs_comm_stats){.id = heading->id,
+                                  .size = heading->size,
+                                  .member = heading->member,
+                                  .group_size = (int)cs_divide_up(heading->size, CS_MAX_MATRIX_SIDE),
+                                  .first_group = heading->first_group,
+                                  .nodes = heading->nodes,
+                                  .is_file = heading->is_file,
+                                  .handles = 1,
+                                  .members = (uint64_t)heading->first_group,
+                                  .next = open_stats};
+    for (int member = 0; member < heading->size; member++)
+        comm_stats->members = cs_mix(comm_stats->members, (uint64_t)heading->world_ranks[member]);
+    for (int group = 0; group < side_of(comm_stats); group++)
+        comm_stats->world_ranks[group] = heading->world_ranks[(ptrdiff_t)group * comm_stats->group_size];
+    cs_comm_stats_rename_all(comm_stats, heading->name);
+    if (open_stats)
+        open_stats->previous = comm_stats;
+    open_stats = comm_stats;
+    return comm_stats;
+}
+
+void cs_comm_stats_rename_all(cs_comm_stats *comm_stats, const char *name)
+{
+    if (comm_stats == spare_for(comm_stats->member))
+        return;
+    snprintf(comm_stats->name, sizeof comm_stats->name, "%s", name);
+    comm_stats->is_announced = false;
+}
+
+void cs_comm_stats_enter_groups(cs_comm_stats *comm_stats, const cs_event *event)
+{
+    for (int index = 0, group = event->first_peer / comm_stats->group_size; index < event->block_count;
+         group++) {
+        int64_t end =
+            cs_min(event->block_count, (int64_t)(group + 1) * comm_stats->group_size - event->first_peer);
+        for (; index < end; index++)
+            comm_stats->row[group] += event->blocks[index].bytes;
+    }
+}
+
+static void fold(cs_comm_stats *into, cs_comm_stats *comm_stats)
+{
+    if (comm_stats->id < into->id)
+        into->id = comm_stats->id;
+    cs_count_add(&into->calls, comm_stats->calls);
+    into->sent += comm_stats->sent;
+    into->handles += comm_stats->handles;
+    for (int group = 0; group < side_of(comm_stats); group++)
+        into->row[group] += comm_stats->row[group];
+    free(comm_stats);
+}
+
+void cs_comm_stats_close_all(cs_comm_stats *comm_stats)
+{
+    if (comm_stats == spare_for(comm_stats->member))
+        return;
+    *(comm_stats->previous ? &comm_stats->previous->next : &open_stats) = comm_stats->next;
+    if (comm_stats->next)
+        comm_stats->next->previous = comm_stats->previous;
+
+    comm_stats->likeness = cs_mix(comm_stats->members, cs_hash_text(comm_stats->name));
+    cs_comm_stats **chain = &closed_stats[comm_stats->likeness % CS_MAX_CLOSED_COMM_STATS];
+    cs_comm_stats *alike = *chain;
+    while (alike && alike->likeness != comm_stats->likeness)
+        alike = alike->next;
+    if (alike || closed_count == CS_MAX_CLOSED_COMM_STATS) {
+        fold(alike ? alike : spare_for(comm_stats->member), comm_stats);
+        return;
+    }
+    comm_stats->next = *chain;
+    *chain = comm_stats;
+    closed_count++;
+}
+
+json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats)
+{
+    return json_pack(
+        "{so so si si so* so*}", "id", cs_id_json(comm_stats->id), "name", cs_text_json(comm_stats->name),
+        "size", comm_stats->size, "nodes", comm_stats->nodes, "first_group",
+        comm_stats->first_group < comm_stats->size ? json_integer(comm_stats->first_group) : NULL, "file",
+        comm_stats->is_file ? json_true() : NULL);
+}
+
+static json_t *counts_json(const cs_comm_stats *comm_stats)
+{
+    cs_count handles = {comm_stats->handles, comm_stats->member == 0 ? comm_stats->handles : 0};
+    return json_pack("{so so sI}", "calls", cs_count_json(comm_stats->calls), "handles",
+                     cs_count_json(handles), "sent", (json_int_t)comm_stats->sent);
+}
+
+static json_t *ledger_json(const cs_comm_stats *comm_stats)
+{
+    json_t *world_ranks = json_array();
+    json_t *row = json_array();
+    for (int group = 0; group < side_of(comm_stats); group++) {
+        json_array_append_new(world_ranks, json_integer(comm_stats->world_ranks[group]));
+        json_array_append_new(row, json_integer(comm_stats->row[group]));
+    }
+    json_t *about = cs_comm_stats_heading_json(comm_stats);
+    json_object_set_new(about, "group_size", json_integer(comm_stats->group_size));
+    json_object_set_new(about, "world_ranks", world_ranks);
+    char own_group[16];
+    snprintf(own_group, sizeof own_group, "%d", comm_stats->member / comm_stats->group_size);
+    json_t *entry = counts_json(comm_stats);
+    json_object_set_new(entry, "about", about);
+    json_object_set_new(entry, "members", json_integer(1));
+    json_object_set_new(entry, "rows", json_pack("{so}", own_group, row));
+    return entry;
+}
+
+static void add_chain(json_t *communicators, const cs_comm_stats *comm_stats)
+{
+    for (; comm_stats; comm_stats = comm_stats->next) {
+        char key[40];
+        snprintf(key, sizeof key, "%016" PRIx64 "%016" PRIx64, comm_stats->id, comm_stats->members);
+        cs_totals_add(communicators, key, ledger_json(comm_stats));
+    }
+}
+
+json_t *cs_comm_stats_all_json(void)
+{
+    json_t *communicators = json_object();
+    add_chain(communicators, open_stats);
+    for (int i = 0; i < CS_MAX_CLOSED_COMM_STATS; i++)
+        add_chain(communicators, closed_stats[i]);
+    for (size_t i = 0; i < CS_LENGTH(spare); i++)
+        if (spare[i].handles > 0)
+            cs_totals_add(communicators, CS_OTHERS, counts_json(&spare[i]));
+    return communicators;
+}

@@ -1,0 +1,56 @@
+/* Ledgers: this rank's calls on each communicator, and its row of the traffic matrix. The caller serialises.
+ */
+#ifndef CS_TRACE_COMM_STATS_H
+#define CS_TRACE_COMM_STATS_H
+
+#include "trace/count.h"
+#include "trace/trace.h"
+
+enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_COMM_STATS = 1024, CS_NAME_ROOM = 256 };
+
+struct cs_comm_stats {
+    uint64_t id; /* of several that are folded into one, the lowest */
+    cs_count calls;
+    int64_t sent;
+    int size, member;
+    int group_size;    /* members to a row or column of the matrix */
+    bool is_announced; /* the event file knows it by its present name */
+    bool is_file;
+    int first_group, nodes;
+    int64_t handles;
+    uint64_t members;  /* a hash of who they are */
+    uint64_t likeness; /* once closed: a hash of members and name */
+    cs_comm_stats *previous, *next;
+    char name[CS_NAME_ROOM];
+    int world_ranks[CS_MAX_MATRIX_SIDE]; /* of each group's first member */
+    int64_t row[CS_MAX_MATRIX_SIDE];
+};
+
+/* What trace.h's functions of like names do, less the lock. */
+cs_comm_stats *cs_comm_stats_open_all(const cs_comm_stats_heading *heading);
+void cs_comm_stats_rename_all(cs_comm_stats *comm_stats, const char *name);
+void cs_comm_stats_close_all(cs_comm_stats *comm_stats);
+
+/* The part of cs_comm_stats_enter for a matrix by groups. */
+void cs_comm_stats_enter_groups(cs_comm_stats *comm_stats, const cs_event *event);
+
+/* Counts a call and its bytes. */
+static inline void cs_comm_stats_enter(cs_comm_stats *comm_stats, const cs_event *event)
+{
+    comm_stats->sent += event->sent;
+    cs_count_call(&comm_stats->calls, comm_stats->member == 0);
+    if (comm_stats->group_size > 1) {
+        cs_comm_stats_enter_groups(comm_stats, event);
+        return;
+    }
+    for (int index = 0; index < event->block_count; index++)
+        comm_stats->row[event->first_peer + index] += event->blocks[index].bytes;
+}
+
+/* {"id", "name", "size", "nodes"}, "first_group" for an intercommunicator, and "file" for a file. */
+json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats);
+
+/* The "communicators" of this rank's totals (see totals.h). */
+json_t *cs_comm_stats_all_json(void);
+
+#endif

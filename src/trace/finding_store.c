@@ -1,0 +1,94 @@
+#include "trace/finding_store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "trace/output.h"
+#include "trace/timeline.h"
+
+struct cs_stored_finding {
+    cs_stored_finding *next;
+    uint64_t key;
+    int number;
+    json_t *finding;
+    _Atomic int64_t count;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int rank;
+static cs_stored_finding *newest;
+static cs_stored_finding uncounted; /* takes the repeats of findings that were dropped */
+static int64_t by_severity[CS_SEVERITY_ERROR + 1];
+static int64_t dropped;
+
+void cs_finding_store_start(int world_rank)
+{
+    rank = world_rank;
+}
+
+static void save(const cs_stored_finding *filed)
+{
+    char name[64];
+    snprintf(name, sizeof name, "findings/rank-%d-%04d.json", rank, filed->number);
+    json_integer_set(json_object_get(filed->finding, "count"), filed->count);
+    cs_output_replace(name, filed->finding);
+}
+
+static cs_stored_finding *keep(uint64_t key, json_t *finding, const char *text)
+{
+    json_object_set_new(finding, "format", json_string("collshim-finding"));
+    json_object_set_new(finding, "version", json_integer(CS_FORMAT_VERSION));
+    json_object_set_new(finding, "text", cs_text_json(text));
+    json_object_set_new(finding, "count", json_integer(1));
+    json_object_set_new(finding, "reporter", json_integer(rank));
+    json_object_set_new(finding, "ts", json_real((double)cs_timeline_now() / 1e3));
+    cs_stored_finding *filed = malloc(sizeof *filed);
+    if (!filed) {
+        dropped++;
+        return NULL;
+    }
+    *filed = (cs_stored_finding){newest, key, newest ? newest->number + 1 : 1, json_deep_copy(finding), 1};
+    newest = filed;
+    save(filed);
+    return filed;
+}
+
+cs_stored_finding *cs_finding_store_add(uint64_t key, cs_severity severity, json_t *finding, const char *text)
+{
+    pthread_mutex_lock(&lock);
+    cs_stored_finding *filed = newest;
+    while (filed && filed->key != key)
+        filed = filed->next;
+    if (filed) {
+        filed->count++;
+    } else if (++by_severity[severity] <= CS_MAX_FINDINGS) {
+        filed = keep(key, finding, text);
+        cs_output_say(CS_LOG_FINDINGS, text);
+    } else {
+        if (dropped++ == 0)
+            cs_output_line(CS_LOG_ALL, "note: rank %d has reported %d %ss, and only counts further ones",
+                           rank, CS_MAX_FINDINGS, cs_severity_name(severity));
+        filed = &uncounted;
+    }
+    pthread_mutex_unlock(&lock);
+    return filed;
+}
+
+void cs_finding_store_repeat(cs_stored_finding *filed)
+{
+    if (filed)
+        atomic_fetch_add_explicit(&filed->count, 1, memory_order_relaxed);
+}
+
+cs_finding_store_counts cs_finding_store_finish(void)
+{
+    pthread_mutex_lock(&lock);
+    for (const cs_stored_finding *filed = newest; filed; filed = filed->next)
+        if (filed->count > 1)
+            save(filed);
+    cs_finding_store_counts counts = {by_severity[CS_SEVERITY_ERROR], by_severity[CS_SEVERITY_WARNING],
+                                      dropped};
+    pthread_mutex_unlock(&lock);
+    return counts;
+}

@@ -1,0 +1,42 @@
+/* This rank's totals for calls that agree in site, kind, algorithm and checks. The caller serialises. */
+#ifndef CS_TRACE_SITE_STATS_H
+#define CS_TRACE_SITE_STATS_H
+
+#include "trace/count.h"
+#include "trace/size_stats.h"
+#include "trace/trace.h"
+
+enum { CS_SIZE_CLASSES = 64 };
+
+/* It lives as long as the process, and its first five members never change. */
+typedef struct cs_site_stats {
+    const cs_site *site;
+    const cs_choice *choice;
+    const char *unchecked;
+    cs_kind kind;
+    bool checked;
+    struct cs_site_stats *next;
+    cs_count calls;
+    int64_t sent, received;
+    int64_t pieces, system_calls; /* of a file */
+    bool has_figures;
+    int64_t waiting, moving;        /* ticks */
+    int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
+    char *event_text;               /* these two belong to event_file.c */
+    size_t event_text_length;
+    cs_size_stats *profiles;
+} cs_site_stats;
+
+/* The event's tally, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
+cs_site_stats *cs_site_stats_for(const cs_event *event);
+
+/* Adds the calls of all tallies to these two. */
+void cs_site_stats_count(cs_count *calls, cs_count *checked);
+
+/* The calls that the rule named `origin` gave to `algorithm`, or to any where that is NULL. */
+int64_t cs_site_stats_served(const char *origin, const char *algorithm);
+
+/* The "sites" of this rank's totals (see totals.h). */
+json_t *cs_site_stats_json(int world_rank, double tick_nanoseconds);
+
+#endif

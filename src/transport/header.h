@@ -1,0 +1,73 @@
+/* The envelope: what each rank brings to a call's opening exchange, and what all ranks hold after it. */
+#ifndef CS_TRANSPORT_HEADER_H
+#define CS_TRANSPORT_HEADER_H
+
+#include "base/number.h"
+
+enum {
+    /* What a rank saw in its arguments. */
+    CS_IN_PLACE = 1 << 0,
+    CS_OUT_OF_PLACE = 1 << 1,
+    CS_FAULT = 1 << 2, /* an error that needs no other rank to be seen */
+    CS_DOUBT = 1 << 3, /* such a warning */
+    CS_USES_BYTE = 1 << 4,
+    CS_USES_PACKED = 1 << 5,
+    /* What a rank cannot serve. One vote binds all. */
+    CS_NO_MEMORY = 1 << 6,
+    CS_UNDECODED = 1 << 7,
+    CS_DEVICE_MEMORY = 1 << 8,
+    CS_SEVERAL_NODES = 1 << 9,
+    CS_NO_SHARED_MEMORY = 1 << 10,
+    CS_SLOTS_TOO_SMALL = 1 << 11,
+    CS_NO_FIFO = 1 << 12,
+    CS_NO_STAGING = 1 << 13,
+    CS_NOT_EAGER = 1 << 14, /* its payload does not lie behind its envelope */
+    /* The same for a file. */
+    CS_OTHER_DATAREP = 1 << 15,
+    CS_ATOMIC_MODE = 1 << 16,
+    CS_SEQUENTIAL_MODE = 1 << 17,
+    CS_ON_NFS = 1 << 18,
+    CS_NOT_POSIX = 1 << 19,
+    CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
+    CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the opening, by all ranks alike */
+    CS_LOCKED_OUT = 1 << 22,      /* may be raised in the same way */
+    CS_NEEDS_LOCK = 1 << 23,
+    CS_NO_AGGREGATION = 1 << 24,
+    CS_NO_DESCRIPTOR = 1 << 25, /* the library's is not known: it may have a driver of its own */
+    CS_OTHER_FILES = 1 << 26,
+    CS_VIEW_MISPLACED = 1 << 27,
+    /* What the algorithms between nodes ask. */
+    CS_NO_GROUP_FIFO = 1 << 28,
+    CS_NOT_COMMUTATIVE = 1 << 29,
+    CS_MANY_PEERS = 1 << 30, /* it sends to more than CS_FEW_PEERS */
+};
+
+/* Under these only the library can access a file. */
+enum {
+    CS_FILE_OBSTACLES = CS_OTHER_DATAREP | CS_ATOMIC_MODE | CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX |
+                        CS_LOCKED_OUT | CS_NO_DESCRIPTOR | CS_OTHER_FILES | CS_VIEW_MISPLACED
+};
+
+/* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */
+typedef struct {
+    uint64_t bytes;          /* how much goes from whom to whom */
+    uint64_t representation; /* and in which basic types, aliases taken as one */
+    uint32_t exact;          /* and by which names */
+    uint32_t call;           /* kind, sequence number, root and operation */
+    uint32_t sites;          /* not zero: tells one combination of call sites and faults from another */
+    uint32_t flags;
+    int64_t largest; /* the largest block sent to one peer */
+} cs_header;
+
+static inline void cs_header_merge(cs_header *into, const cs_header *other)
+{
+    into->bytes += other->bytes;
+    into->representation += other->representation;
+    into->exact += other->exact;
+    into->call += other->call;
+    into->sites += other->sites;
+    into->flags |= other->flags;
+    into->largest = cs_max(into->largest, other->largest);
+}
+
+#endif

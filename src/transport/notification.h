@@ -1,0 +1,51 @@
+/* Notes: how a rank that makes a call without an opening exchange tells those who might be waiting in one.
+ *
+ * It posts one letter to the next member, and never waits. If some members wait in a call that others did not
+ * make, then somewhere a waiting member follows one that did not, and reads its note.
+ */
+#ifndef CS_TRANSPORT_NOTIFICATION_H
+#define CS_TRANSPORT_NOTIFICATION_H
+
+#include "base/kind.h"
+#include "base/place.h"
+#include "transport/channel.h"
+#include "transport/p2p/control.h"
+#include "transport/terms.h"
+
+typedef struct {
+    uint64_t sequence;    /* the call's number on the communicator; 0: no note */
+    uint64_t last_agreed; /* the writer's last call with an opening exchange */
+    cs_place place;
+    cs_kind kind;
+    bool last; /* the writer has let go of the communicator */
+} cs_notification;
+
+/* What this rank has heard about a channel. */
+typedef struct {
+    cs_notification first,
+        latest;  /* from the member before: its first call since its last opening, and its latest */
+    int breaker; /* the lowest member that has declared the channel broken, or -1 */
+    int action;  /* what a breaker then told all members to do, or -1 */
+    uint64_t action_sequence; /* with which call */
+} cs_peer_state;
+
+/* Announces call `channel->sequence`. The `last` note on a channel also forgets what was heard about it.
+ * It does not let the library progress. */
+void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, bool last);
+
+/* The same, and brings every other member this rank's term of sum `key`. Sets one of `letters` for each of
+ * them, as cs_control_send does. */
+void cs_notify_term(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
+                    const cs_addend *term, cs_control_message **messages);
+
+/* Each of these goes to every member, this one included. */
+void cs_notify_break(const cs_channel *channel);
+void cs_notify_action(const cs_channel *channel, int action);
+
+/* Reads the notes that a poll has sorted in. */
+void cs_notifications_read(void);
+cs_peer_state cs_peer_state_of(const cs_channel *channel);
+
+void cs_notifications_stop(void);
+
+#endif

@@ -1,0 +1,32 @@
+#include "transport/topo/node_map.h"
+
+static void number_groups(cs_node_map *node_map, int members, int *group_of_node, int nodes)
+{
+    for (int node = 0; node < nodes; node++)
+        group_of_node[node] = -1;
+    for (int member = 0; member < members; member++) {
+        const int node = node_map->group_of[member];
+        if (node >= 0 && group_of_node[node] < 0)
+            group_of_node[node] = node_map->node_groups++;
+        node_map->group_of[member] = node < 0 ? node_map->node_groups++ : group_of_node[node];
+    }
+}
+
+cs_node_map cs_node_map_make(int *room, int members, int nodes)
+{
+    cs_node_map node_map = {
+        .group_of = room, .members = room + members, .first = room + 2 * (int64_t)members};
+    number_groups(&node_map, members, node_map.first + members + 1, nodes);
+
+    /* A counting sort, in which `first` holds sizes, then ends, then starts. */
+    for (int node_group = 0; node_group <= node_map.node_groups; node_group++)
+        node_map.first[node_group] = 0;
+    for (int member = 0; member < members; member++)
+        if (++node_map.first[node_map.group_of[member]] > node_map.max_ppn)
+            node_map.max_ppn++;
+    for (int node_group = 1; node_group <= node_map.node_groups; node_group++)
+        node_map.first[node_group] += node_map.first[node_group - 1];
+    for (int member = members - 1; member >= 0; member--)
+        node_map.members[--node_map.first[node_map.group_of[member]]] = member;
+    return node_map;
+}

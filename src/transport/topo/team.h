@@ -1,0 +1,76 @@
+/* The members of a communicator. An intercommunicator's are numbered across both groups. Duplicates share
+ * one. */
+#ifndef CS_TRANSPORT_TOPO_TEAM_H
+#define CS_TRANSPORT_TOPO_TEAM_H
+
+#include <mpi.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int first, size;
+} cs_group;
+
+typedef struct {
+    atomic_int references;
+    int size;
+    int member;      /* this rank's index */
+    cs_group local;  /* the group that holds this rank */
+    cs_group remote; /* the group that a call's ranks and arrays refer to: `local` on an intracommunicator */
+    int nodes;
+    /* Over the team, and over a group, these add up to zero. So does weight x value, if all hold one value.
+     */
+    uint64_t weight, group_weight;
+    uint64_t *marks;                                 /* by member: odd numbers that look random */
+    uint64_t remote_as_senders, remote_as_receivers; /* the sums of those two weights over `remote` */
+    int *world_ranks;
+} cs_team;
+
+/* Whether every member of both groups belongs to this job's MPI_COMM_WORLD. Local. */
+bool cs_team_within_world(MPI_Comm comm);
+
+/* Collective over a new communicator within the world. Sets *id to a number that no other communicator has.
+ * NULL on all members where one has no memory, or is not `able`. It may use the library's collectives, since
+ * all members are in the constructor, and the program does not have the handle yet. */
+cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id);
+
+cs_team *cs_team_share(cs_team *team);
+void cs_team_release(cs_team *team);
+
+static inline bool cs_team_is_inter(const cs_team *team)
+{
+    return team->local.size != team->size;
+}
+
+/* A pair of members weighs the product of these two, so a sum over all of a rank's peers needs no loop. */
+static inline uint64_t cs_team_as_sender(const cs_team *team, int member)
+{
+    return team->marks[member];
+}
+
+static inline uint64_t cs_team_as_receiver(const cs_team *team, int member)
+{
+    return __builtin_bswap64(team->marks[member]) | 1;
+}
+
+/* The member `distance` ahead of this rank in a circle of all. The distance is within the size, either way.
+ */
+static inline int cs_team_ahead(const cs_team *team, int distance)
+{
+    return (team->member + team->size + distance) % team->size;
+}
+
+/* The size of the group that starts at member 0. */
+static inline int cs_team_first_group(const cs_team *team)
+{
+    return team->local.first == 0 ? team->local.size : team->remote.size;
+}
+
+/* A member's rank in its own group. */
+static inline int cs_team_rank(const cs_team *team, int member)
+{
+    return member < cs_team_first_group(team) ? member : member - cs_team_first_group(team);
+}
+
+#endif

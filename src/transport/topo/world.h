@@ -1,0 +1,33 @@
+/* The job as collshim sees it: its private communicators, and who is on which node. */
+#ifndef CS_TRANSPORT_TOPO_WORLD_H
+#define CS_TRANSPORT_TOPO_WORLD_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+typedef struct {
+    MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
+    MPI_Comm self; /* a private duplicate of MPI_COMM_SELF that returns errors */
+    MPI_Comm node_comm;           /* the ranks of this node, real or pretended; only while the job starts */
+    MPI_Request standing_receive; /* on `self`; nothing matches it */
+    int rank, size;
+    int node, nodes;
+    int node_rank, node_size;
+    int *node_of;        /* by world rank */
+    bool threaded;       /* MPI_THREAD_MULTIPLE */
+    bool oversubscribed; /* the machine's ranks outnumber the processors that they may run on */
+} cs_world_state;
+
+extern cs_world_state cs_world;
+
+/* First contact: makes the private communicators. False where a rank has not joined after `seconds`, as one
+ * that runs without collshim never does. */
+bool cs_world_contact(double seconds);
+
+/* Collective. Finds the nodes, and splits each real one into `pretend_nodes`. False without memory, and then
+ * it has not communicated. */
+bool cs_world_survey(int pretend_nodes, bool round_robin);
+
+void cs_world_stop(void);
+
+#endif
