@@ -57,7 +57,8 @@ typedef struct cs_access {
     bool holds_lock;
 
     /* What an algorithm leaves. */
-    bool declined; /* on all members alike, before anything moved: one had no memory */
+    const struct cs_choice
+        *declined; /* why the library is to do it after all, alike on all members; or NULL */
     int64_t moved, system_calls;
     int error;        /* an errno */
     int64_t conflict; /* the first byte that two members write, the same on all; or -1 */

@@ -2,6 +2,7 @@
 #ifndef CS_CALL_CALL_H
 #define CS_CALL_CALL_H
 
+#include "agree/state.h"
 #include "base/text.h"
 #include "call/arguments.h"
 #include "call/shape.h"
@@ -40,7 +41,7 @@ typedef struct {
     char text[400]; /* follows "rank 3 " */
 } cs_fault;
 
-typedef struct {
+typedef struct cs_call {
     const cs_arguments *arguments;
     const cs_shape *shape;
     cs_channel *channel;
@@ -55,9 +56,8 @@ typedef struct {
      * and receives one, at its own index. */
     bool described; /* otherwise both flows are empty */
     bool in_place;
-    bool is_eager; /* its payload goes with its envelope */
-    int root;      /* a member, or -1 where this rank does not know one */
-    int op;        /* cs_op_number */
+    int root; /* a member, or -1 where this rank does not know one */
+    int op;   /* cs_op_number */
     cs_flow send, receive;
     cs_kernel *kernel;     /* for a reduction, or NULL where the library has to combine */
     cs_block vector;       /* a reduction's whole input */
@@ -65,7 +65,9 @@ typedef struct {
 
     uint32_t call_sum; /* its share of own.call, but for the sequence number */
     cs_header own, agreed;
-    cs_slot_line line; /* what shares the envelope's cache line */
+    cs_agreement agreement;
+    /* Set by an algorithm whose payload is eager: packs it before the header is posted. Otherwise NULL. */
+    void (*copy_in)(struct cs_call *call);
     cs_fault fault;
     cs_block resting; /* on a root in place: its own block, which is blank in its flow */
 } cs_call;

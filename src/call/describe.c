@@ -1,9 +1,9 @@
 #include "call/describe.h"
 
+#include "agree/service.h"
 #include "call/moves.h"
 #include "call/reductions.h"
 #include "call/sides.h"
-#include "transport/p2p/service.h"
 
 static bool read_root(cs_call *call)
 {
@@ -72,7 +72,8 @@ static void empty_flows(cs_call *call)
 
 void cs_describe(cs_call *call)
 {
-    call->in_place = call->is_eager = false;
+    call->in_place = false;
+    call->copy_in = NULL;
     call->root = -1;
     call->op = 0;
     call->unchecked = NULL;
@@ -90,7 +91,7 @@ void cs_describe_remote_parts(cs_call *call)
 {
     const cs_team *team = call->channel->team;
     int64_t *parts = cs_describe_spare_scratch(call);
-    cs_service_allgather(cs_service_of(call->channel), &call->receive.bytes, sizeof *parts, parts);
+    cs_service_allgather(call->channel, &call->receive.bytes, sizeof *parts, parts);
     parts += team->remote.first;
     call->send.peers = team->remote;
     call->send.count = team->remote.size;
@@ -101,4 +102,13 @@ void cs_describe_remote_parts(cs_call *call)
         call->send.blocks[rank] = (cs_block){base, type, count, parts[rank]};
         base = cs_address(base, count * type->extent);
     }
+}
+
+void cs_describe_commutativity(cs_call *call)
+{
+    int commutes = 1;
+    if (call->vector.bytes)
+        PMPI_Op_commutative(call->arguments->op, &commutes);
+    call->own.flags =
+        (call->own.flags & ~(uint32_t)CS_NOT_COMMUTATIVE) | (commutes ? 0U : CS_NOT_COMMUTATIVE);
 }

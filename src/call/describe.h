@@ -22,4 +22,8 @@ void cs_describe(cs_call *call);
  */
 void cs_describe_remote_parts(cs_call *call);
 
+/* Votes on whether a reduction's operands may change places. A cached call cannot keep this vote: the handle
+ * of an operation that was freed may come back as another's. */
+void cs_describe_commutativity(cs_call *call);
+
 #endif

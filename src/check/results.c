@@ -75,15 +75,15 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
     *shadow = (cs_shadow){0};
     MPI_Datatype *types = malloc(2 * (size_t)members * sizeof(MPI_Datatype));
     const bool opened = cs_diagnosis_open(&shadow->diagnosis, call);
-    if (cs_service_all(shadow->diagnosis.service, opened && types && map_copy(shadow, flow)) && types) {
+    if (cs_service_all(&shadow->diagnosis.service, opened && types && map_copy(shadow, flow)) && types) {
         for (int member = 0; call->in_place && member < members; member++) {
             const cs_block *block = cs_flow_block(flow, member), copy = copy_of(shadow, block);
             if (block->bytes)
                 cs_block_copy(&copy, block, 0, block->bytes);
         }
         shadow->magnitude = cs_largest_operand(call);
-        cs_service_allreduce(shadow->diagnosis.service, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX);
-        shadow->taken = cs_service_all(shadow->diagnosis.service, run_library(shadow, call, types));
+        cs_service_allreduce(&shadow->diagnosis.service, &shadow->magnitude, 1, MPI_DOUBLE, MPI_MAX);
+        shadow->taken = cs_service_all(&shadow->diagnosis.service, run_library(shadow, call, types));
     }
     free(types);
 }

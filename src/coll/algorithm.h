@@ -11,6 +11,8 @@ typedef struct {
     uint32_t barred_by;
     /* `auto` takes the first such row that can serve, before it weighs any cost. */
     bool is_preferred;
+    /* For a file: it sets access->conflict as it writes. */
+    bool finds_conflicts;
     /* Flags under which it can serve, but `auto` prefers a later row that can. */
     uint32_t avoided_under;
     /* Optional. Before the opening, if a rule may choose it: takes its memory, and raises in call->own.flags
@@ -44,6 +46,12 @@ static inline bool cs_algorithm_can_serve(const cs_algorithm *algorithm, const c
 {
     return (algorithm->offer.serves >> given->tunable & 1) && !(given->flags & algorithm->barred_by) &&
            !(algorithm->refusal && algorithm->refusal(given));
+}
+
+/* Whether it works on eager payloads alone. */
+static inline bool cs_algorithm_is_eager(const cs_algorithm *algorithm)
+{
+    return algorithm && (algorithm->barred_by & CS_NOT_EAGER);
 }
 
 static inline const char *cs_refuse_two_groups(const cs_case *given)

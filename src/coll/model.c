@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "agree/header.h"
 #include "coll/common/routes.h"
-#include "transport/header.h"
 #include "transport/topo/schedule.h"
 
 enum { LIBRARY_WINDOW = 32 };

@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
+#include "agree/header.h"
 #include "base/kind.h"
-#include "transport/header.h"
 
 /* A call is sparse where no rank sends to more peers than this. */
 enum { CS_FEW_PEERS = 32 };

@@ -1,15 +1,13 @@
 #include "core/blocking.h"
 
+#include "agree/notification.h"
 #include "call/describe.h"
 #include "check/checksum.h"
 #include "check/results.h"
 #include "check/rules/table.h"
-#include "coll/eager/intranode.h"
-#include "coll/eager/relay.h"
 #include "core/handles/caller.h"
 #include "core/handles/requests.h"
 #include "core/steps.h"
-#include "transport/notification.h"
 
 /* All that follows from a rank's own arguments. */
 __attribute__((noinline)) static void describe_afresh(cs_cached_call *cached)
@@ -33,8 +31,8 @@ static inline void fill_header(cs_call_state *state)
         ((call->shape->traits & CS_TUNED) && cs_touches_device_memory(call)))
         describe_afresh(state->cached);
     cs_checksum_add_sequence(call);
-    if (call->is_eager)
-        (call->channel->is_intranode ? cs_eager_copy_in : cs_relay_copy_in)(call);
+    if (call->copy_in)
+        call->copy_in(call);
 }
 
 static CS_INLINE cs_outcome check(cs_call_state *state)
@@ -117,7 +115,7 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
     } else {
         outcome.action = CS_TO_LIBRARY;
     }
-    cs_agreement_prefetch(call->channel, &call->line);
+    cs_agreement_prefetch(call->channel, &call->agreement);
     if (outcome.action == CS_TO_LIBRARY)
         *result = cs_arguments_to_library(call->arguments);
     record(state, choice);

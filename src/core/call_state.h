@@ -88,7 +88,7 @@ static CS_INLINE bool cs_call_state_begin(cs_call_state *state, cs_communicator 
     state->cached = cached;
     state->call = &cached->call;
     cs_call_init(&cached->call, communicator, arguments, site);
-    cached->call.line = (cs_slot_line){.fifo = workspace ? workspace->fifo : 0};
+    cached->call.agreement = (cs_agreement){.fifo = workspace ? workspace->fifo : 0};
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include "agree/nonblocking.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/real.h"
@@ -12,7 +13,7 @@
 #include "call/asan.h"
 #include "call/device.h"
 #include "check/report/ending.h"
-#include "check/watchdog/stall.h"
+#include "check/watchdog/watchdog.h"
 #include "coll/table.h"
 #include "config/variables.h"
 #include "core/handles/placeholder.h"
@@ -23,7 +24,7 @@
 #include "core/tools.h"
 #include "trace/output.h"
 #include "trace/run.h"
-#include "transport/sum.h"
+#include "transport/p2p/request.h"
 
 static cs_place finalize_place;
 
@@ -99,22 +100,18 @@ static void start_shared_memory(void)
         cs_workspace_return(workspace);
 }
 
-/* Ranks that have finished stay to answer for their nodes, until all have and no letter is under way. */
+/* Ranks that have finished stay to answer for their nodes, until all have and no control message is under
+ * way. */
 static void wait_for_all(void)
 {
     for (int64_t under_way = 1; under_way;) {
+        cs_control_poll();
         int64_t own = cs_control_balance();
         MPI_Request request;
         cs_real.Iallreduce(&own, &under_way, 1, MPI_INT64_T, MPI_SUM, cs_world.comm, &request);
-        for (int done = 0, turns = 0; !done; turns += turns < 1000) {
-            cs_control_poll();
-            cs_notifications_read();
-            cs_stall_answer_queries();
-            cs_real.Test(&request, &done, MPI_STATUS_IGNORE);
-            if (turns > 100)
-                usleep((useconds_t)turns);
-        }
+        CS_WAIT(CS_WAIT_SLEEP, NULL, cs_request_test(&request));
     }
+    cs_notifications_read();
 }
 
 static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
@@ -126,7 +123,7 @@ static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
     cs_requests_stop();
     cs_registry_stop(finalize_place);
     wait_for_all();
-    cs_sums_sweep();
+    cs_iagreements_stop();
     const int64_t errors = cs_run_finish(cs_world.comm, false);
     if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
         cs_fail_at_exit();
@@ -158,6 +155,8 @@ void cs_job_start(void)
     cs_select_start();
     cs_asan_start();
     cs_placeholders_start();
+    cs_iagreements_start();
+    cs_default_watchdog = cs_watchdog_default;
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.
      */
     int key;

@@ -2,11 +2,15 @@
 #ifndef CS_CORE_STEPS_H
 #define CS_CORE_STEPS_H
 
+#include "agree/agreement.h"
+#include "agree/bootstrap.h"
 #include "base/clock.h"
 #include "call/asan.h"
+#include "call/describe.h"
 #include "call/device.h"
+#include "check/checksum.h"
 #include "check/report/ending.h"
-#include "core/agree.h"
+#include "check/watchdog/watchdog.h"
 #include "core/call_state.h"
 #include "transport/p2p/control.h"
 
@@ -42,23 +46,34 @@ static inline void cs_step_progress(const cs_call *call)
         cs_control_poll();
 }
 
-/* The opening exchange, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
+static inline void cs_step_post(cs_call *call)
+{
+    cs_channel *channel = call->channel;
+    if (!channel->endpoints && channel->team->size > 1)
+        call->own.flags |= CS_NO_MEMORY;
+    if (call->shape->family == CS_REDUCE_SCATTER && !call->op)
+        cs_describe_commutativity(call);
+    cs_agreement_post(channel, &call->agreement, &call->own);
+}
+
+/* The agreement, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
 static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill)(cs_call_state *state))
 {
     cs_call *call = state->call;
     cs_call_watchdog watchdog;
     cs_watchdog_begin(&watchdog, call);
     bool attached = true;
-    if (cs_agreement_should_attach(call->channel)) {
+    if (cs_bootstrap_is_due(call->channel)) {
         cs_call_state_publish(state);
-        attached = cs_attach(call, &watchdog);
+        attached = cs_bootstrap(call->channel, cs_checksum_of_sequence(call), &watchdog.base);
     }
     fill(state);
     if (attached)
-        cs_agree_begin(call);
+        cs_step_post(call);
     cs_call_state_publish(state);
     cs_step_progress(call);
-    if (attached && cs_agree_collect(call->channel, &call->own, &call->line, &call->agreed, &watchdog)) {
+    if (attached &&
+        cs_agreement_collect(call->channel, &call->agreement, &call->own, &call->agreed, &watchdog.base)) {
         state->agreed =
             watchdog.base.waited_until > state->agreed ? watchdog.base.waited_until : state->agreed;
         return (cs_outcome){.action = CS_PROCEED};

@@ -1,4 +1,5 @@
 /* The calls on files that take no count: those that open and close one, and change its state. */
+#include "agree/agreement.h"
 #include "core/file/access.h"
 #include "core/file/checked.h"
 #include "core/file/open.h"
@@ -6,7 +7,6 @@
 #include "intercept/export.h"
 #include "io/hints.h"
 #include "io/posix.h"
-#include "transport/p2p/service.h"
 
 CS_ENTRY(File_open)(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
@@ -34,7 +34,7 @@ CS_ENTRY(File_sync)(MPI_File fh)
     /* An aggregator holds other ranks' bytes, so all wait for its flush, and share its error. */
     int error = open ? cs_posix_sync(&open->file) : 0;
     if (open && !open->communicator->channel.broken)
-        cs_service_allreduce(cs_service_of(&open->communicator->channel), &error, 1, MPI_INT, MPI_MAX);
+        cs_agree_reduce(&open->communicator->channel, &error, 1, MPI_INT, MPI_MAX);
     const int result = cs_real.File_sync(fh);
     return error ? cs_file_raise_errno(fh, error) : result;
 }

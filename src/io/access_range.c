@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "agree/service.h"
 #include "call/describe.h"
 #include "io/two_phase/fragment.h"
-#include "transport/p2p/service.h"
 
 /* Pieces of this size repay a system call each. Writing costs more, since it takes locks and allocates
  * blocks. */
@@ -18,7 +18,7 @@ void cs_access_range_measure(cs_call *call)
     const cs_view *view = &file->view;
     const int64_t start = access->start, end = start + access->bytes;
     cs_access_range *range = &access->range;
-    *range = (cs_access_range){.bytes = access->bytes, .fifo = call->line.fifo, .hints = file->hints};
+    *range = (cs_access_range){.bytes = access->bytes, .fifo = call->agreement.fifo, .hints = file->hints};
     if (!range->hints.stripe_bytes)
         range->hints.stripe_bytes = file->block_bytes;
     if (start == end || !view->native)
@@ -102,7 +102,7 @@ void cs_access_range_share(cs_call *call)
     cs_access *access = call->access;
     cut_to_end_of_file(call);
     cs_access_range *ranges = access->file->ranges;
-    cs_service_allgather(cs_service_of(call->channel), &access->range, sizeof(cs_access_range), ranges);
+    cs_service_allgather(call->channel, &access->range, sizeof(cs_access_range), ranges);
     for (int member = 0; member < call->channel->team->size; member++)
         if (ranges[member].is_locked_out)
             call->agreed.flags |= CS_LOCKED_OUT;

@@ -6,8 +6,8 @@
 #include <strings.h>
 #include <sys/vfs.h>
 
+#include "agree/header.h"
 #include "io/hints.h"
-#include "transport/header.h"
 
 typedef struct {
     const char *prefix;

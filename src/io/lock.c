@@ -87,8 +87,7 @@ bool cs_lock_take(cs_access *access)
     bool may_write = try_lock(access);
     if (!may_write && may_pass_soon(access)) {
         const double deadline = cs_seconds() + patience_seconds;
-        for (unsigned pauses = CS_SPINS; !may_write && cs_seconds() < deadline; may_write = try_lock(access))
-            cs_pause(&pauses);
+        CS_WAIT(CS_WAIT_SLEEP, NULL, (may_write = try_lock(access)) || cs_seconds() > deadline);
     }
     access->file->was_locked_out = !may_write;
     return may_write;

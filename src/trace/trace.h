@@ -28,7 +28,7 @@ void cs_comm_stats_rename(cs_comm_stats *comm_stats, const char *name);
 void cs_comm_stats_close(cs_comm_stats *comm_stats);
 
 /* Which algorithm ran, and why. It lives as long as the process, so its address identifies it. */
-typedef struct {
+typedef struct cs_choice {
     const char *algorithm; /* a name of the table, "library", or "none" for a call that was stopped */
     const char *why;
 } cs_choice;

@@ -6,7 +6,8 @@
 #include "transport/p2p/control.h"
 #include "transport/topo/world.h"
 
-/* Tags in use come in pairs, from CS_CONTROL_TAG + 1. `spare` has room for all that were ever made. */
+/* Tags in use come in runs of CS_TAGS, from CS_CONTROL_TAG + 1. `spare` has room for all that were ever made.
+ */
 static struct {
     pthread_mutex_t lock;
     int *spare;
@@ -17,7 +18,7 @@ static bool can_make_tag(void)
 {
     int *limit, found;
     PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
-    if (!found || CS_CONTROL_TAG + 2 * tags.made > *limit - 2)
+    if (!found || CS_CONTROL_TAG + CS_TAGS * tags.made > *limit - CS_TAGS)
         return false;
     if (tags.made == tags.room) {
         int *larger = realloc(tags.spare, ((size_t)tags.room * 2 + 64) * sizeof *larger);
@@ -37,7 +38,7 @@ static int take_tag(void)
     if (tags.spare_count)
         tag = tags.spare[--tags.spare_count];
     else if (can_make_tag())
-        tag = CS_CONTROL_TAG + 1 + 2 * tags.made++;
+        tag = CS_CONTROL_TAG + 1 + CS_TAGS * tags.made++;
     pthread_mutex_unlock(&tags.lock);
     return tag;
 }
@@ -79,9 +80,9 @@ bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup)
     const cs_team *team = channel->team;
     setup->endpoints = malloc((size_t)team->size * sizeof *setup->endpoints +
                               (size_t)cs_node_map_ints(team->size, cs_world.nodes) * sizeof(int));
-    setup->own.tag = take_tag();
+    setup->own.first_tag = take_tag();
     setup->own.mailbox = has_neighbour(team) ? cs_mailbox_take(team->size) : 0;
-    return setup->endpoints && setup->own.tag != CS_CONTROL_TAG;
+    return setup->endpoints && setup->own.first_tag != CS_CONTROL_TAG;
 }
 
 static cs_node_map make_node_map(const cs_team *team, cs_endpoint *endpoints)
@@ -97,7 +98,6 @@ static void join_node_group(cs_channel *channel)
     const cs_team *team = channel->team;
     const cs_shm_offset mailbox = channel->endpoints[team->member].mailbox;
     channel->is_intranode = channel->node_map.node_groups == 1;
-    channel->slot_number = 0;
     channel->node_group = cs_node_map_group(&channel->node_map, channel->node_map.group_of[team->member]);
     for (channel->local_rank = 0; channel->node_group.members[channel->local_rank] != team->member;)
         channel->local_rank++;
@@ -126,7 +126,7 @@ void cs_channel_attach(cs_channel *channel, const cs_endpoint_setup *setup)
 void cs_channel_abandon(const cs_endpoint_setup *setup)
 {
     free(setup->endpoints);
-    give_back_tag(setup->own.tag);
+    give_back_tag(setup->own.first_tag);
     give_back_unused_mailbox(setup->own.mailbox);
 }
 
@@ -141,7 +141,7 @@ void cs_channel_detach(cs_channel *channel)
                 cs_segment_at(channel->endpoints[channel->node_group.members[local_rank]].mailbox));
         cs_mailbox_retire(cs_segment_at(own->mailbox));
     }
-    give_back_tag(own->tag);
+    give_back_tag(own->first_tag);
     free(channel->endpoints);
     channel->endpoints = NULL;
     channel->is_intranode = false;

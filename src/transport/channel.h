@@ -1,6 +1,6 @@
 /* A channel: the means by which the members of one communicator reach each other.
  *
- * It starts with an id alone, which serves for letters. Desks and tags come with the first blocking call.
+ * It starts with an id alone, which serves for control messages. Endpoints come with the first blocking call.
  */
 #ifndef CS_TRANSPORT_CHANNEL_H
 #define CS_TRANSPORT_CHANNEL_H
@@ -9,38 +9,34 @@
 #include "transport/topo/node_map.h"
 #include "transport/topo/team.h"
 
+/* An endpoint has a tag for each of these. */
+typedef enum { CS_TAG_DATA, CS_TAG_REPLY, CS_TAG_AGREEMENT, CS_TAGS } cs_tag;
+
 typedef struct {
     cs_shm_offset mailbox;
-    int tag; /* on the private world, for data sent to that member: it chose it, so nothing else of its uses
-                it */
+    int first_tag; /* on the private world, for messages to that member: none of its other channels has it */
 } cs_endpoint;
-
-/* The tag for the letters of opening exchanges comes with the one for data. */
-static inline int cs_endpoint_agreement_tag(const cs_endpoint *contact)
-{
-    return contact->tag + 1;
-}
 
 typedef struct {
     uint64_t id;
     cs_team *team;
     uint64_t sequence;      /* calls begun on the communicator */
-    uint64_t last_agreed;   /* the last of them that took part in an opening exchange */
-    uint64_t agreements;    /* exchanges by letter */
-    uint64_t sums;          /* begun by mail, for nonblocking calls */
-    uint32_t slot_number;   /* exchanges over the desks */
-    int claims[2];          /* by tray: the bytes of payload to fetch before it is filled */
-    bool fastboxes_swapped; /* members write into their peers' hatches, not their own */
-    bool is_intranode;      /* all members are in one cell */
-    bool broken;            /* some members gave up an exchange: there can be no further one */
+    uint64_t last_agreed;   /* the last of them that took part in a blocking agreement */
+    uint64_t agreements;    /* blocking ones posted; a call may make several */
+    uint64_t iagreements;   /* nonblocking ones begun by control message */
+    uint64_t next_attach;   /* the agreement after which to try again for mailboxes */
+    int prefetch_bytes[2];  /* the payloads of the last two agreements */
+    bool fastboxes_swapped; /* members write into their peers' fastboxes, not their own */
+    bool is_intranode;      /* all members are in one node group */
+    bool broken;            /* some members gave up an agreement: there can be no further one */
     cs_endpoint *endpoints; /* by member, or NULL before the channel is attached */
-    /* Once it is attached. A cell has desks if it has several members. */
+    /* Once it is attached. A node group has mailboxes if it has several members. */
     cs_node_map node_map;
     cs_node_group node_group; /* this rank's */
     int local_rank;
 } cs_channel;
 
-/* Only the thread that is in a call changes the sequence, but one that intrudes reads it for its finding. */
+/* Only the thread that is in a call changes the sequence, but a concurrent one reads it for its finding. */
 static inline uint64_t cs_channel_sequence(const cs_channel *channel)
 {
     return __atomic_load_n(&channel->sequence, __ATOMIC_RELAXED);
@@ -58,12 +54,12 @@ typedef struct {
 } cs_endpoint_setup;
 
 /* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.
- * If all can, all gather their contacts into `contacts` and attach; otherwise all abandon. */
+ * If all can, all gather their endpoints into `endpoints` and attach; otherwise all abandon. */
 bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup);
 void cs_channel_attach(cs_channel *channel, const cs_endpoint_setup *setup);
 void cs_channel_abandon(const cs_endpoint_setup *setup);
 
-/* Gives back the desk and the tag. Local. */
+/* Gives back the mailbox and the tags. Local. */
 void cs_channel_detach(cs_channel *channel);
 
 /* Where `peer` stands among the members other than `member`. */
@@ -72,16 +68,16 @@ static inline int cs_peer_index(int member, int peer)
     return peer - (peer > member);
 }
 
-/* That of a member of this rank's cell. */
+/* That of a member of this rank's node group. */
 static inline cs_mailbox *cs_channel_mailbox(const cs_channel *channel, int member)
 {
     return cs_segment_at(channel->endpoints[member].mailbox);
 }
 
-/* Its tray of opening `number`. */
-static inline cs_mailbox_slot *cs_channel_slot(const cs_channel *channel, int member, uint32_t number)
+/* Its slot for agreement `number`. */
+static inline cs_mailbox_slot *cs_channel_slot(const cs_channel *channel, int member, uint64_t number)
 {
-    return &cs_channel_mailbox(channel, member)->slots[number & 1];
+    return cs_mailbox_slot_of(cs_channel_mailbox(channel, member), number);
 }
 
 #endif

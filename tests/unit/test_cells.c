@@ -3,10 +3,10 @@
 
 #include "base/hash.h"
 #include "coll/common/batch.h"
-#include "coll/common/bundle.h"
-#include "coll/common/fifo_message.h"
-#include "coll/common/message.h"
 #include "coll/common/routes.h"
+#include "coll/common/staging.h"
+#include "coll/eager/aggregation.h"
+#include "transport/shm/fifo_message.h"
 #include "transport/topo/schedule.h"
 
 typedef enum { ALONE, IN_BLOCKS, WIDE, ROUND_ROBIN, PERMUTED, ONE_LARGE, PLACEMENTS } placement;
@@ -149,16 +149,16 @@ static void load_record(cs_aggregation *holds, const cs_node_map *node_map, int 
 
 static void relay(cs_aggregation *holds, int node_groups)
 {
+    static char messages[MOST_RANKS / 4][CS_AGGREGATION_BYTES];
     for (int round = 0; round < cs_doubling_rounds(node_groups); round++) {
         int64_t leaving[MOST_RANKS] = {0};
         for (int node_group = 0; node_group < node_groups; node_group++)
             if (cs_doubling_at(node_groups, round, node_group).send_to >= 0)
-                leaving[node_group] =
-                    cs_aggregation_split(&holds[node_group], node_groups, round, node_group);
+                leaving[node_group] = cs_aggregation_split(&holds[node_group], round, messages[node_group]);
         for (int node_group = 0; node_group < node_groups; node_group++) {
             const int sender = cs_doubling_at(node_groups, round, node_group).receive_from;
             if (sender >= 0)
-                cs_aggregation_add(&holds[node_group], holds[sender].spare, leaving[sender]);
+                cs_aggregation_add(&holds[node_group], messages[sender], leaving[sender]);
         }
     }
 }
@@ -169,7 +169,7 @@ static void relay_from(int size, const cs_node_map *node_map, int first_sender, 
     static cs_aggregation *holds;
     holds = holds ? holds : zeroed(MOST_RANKS / 4, sizeof *holds);
     for (int node_group = 0; node_group < node_map->node_groups; node_group++)
-        cs_aggregation_empty(&holds[node_group]);
+        cs_aggregation_empty(&holds[node_group], node_map->node_groups, node_group);
     for (int source = first_sender; source < size; source++)
         for (int node_group = 0; node_group < node_map->node_groups; node_group++)
             if (node_group != node_map->group_of[source])

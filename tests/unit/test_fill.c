@@ -1,8 +1,8 @@
 /* Filling shared memory gives the same bytes through the cache and around it. */
 #include "type_model.h"
 
-#include "coll/common/copy_in.h"
 #include "datatype/processor.h"
+#include "transport/shm/copy_in.h"
 
 enum { SOURCE_BYTES = 512 * CS_KIB, LONGEST = 2 * CS_BOUNCE_BYTES + CS_LONG_COPY + 77, GUARD = 128 };
 enum { UNTOUCHED = 0xff, NO_TRIAL = 1000 };

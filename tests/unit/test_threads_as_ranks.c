@@ -217,6 +217,7 @@ static int start(void **state)
     cs_board_start(cs_segment_start(cs_board_bytes(), 16 * (int64_t)CS_MIB, &obstacle));
     cs_world.node_size = RANKS;
     cs_world.oversubscribed = true;
+    cs_default_watchdog = NULL;
     library = cs_real;
     cs_real.Allgather = allgather;
     cs_real.Allreduce = largest;

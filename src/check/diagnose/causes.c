@@ -184,7 +184,7 @@ static bool all_mirror_their_counts(const cs_diagnosis *diagnosis)
     for (int member = 0; member < diagnosis->team->size; member++)
         mirrored &= cs_flow_block(&diagnosis->call->send, member)->bytes ==
                     cs_flow_block(&diagnosis->call->receive, member)->bytes;
-    return cs_service_all(diagnosis->service, mirrored);
+    return cs_service_all(&diagnosis->service, mirrored);
 }
 
 const char *cs_hint_for_pair(const cs_diagnosis *diagnosis, const cs_comparison *found)

@@ -1,5 +1,7 @@
 #include "check/diagnose/diagnosis.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -10,7 +12,7 @@ enum { REPORTER = 0 };
 void *cs_diagnosis_allocate(cs_diagnosis *diagnosis, size_t bytes)
 {
     void *memory = calloc(1, bytes ? bytes : 1);
-    if (cs_service_all(diagnosis->service, memory != NULL))
+    if (cs_service_all(&diagnosis->service, memory != NULL))
         return memory;
     free(memory);
     diagnosis->outcome.action = CS_TO_LIBRARY;
@@ -27,15 +29,15 @@ static void collect_drafts(cs_diagnosis *diagnosis, cs_draft *draft)
     char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
     for (int speaker = REPORTER; speaker < size;) {
         speaker = own && self > speaker ? self : size;
-        cs_service_allreduce(diagnosis->service, &speaker, 1, MPI_INT, MPI_MIN);
+        cs_service_allreduce(&diagnosis->service, &speaker, 1, MPI_INT, MPI_MIN);
         if (speaker == size)
             break;
         int length = own ? (int)strlen(own) : 0;
-        cs_service_bcast(diagnosis->service, &length, sizeof length, speaker);
+        cs_service_bcast(&diagnosis->service, &length, sizeof length, speaker);
         char *text = cs_diagnosis_allocate(diagnosis, (size_t)length);
         if (!text)
             break;
-        cs_service_bcast(diagnosis->service, self == speaker ? own : text, (size_t)length, speaker);
+        cs_service_bcast(&diagnosis->service, self == speaker ? own : text, (size_t)length, speaker);
         json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
         cs_draft_merge(draft, body);
         json_decref(body);
@@ -57,7 +59,7 @@ void cs_diagnosis_report(cs_diagnosis *diagnosis, cs_draft *draft)
         verdict.action = (int)cs_draft_file(draft, diagnosis->call, &stored);
     }
     json_decref(draft->body);
-    cs_service_bcast(diagnosis->service, &verdict, sizeof verdict, REPORTER);
+    cs_service_bcast(&diagnosis->service, &verdict, sizeof verdict, REPORTER);
     if (stored && diagnosis->findings < CS_MOST_FINDINGS)
         outcome->stored[diagnosis->findings++] = stored;
     diagnosis->is_over |= verdict.is_error;
@@ -112,10 +114,11 @@ void cs_diagnosis_report_faults(cs_diagnosis *diagnosis)
 bool cs_diagnosis_open(cs_diagnosis *diagnosis, cs_call *call)
 {
     const cs_team *team = call->channel->team;
-    *diagnosis = (cs_diagnosis){.call = call, .team = team, .service = cs_service_of(call->channel)};
+    *diagnosis = (cs_diagnosis){
+        .call = call, .team = team, .service = {.id = call->channel->id, .team = call->channel->team}};
     /* Another thread may be in a later call on the communicator by now. */
     if (call->arguments->is_past)
-        diagnosis->service.serial = call->sequence;
+        diagnosis->service.id = cs_mix(call->channel->id, ~call->sequence);
     diagnosis->calls = cs_diagnosis_allocate(diagnosis, (size_t)team->size * sizeof(cs_call_info));
     return diagnosis->calls != NULL;
 }
@@ -140,7 +143,7 @@ void cs_diagnosis_gather_calls(cs_diagnosis *diagnosis)
         own.etype_extent = view->native ? (uint64_t)view->etype->extent : 0;
         own.etype = cs_mix(view->etype->exact, (uint64_t)view->etype->size);
     }
-    cs_service_allgather(diagnosis->service, &own, sizeof own, diagnosis->calls);
+    cs_service_allgather(&diagnosis->service, &own, sizeof own, diagnosis->calls);
 }
 
 cs_outcome cs_diagnosis_close(cs_diagnosis *diagnosis)

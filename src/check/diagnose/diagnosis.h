@@ -5,8 +5,8 @@
 #ifndef CS_CHECK_DIAGNOSE_DIAGNOSIS_H
 #define CS_CHECK_DIAGNOSE_DIAGNOSIS_H
 
+#include "agree/service.h"
 #include "check/report/finding.h"
-#include "transport/p2p/service.h"
 
 /* What a member says of its call. */
 typedef struct {
@@ -42,7 +42,7 @@ static inline int cs_outcome_error_class(const cs_outcome *outcome)
 typedef struct {
     cs_call *call;
     const cs_team *team;
-    cs_service service;
+    cs_channel service; /* for service collectives; those of nonblocking calls may cross */
     cs_call_info *calls;
     cs_outcome outcome;
     int findings;

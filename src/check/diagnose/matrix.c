@@ -101,7 +101,7 @@ void cs_draft_matrices(const cs_diagnosis *diagnosis, cs_draft *draft, const cs_
             (cell){{found->claims[sender].peer_sends, found->claims[team->size + sender].peer_expects},
                    found->grades[sender] >= CS_PAIR_OTHER_TYPES};
     matrices both = {.team = team};
-    cs_service_allgather(diagnosis->service, column, sizeof column, both.cells);
+    cs_service_allgather(&diagnosis->service, column, sizeof column, both.cells);
     if (team->member != found->receiver)
         return;
     both.in_bytes = sizes_vary(&both);

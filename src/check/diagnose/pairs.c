@@ -27,7 +27,7 @@ static cs_claims *exchange_claims(cs_diagnosis *diagnosis, const cs_pairing *pai
         own[member] = (cs_claims){claim_of(pairing->sent_to(diagnosis->call, member)),
                                   claim_of(pairing->expected_from(diagnosis->call, member))};
     for (int distance = 0; distance < size; distance++)
-        cs_service_shift(diagnosis->service, distance, &own[cs_team_ahead(diagnosis->team, distance)],
+        cs_service_shift(&diagnosis->service, distance, &own[cs_team_ahead(diagnosis->team, distance)],
                          sizeof *own, &claims[cs_team_ahead(diagnosis->team, -distance)], sizeof *claims);
     return claims;
 }
@@ -77,7 +77,7 @@ static bool exchange_signatures(cs_diagnosis *diagnosis, const cs_pairing *pairi
     for (int distance = 0; distance < size; distance++) {
         const int to = cs_team_ahead(diagnosis->team, distance),
                   from = cs_team_ahead(diagnosis->team, -distance);
-        cs_service_shift(diagnosis->service, distance, outgoing + send_offsets[to],
+        cs_service_shift(&diagnosis->service, distance, outgoing + send_offsets[to],
                          (size_t)send_counts[to] * sizeof(word), words + offsets[from],
                          (size_t)counts[from] * sizeof(word));
     }
@@ -128,20 +128,20 @@ static void agree_on_worst(const cs_diagnosis *diagnosis, cs_comparison *compari
 {
     const int64_t size = diagnosis->team->size, self = diagnosis->team->member;
     int grade = (int)comparison->grade;
-    cs_service_allreduce(diagnosis->service, &grade, 1, MPI_INT, MPI_MAX);
+    cs_service_allreduce(&diagnosis->service, &grade, 1, MPI_INT, MPI_MAX);
     const bool has_worst = (int)comparison->grade == grade;
     /* A pair of two ranks says more than a rank's own block. */
     const int64_t rank_of_pair = ((comparison->sender == self) * size + comparison->sender) * size + self;
     int64_t pairs = has_worst ? comparison->pairs : 0, first = has_worst ? rank_of_pair : INT64_MAX;
-    cs_service_allreduce(diagnosis->service, &pairs, 1, MPI_INT64_T, MPI_SUM);
-    cs_service_allreduce(diagnosis->service, &first, 1, MPI_INT64_T, MPI_MIN);
+    cs_service_allreduce(&diagnosis->service, &pairs, 1, MPI_INT64_T, MPI_SUM);
+    cs_service_allreduce(&diagnosis->service, &first, 1, MPI_INT64_T, MPI_MIN);
     comparison->grade = (cs_grade)grade;
     comparison->pairs = pairs;
     comparison->sender = (int)(first / size % size);
     comparison->receiver = (int)(first % size);
     cs_claim both[] = {comparison->claims[comparison->sender].peer_sends,
                        comparison->claims[size + comparison->sender].peer_expects};
-    cs_service_bcast(diagnosis->service, both, sizeof both, comparison->receiver);
+    cs_service_bcast(&diagnosis->service, both, sizeof both, comparison->receiver);
     comparison->sent = both[0];
     comparison->expected = both[1];
 }

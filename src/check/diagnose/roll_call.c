@@ -4,10 +4,9 @@
 #include "check/diagnose/roll_call.h"
 
 #include <math.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "transport/p2p/control.h"
+#include "transport/wait.h"
 
 typedef enum { COME, QUESTION, REPLY, OUTCOME, STAGES } stage;
 
@@ -36,16 +35,12 @@ static void tell_the_others(const roll_call *about, stage at, bool yes)
 static bool hear(const roll_call *about, stage at, int count, double deadline)
 {
     bool all = true;
-    while (count > 0 && cs_seconds() < deadline) {
-        cs_control_poll();
-        cs_control_message *message = cs_control_take(subject_of(about, at));
-        if (!message) {
-            usleep(100);
-            continue;
-        }
+    for (cs_control_message *message; count > 0; count--, cs_control_free(message)) {
+        CS_WAIT(CS_WAIT_SLEEP, NULL,
+                (message = cs_control_take(subject_of(about, at))) || cs_seconds() > deadline);
+        if (!message)
+            break;
         all &= message->body[0] != 0;
-        cs_control_free(message);
-        count--;
     }
     return all && count == 0;
 }

@@ -3,12 +3,19 @@
 #include <inttypes.h>
 
 #include "call/access.h"
+#include "io/two_phase/two_phase.h"
+
+void cs_find_conflict(cs_call *call)
+{
+    if (!cs_two_phase_find_conflict(call))
+        call->unchecked = "write-conflict";
+}
 
 /* Collective. The lowest member above `after` that writes the byte. */
 static int next_writer(const cs_diagnosis *diagnosis, bool writes_it, int after)
 {
     int next = writes_it && diagnosis->team->member > after ? diagnosis->team->member : diagnosis->team->size;
-    cs_service_allreduce(diagnosis->service, &next, 1, MPI_INT, MPI_MIN);
+    cs_service_allreduce(&diagnosis->service, &next, 1, MPI_INT, MPI_MIN);
     return next;
 }
 
@@ -23,7 +30,7 @@ cs_outcome cs_report_conflict(cs_call *call)
     const int self = diagnosis.team->member, first = next_writer(&diagnosis, writes_it, -1),
               second = next_writer(&diagnosis, writes_it, first);
     int writers = writes_it;
-    cs_service_allreduce(diagnosis.service, &writers, 1, MPI_INT, MPI_SUM);
+    cs_service_allreduce(&diagnosis.service, &writers, 1, MPI_INT, MPI_SUM);
     cs_draft draft = cs_draft_begin(CS_CODE_WRITE_CONFLICT, CS_SEVERITY_WARNING);
     if (self == first || self == second)
         cs_draft_self(&draft, call, 0, "buf", -1,

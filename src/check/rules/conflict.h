@@ -7,4 +7,7 @@
 /* Collective, once all members hold that byte in access->conflict. */
 cs_outcome cs_report_conflict(cs_call *call);
 
+/* Collective: sets access->conflict without moving a byte, or gives the check up where memory is short. */
+void cs_find_conflict(cs_call *call);
+
 #endif

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agree/service.h"
 #include "base/hash.h"
 #include "io/file_system.h"
-#include "transport/p2p/service.h"
 
 /* 0 for what does not exist, or cannot be seen. */
 typedef struct {
@@ -109,7 +109,7 @@ static void diagnose(cs_diagnosis *diagnosis, const char *path, int mode)
     if (!all)
         return;
     const identity own = identify(cs_path_without_driver(path));
-    cs_service_allgather(cs_service_of(diagnosis->call->channel), &own, sizeof own, all);
+    cs_service_allgather(diagnosis->call->channel, &own, sizeof own, all);
     const dispute found = find_dispute(team, all, (int *)(all + team->size));
     if (found.worst != SAME)
         report(diagnosis, &found, all[found.first].name != all[found.second].name, path, mode);
@@ -119,7 +119,7 @@ static void diagnose(cs_diagnosis *diagnosis, const char *path, int mode)
 static bool all_hold_the_same(const cs_channel *channel, uint64_t value)
 {
     uint64_t bits[] = {value, ~value};
-    cs_service_allreduce(cs_service_of(channel), bits, 2, MPI_UINT64_T, MPI_BOR);
+    cs_service_allreduce(channel, bits, 2, MPI_UINT64_T, MPI_BOR);
     return !(bits[0] & bits[1]);
 }
 

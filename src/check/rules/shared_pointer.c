@@ -30,7 +30,7 @@ static samples sample(const cs_view *view)
 static int first_difference(const cs_diagnosis *diagnosis, const samples *own)
 {
     samples first = *own;
-    cs_service_bcast(diagnosis->service, first.bytes, sizeof first.bytes, 0);
+    cs_service_bcast(&diagnosis->service, first.bytes, sizeof first.bytes, 0);
     int index = 0;
     while (index < CS_VIEW_SAMPLES && own->bytes[index] == first.bytes[index])
         index++;
@@ -66,8 +66,8 @@ static void diagnose(cs_diagnosis *diagnosis)
     const samples own = sample(&diagnosis->call->access->file->view);
     const int index = first_difference(diagnosis, &own);
     int differing = index < CS_VIEW_SAMPLES, lowest[2] = {differing ? team->member : team->size, index};
-    cs_service_allreduce(diagnosis->service, &differing, 1, MPI_INT, MPI_SUM);
-    cs_service_allreduce(diagnosis->service, lowest, 1, MPI_2INT, MPI_MINLOC);
+    cs_service_allreduce(&diagnosis->service, &differing, 1, MPI_INT, MPI_SUM);
+    cs_service_allreduce(&diagnosis->service, lowest, 1, MPI_2INT, MPI_MINLOC);
     if (!differing)
         return;
     report(diagnosis, &own, lowest[0], lowest[1], differing - 1);

@@ -1,12 +1,11 @@
 #include "check/watchdog/watchdog.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "agree/notification.h"
 #include "base/clock.h"
 #include "check/diagnose/causes.h"
 #include "check/report/ending.h"
-#include "transport/notification.h"
 #include "transport/p2p/control.h"
 
 static const double look_every = 1e-3;
@@ -42,7 +41,7 @@ bool cs_watchdog_keep_waiting(cs_watchdog *base)
     const cs_peer_state peers = cs_peer_state_of(channel);
     if (peers.breaker >= 0)
         return false;
-    if (!watchdog->all_came && will_not_come(watchdog->call, &peers.latest)) {
+    if (!base->all_came && will_not_come(watchdog->call, &peers.latest)) {
         cs_notify_break(channel);
         return false;
     }
@@ -87,23 +86,31 @@ static void report(const cs_call *call, const cs_peer_state *peers)
     cs_notify_action(call->channel, (int)action);
 }
 
+static bool hear_action(const cs_call *call, double elected, bool *has_reported, cs_peer_state *peers)
+{
+    *peers = cs_peer_state_of(call->channel);
+    if (peers->action < 0 && !*has_reported && peers->breaker == call->channel->team->member &&
+        cs_seconds() > elected) {
+        report(call, peers);
+        *has_reported = true;
+    }
+    return peers->action >= 0;
+}
+
 cs_outcome cs_watchdog_conclude(const cs_call_watchdog *watchdog)
 {
-    const cs_channel *channel = watchdog->call->channel;
     const double elected = cs_seconds() + election_seconds;
-    bool reported = false;
-    for (;; usleep(1000)) {
-        cs_control_poll();
-        cs_notifications_read();
-        const cs_peer_state peers = cs_peer_state_of(channel);
-        /* A member that never waited for the call in question learns of the break in a later one. */
-        if (peers.action >= 0 && peers.action_sequence < watchdog->call->sequence)
-            return (cs_outcome){.action = CS_TO_LIBRARY};
-        if (peers.action >= 0)
-            return (cs_outcome){.action = (cs_action)peers.action, .code = CS_CODE_CALL_MISMATCH};
-        if (!reported && peers.breaker == channel->team->member && cs_seconds() > elected) {
-            report(watchdog->call, &peers);
-            reported = true;
-        }
-    }
+    bool has_reported = false;
+    cs_peer_state peers;
+    CS_WAIT(CS_WAIT_SLEEP, NULL, hear_action(watchdog->call, elected, &has_reported, &peers));
+    /* A member that never waited for the call in question learns of the break in a later one. */
+    if (peers.action_sequence < watchdog->call->sequence)
+        return (cs_outcome){.action = CS_TO_LIBRARY};
+    return (cs_outcome){.action = (cs_action)peers.action, .code = CS_CODE_CALL_MISMATCH};
+}
+
+void cs_watchdog_default(void)
+{
+    cs_notifications_read();
+    cs_stall_answer_queries();
 }

@@ -6,12 +6,11 @@
 
 #include "check/diagnose/diagnosis.h"
 #include "check/watchdog/stall.h"
-#include "transport/agreement.h"
+#include "transport/wait.h"
 
 typedef struct {
     cs_watchdog base;
     const cs_call *call;
-    bool all_came;   /* every member has been seen in an opening, so a note no longer matters */
     bool is_patient; /* the rank only polls, so there is no stall */
     double started, next_look;
     cs_stall stall;
@@ -24,11 +23,14 @@ static inline void cs_watchdog_begin(cs_call_watchdog *watchdog, const cs_call *
     watchdog->base.keep_waiting = cs_watchdog_keep_waiting;
     watchdog->base.waited_until = 0;
     watchdog->call = call;
-    watchdog->all_came = watchdog->is_patient = false;
+    watchdog->base.all_came = watchdog->is_patient = false;
     watchdog->started = 0;
 }
 
 /* After a vigil has given an exchange up. One of the waiting members reports, and all learn its ruling. */
 cs_outcome cs_watchdog_conclude(const cs_call_watchdog *watchdog);
+
+/* The cs_default_watchdog: lets stalled ranks on other nodes know what this one's board shows. */
+void cs_watchdog_default(void);
 
 #endif

@@ -9,9 +9,9 @@
  */
 #include <math.h>
 
-#include "coll/alltoall/windowed.h"
 #include "coll/common/bundle.h"
 #include "coll/common/routes.h"
+#include "coll/common/windowed.h"
 
 enum { RADIX = 4, MOST_RADIX = 64, FORWARD_BYTES = CS_KIB, SHELF_BYTES = 2 * CS_MIB };
 
@@ -67,23 +67,24 @@ static void run_round(const exchange *at, int64_t weight)
     for (int index = 0; index < hops; index++) {
         const int64_t hop = (index + 1) * weight;
         const int64_t room = cs_bruck_load(at->size, at->radix, weight, index + 1) * at->stride;
-        cs_message_receive(channel, cs_shifted(at->size, at->self, -hop), coming, room, &receives[index]);
+        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -hop), coming, room,
+                     &receives[index]);
         arrivals[index] = coming;
         coming += room;
         const char *message = leaving;
         for (int64_t distance = hop; distance < at->size;
              distance = cs_bruck_next(at->radix, weight, distance))
             leaving += copy_entry(leaving, at->shelf + distance * at->stride);
-        cs_message_send(channel, cs_shifted(at->size, at->self, hop), message, leaving - message,
-                        &sends[index]);
+        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, hop), message, leaving - message,
+                     &sends[index]);
     }
     for (int index = 0; index < hops; index++) {
-        cs_messages_await(&receives[index], 1);
+        cs_p2p_waitall(&receives[index], 1);
         for (int64_t distance = (index + 1) * weight; distance < at->size;
              distance = cs_bruck_next(at->radix, weight, distance))
             arrivals[index] += copy_entry(at->shelf + distance * at->stride, arrivals[index]);
     }
-    cs_messages_await(sends, hops);
+    cs_p2p_waitall(sends, hops);
 }
 
 static void run(const cs_call *call, const int64_t *parameters)
@@ -118,7 +119,7 @@ const cs_algorithm cs_algorithm_bruck = {
               .parameters = {{"radix", 2, MOST_RADIX, RADIX, "a round has one message less than this"},
                              CS_FORWARD_PARAMETER(FORWARD_BYTES)}},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .run = run,
     .cost = cost,
 };

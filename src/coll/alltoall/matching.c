@@ -9,7 +9,7 @@
 #include "coll/algorithm.h"
 #include "coll/alltoall/sendrecv.h"
 #include "coll/common/copy_out.h"
-#include "coll/common/message.h"
+#include "coll/common/staging.h"
 #include "transport/topo/schedule.h"
 
 static void run(const cs_call *call, const int64_t *parameters)
@@ -35,7 +35,7 @@ const cs_algorithm cs_algorithm_matching = {
               .help =
                   "in every round all ranks are paired, and each pair swaps its blocks; made for in place"},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .run = run,
     .cost = cost,
 };

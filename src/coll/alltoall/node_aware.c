@@ -10,9 +10,9 @@
  */
 #include <math.h>
 
-#include "coll/alltoall/windowed.h"
 #include "coll/common/batch.h"
 #include "coll/common/bundle.h"
+#include "coll/common/windowed.h"
 
 enum { FORWARD_BYTES = 16 * CS_KIB };
 
@@ -82,7 +82,7 @@ const cs_algorithm cs_algorithm_alltoall_node_aware = {
               .help = "small blocks meet in shared memory and cross as one message for each pair of nodes",
               .parameters = {CS_FORWARD_PARAMETER(FORWARD_BYTES)}},
     .barred_by = CS_NO_STAGING | CS_NO_GROUP_FIFO,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,
     .cost = cost,

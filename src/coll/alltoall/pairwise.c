@@ -8,8 +8,8 @@
 #include "coll/algorithm.h"
 #include "coll/alltoall/sendrecv.h"
 #include "coll/common/copy_out.h"
-#include "coll/common/message.h"
 #include "coll/common/routes.h"
+#include "coll/common/staging.h"
 
 static const char *refusal(const cs_case *given)
 {
@@ -35,7 +35,7 @@ const cs_algorithm cs_algorithm_pairwise = {
               .serves = CS_SERVES_EXCHANGES,
               .help = "in round k a rank sends to rank + k and receives from rank - k; not in place"},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,
     .cost = cost,

@@ -1,8 +1,8 @@
 #include "coll/common/batch.h"
 
-#include "coll/common/fifo_message.h"
-#include "coll/common/message.h"
 #include "coll/common/routes.h"
+#include "coll/common/staging.h"
+#include "transport/shm/fifo_message.h"
 
 /* A ring holds a part for each turn, with a head each, and then a message for each of its owner's duties,
  * with a head for every seat. */
@@ -48,7 +48,7 @@ static int64_t merge_parts(const batch *at, int turn, char *to)
 {
     int64_t held = 0;
     for (int local_rank = 0; local_rank < at->local_size; local_rank++) {
-        cs_fifo *fifo = cs_fifo_acquire(at->ops->call, local_rank, turn);
+        cs_fifo *fifo = cs_fifo_acquire(at->ops->call->channel, at->ops->call->workspace, local_rank, turn);
         const cs_fifo_message *part = part_in(at, fifo, turn);
         if (part->bytes)
             held = at->ops->merge(at->ops, to, held, part->data, part->bytes);
@@ -72,33 +72,34 @@ static void act_as_proxy(const batch *at)
             coming->bytes = merge_parts(at, turn, coming->data);
             continue;
         }
-        cs_message_receive(channel, peer, coming->data, ops->coming_bytes, &receives[proxied]);
-        cs_message_send(channel, peer, leaving, merge_parts(at, turn, leaving), &sends[proxied]);
+        cs_p2p_irecv(channel, CS_TAG_DATA, peer, coming->data, ops->coming_bytes, &receives[proxied]);
+        cs_p2p_isend(channel, CS_TAG_DATA, peer, leaving, merge_parts(at, turn, leaving), &sends[proxied]);
         leaving += cs_round_up(ops->leaving_bytes, CS_CACHE_LINE);
     }
     for (int index = 0; index < proxied; index++) {
         const int turn = channel->local_rank + index * at->local_size;
         if (receives[index] != MPI_REQUEST_NULL)
-            message_in(at, at->fifo, turn)->bytes = cs_message_await_bytes(&receives[index]);
-        cs_fifo_publish_to_all(ops->call, at->fifo, first_head_of_message(at, turn));
+            message_in(at, at->fifo, turn)->bytes = cs_p2p_wait_bytes(&receives[index], NULL);
+        cs_fifo_publish_to_all(ops->call->channel, at->fifo, first_head_of_message(at, turn));
     }
-    cs_messages_await(sends, proxied);
+    cs_p2p_waitall(sends, proxied);
 }
 
 static void run_batch(batch *at)
 {
     cs_batch_ops *ops = at->ops;
-    at->fifo =
-        cs_fifo_begin_messages(ops->call, first_head_of_message(at, at->most_turns - 1) + at->local_size);
+    at->fifo = cs_fifo_begin_messages(ops->call->channel, ops->call->workspace,
+                                      first_head_of_message(at, at->most_turns - 1) + at->local_size);
     for (int turn = 0; turn < at->turns; turn++) {
         cs_fifo_message *part = part_in(at, at->fifo, turn);
         part->bytes = ops->pack(ops, partner_in(at, turn), part->data);
-        cs_fifo_publish(ops->call, at->fifo, turn, cs_batch_proxy(turn, at->local_size));
+        cs_fifo_publish(ops->call->channel, at->fifo, turn, cs_batch_proxy(turn, at->local_size));
     }
     act_as_proxy(at);
     for (int turn = 0; turn < at->turns; turn++) {
         const int head = first_head_of_message(at, turn) + at->channel->local_rank;
-        cs_fifo *fifo = cs_fifo_acquire(ops->call, cs_batch_proxy(turn, at->local_size), head);
+        cs_fifo *fifo = cs_fifo_acquire(ops->call->channel, ops->call->workspace,
+                                        cs_batch_proxy(turn, at->local_size), head);
         const cs_fifo_message *message = message_in(at, fifo, turn);
         ops->take(ops, message->data, message->bytes);
         cs_fifo_release(fifo, head);

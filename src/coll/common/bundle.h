@@ -5,6 +5,20 @@
 
 #include "call/call.h"
 
+/* Bundles lie end to end, unaligned. */
+typedef struct {
+    int32_t source; /* a member */
+    int32_t node_group;
+    int32_t bytes; /* with the head */
+} cs_bundle_head;
+
+static inline cs_bundle_head cs_bundle_head_of(const char *bundle)
+{
+    cs_bundle_head head;
+    memcpy(&head, bundle, sizeof head);
+    return head;
+}
+
 /* The bytes in which a message says how long a block is. */
 enum { CS_LENGTH_BYTES = sizeof(int32_t) };
 

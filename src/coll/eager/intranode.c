@@ -1,9 +1,9 @@
 #include "coll/eager/intranode.h"
 
 #include "coll/algorithm.h"
-#include "coll/common/copy_in.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/local_reduce.h"
+#include "transport/shm/copy_in.h"
 
 /* Blocks lie at an even stride, which readers work out from the envelope's `largest`. It keeps them aligned
  * for any operation, and gives those above half a line lines of their own. */
@@ -15,7 +15,7 @@ static int64_t stride_for(int64_t largest)
 
 static bool is_small(int members, int64_t stride)
 {
-    return (members - 1) * stride <= (int64_t)sizeof((cs_slot_line *)0)->payload;
+    return (members - 1) * stride <= (int64_t)sizeof(cs_inline_payload);
 }
 
 /* A shorter block is fetched along with its envelope, from a tray. */
@@ -50,32 +50,37 @@ void cs_eager_copy_in(cs_call *call)
     /* A scatter's root is likely to send what it sent last time. */
     const int64_t coming =
         send->bytes ? stride : stride_for(cs_max(0, cs_min(call->agreed.largest, CS_EAGER_BYTES / size)));
-    call->line.stride = is_small(size, coming) || coming >= LONG_BLOCK ? 0 : (int)coming;
-    call->line.root = call->root;
+    call->agreement.stride = is_small(size, coming) || coming >= LONG_BLOCK ? 0 : (int)coming;
+    call->agreement.root = call->root;
     if (!send->bytes)
         return;
     const bool is_long = stride >= LONG_BLOCK;
-    char *local_size = call->line.payload;
+    char *blocks = call->agreement.payload.data;
     if (!is_long && !is_small(size, stride)) {
-        local_size = cs_channel_slot(channel, self, channel->slot_number + 1)->payload;
-        call->line.payload_bytes = (int)((size - 1) * stride);
+        blocks = cs_mailbox_payload(cs_channel_mailbox(channel, self), channel->agreements + 1,
+                                    (size - 1) * stride);
+        call->agreement.eager_bytes = (int)((size - 1) * stride);
     }
     const cs_block *block = send->blocks;
     for (int member = send->peers.first, end = member + send->count; member < end; member++, block++)
         if (member != self && block->bytes)
             cs_copy_in(call->workspace, block, 0, block->bytes,
                        is_long ? fastbox(channel, self, member)
-                               : local_size + cs_peer_index(self, member) * stride);
+                               : blocks + cs_peer_index(self, member) * stride);
 }
 
 static inline const char *arrival(const cs_channel *channel, int sender)
 {
-    const cs_mailbox_slot *slot = cs_channel_slot(channel, sender, channel->slot_number);
-    const int64_t stride = stride_for(slot->header.largest);
+    cs_mailbox *mailbox = cs_channel_mailbox(channel, sender);
+    const cs_mailbox_line *line = &cs_mailbox_slot_of(mailbox, channel->agreements)->own;
+    const int64_t stride = stride_for(cs_line_header(line)->largest);
+    const int size = channel->team->size;
     if (stride >= LONG_BLOCK)
         return fastbox(channel, sender, channel->team->member);
-    const char *local_size = is_small(channel->team->size, stride) ? slot->small_payload : slot->payload;
-    return local_size + cs_peer_index(sender, channel->team->member) * stride;
+    const char *blocks = is_small(size, stride)
+                             ? line->payload.data
+                             : cs_mailbox_payload(mailbox, channel->agreements, (size - 1) * stride);
+    return blocks + cs_peer_index(sender, channel->team->member) * stride;
 }
 
 /* The usual reduction: what cs_local_reduce would do, without its questions. */

@@ -7,17 +7,16 @@
  * Cost:    no message but the opening's. A block makes at most log2 n + 2 hops between n cells.
  * Best at: the smallest calls between nodes.
  */
-#include "coll/eager/relay.h"
-
 #include <math.h>
 
+#include "coll/algorithm.h"
 #include "coll/common/bundle.h"
 #include "coll/common/copy_out.h"
-#include "coll/common/fifo_message.h"
 #include "coll/common/local_reduce.h"
-#include "coll/common/message.h"
+#include "coll/common/staging.h"
+#include "coll/eager/aggregation.h"
 #include "coll/eager/intranode.h"
-#include "transport/internode.h"
+#include "transport/shm/fifo_message.h"
 #include "transport/topo/schedule.h"
 
 /* With its headers, such a letter still goes at once over TCP. */
@@ -50,17 +49,6 @@ static bool can_be_eager(const cs_call *call)
                 channel->node_group.size > 1 ? CS_EAGER_BYTES : LONE_EAGER_BYTES);
 }
 
-static void prepare(cs_call *call)
-{
-    /* Within one cell, shared_memory may have decided. */
-    if (call->is_eager || call->channel->team->size == 1)
-        return;
-    cs_message_prepare(call);
-    call->is_eager = can_be_eager(call);
-    if (!call->is_eager)
-        call->own.flags |= CS_NOT_EAGER;
-}
-
 static int64_t pack_bundles(const cs_call *call, char *to)
 {
     const cs_node_map *node_map = &call->channel->node_map;
@@ -73,19 +61,49 @@ static int64_t pack_bundles(const cs_call *call, char *to)
     return bytes;
 }
 
-void cs_relay_copy_in(cs_call *call)
+/* A rank's bundle for its own node group comes first, and stays in its mailbox. The others are its payload.
+ */
+static void copy_in(cs_call *call)
 {
     const cs_channel *channel = call->channel;
+    const int group = channel->node_map.group_of[channel->team->member];
     cs_aggregation *buffer = (cs_aggregation *)cs_staging(call);
     if (channel->local_rank == 0) {
-        cs_aggregation_empty(buffer);
-        call->line.buffer = buffer;
+        cs_aggregation_empty(buffer, channel->node_map.node_groups, group);
+        call->agreement.hook = &cs_aggregation_hook;
+        call->agreement.state = buffer;
     }
-    if (channel->node_group.size == 1)
+    if (channel->node_group.size == 1) {
         buffer->bytes = pack_bundles(call, buffer->bundles);
+        return;
+    }
+    cs_mailbox *mailbox = cs_channel_mailbox(channel, channel->team->member);
+    char *bundles = cs_mailbox_payload(mailbox, channel->agreements + 1, CS_EAGER_BYTES);
+    const int64_t bytes = pack_bundles(call, bundles);
+    const int64_t local =
+        bytes && cs_bundle_head_of(bundles).node_group == group ? cs_bundle_head_of(bundles).bytes : 0;
+    call->agreement.payload = cs_payload_apart(mailbox, bundles + local, bytes - local);
+}
+
+static void prepare(cs_call *call)
+{
+    /* Within one node group, shared_memory may have decided. */
+    if (call->copy_in || call->channel->team->size == 1)
+        return;
+    cs_staging_prepare(call);
+    if (can_be_eager(call))
+        call->copy_in = call->channel->is_intranode ? cs_eager_copy_in : copy_in;
     else
-        call->line.payload_bytes = (int)pack_bundles(
-            call, cs_channel_slot(channel, channel->team->member, channel->slot_number + 1)->payload);
+        call->own.flags |= CS_NOT_EAGER;
+}
+
+/* The one that a local peer has for this node group, or NULL. */
+static const char *local_bundle(const cs_channel *channel, int member)
+{
+    cs_mailbox *mailbox = cs_channel_mailbox(channel, member);
+    const char *first = cs_mailbox_payload(mailbox, channel->agreements, CS_EAGER_BYTES);
+    const int32_t end = cs_mailbox_slot_of(mailbox, channel->agreements)->own.payload.apart.offset;
+    return (char *)mailbox + end > first ? first : NULL;
 }
 
 static void reduce_bundles(const cs_call *call, const char *bundles, int64_t bytes)
@@ -98,7 +116,7 @@ static void reduce_bundles(const cs_call *call, const char *bundles, int64_t byt
         const int member = channel->node_group.members[local_rank];
         operands[member] = local_rank == channel->local_rank
                                ? NULL
-                               : cs_bundle_block(channel, cs_relay_local_bundle(channel, member));
+                               : cs_bundle_block(channel, local_bundle(channel, member));
     }
     cs_local_reduce reduce = cs_local_reduce_begin(call, 0, call->receive.bytes, true);
     for (int member = channel->team->size - 1; member >= 0; member--)
@@ -113,14 +131,14 @@ static void unpack_bundles(const cs_call *call, const char *bundles, int64_t byt
     for (int local_rank = 0; local_rank < channel->node_group.size; local_rank++) {
         const char *bundle = local_rank == channel->local_rank
                                  ? NULL
-                                 : cs_relay_local_bundle(channel, channel->node_group.members[local_rank]);
+                                 : local_bundle(channel, channel->node_group.members[local_rank]);
         if (bundle)
             cs_bundles_unpack(call, bundle, cs_bundle_head_of(bundle).bytes);
     }
     cs_copy_own_block(call, 0, INT64_MAX);
 }
 
-static void unload(const cs_call *call, const char *bundles, int64_t bytes)
+static void copy_out(const cs_call *call, const char *bundles, int64_t bytes)
 {
     if (!call->receive.bytes)
         return;
@@ -130,32 +148,32 @@ static void unload(const cs_call *call, const char *bundles, int64_t bytes)
         unpack_bundles(call, bundles, bytes);
 }
 
-static void hand_out(const cs_call *call, const cs_aggregation *buffer)
+static void publish(const cs_call *call, const cs_aggregation *buffer)
 {
-    cs_fifo *fifo = cs_fifo_begin_messages(call, call->channel->node_group.size);
+    cs_fifo *fifo = cs_fifo_begin_messages(call->channel, call->workspace, call->channel->node_group.size);
     cs_fifo_message *arrivals = cs_fifo_message_at(fifo, 0);
     arrivals->bytes = buffer->bytes;
     memcpy(arrivals->data, buffer->bundles, (size_t)buffer->bytes);
     for (int local_rank = 1; local_rank < call->channel->node_group.size; local_rank++)
-        cs_fifo_publish(call, fifo, local_rank, local_rank);
+        cs_fifo_publish(call->channel, fifo, local_rank, local_rank);
 }
 
 static void run(const cs_call *call, const int64_t *parameters)
 {
     (void)parameters;
     const cs_channel *channel = call->channel;
-    const cs_aggregation *buffer = call->line.buffer;
+    const cs_aggregation *buffer = call->agreement.state;
     if (channel->team->size == 1) {
         cs_copy_own_block(call, 0, INT64_MAX);
     } else if (channel->is_intranode) {
         cs_eager_copy_out(call);
     } else if (channel->local_rank == 0) {
         if (channel->node_group.size > 1)
-            hand_out(call, buffer);
-        unload(call, buffer->bundles, buffer->bytes);
+            publish(call, buffer);
+        copy_out(call, buffer->bundles, buffer->bytes);
     } else {
-        cs_fifo *fifo = cs_fifo_acquire(call, 0, channel->local_rank);
-        unload(call, cs_fifo_message_at(fifo, 0)->data, cs_fifo_message_at(fifo, 0)->bytes);
+        cs_fifo *fifo = cs_fifo_acquire(call->channel, call->workspace, 0, channel->local_rank);
+        copy_out(call, cs_fifo_message_at(fifo, 0)->data, cs_fifo_message_at(fifo, 0)->bytes);
         cs_fifo_release(fifo, channel->local_rank);
     }
 }
@@ -177,7 +195,7 @@ static double cost(const cs_case *given)
 const cs_algorithm cs_algorithm_relay = {
     .offer = {.name = "relay",
               .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
-              .help = "small blocks ride with the opening exchange, also between nodes"},
+              .help = "small blocks go eagerly with the call headers, also between nodes"},
     .barred_by = CS_NOT_EAGER,
     .prepare = prepare,
     .run = run,

@@ -12,8 +12,8 @@
 
 #include "coll/algorithm.h"
 #include "coll/common/local_reduce.h"
-#include "coll/common/message.h"
 #include "coll/common/routes.h"
+#include "coll/common/staging.h"
 
 /* The same stretch of every block. */
 typedef struct {
@@ -69,13 +69,13 @@ static void run_pass(const pass *at)
         const int64_t kept_bytes = bytes_of_first(at, kept), coming_bytes = bytes_of_first(at, held - kept);
         MPI_Request receive = MPI_REQUEST_NULL, send = MPI_REQUEST_NULL;
         if (coming_bytes)
-            cs_message_receive(channel, cs_shifted(at->size, at->self, -kept), coming, coming_bytes,
-                               &receive);
+            cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -kept), coming, coming_bytes,
+                         &receive);
         if (held_bytes > kept_bytes)
-            cs_message_send(channel, cs_shifted(at->size, at->self, kept), partials + kept_bytes,
-                            held_bytes - kept_bytes, &send);
-        cs_messages_await(&receive, 1);
-        cs_messages_await(&send, 1);
+            cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, kept), partials + kept_bytes,
+                         held_bytes - kept_bytes, &send);
+        cs_p2p_waitall(&receive, 1);
+        cs_p2p_waitall(&send, 1);
         if (coming_bytes)
             cs_combine(at->call, partials, coming, partials, coming_bytes);
         held_bytes = kept_bytes;
@@ -106,7 +106,7 @@ const cs_algorithm cs_algorithm_circulant = {
               .serves = CS_SERVES_REDUCTIONS,
               .help = "halving in log p rounds, for any number of ranks; commutative operations only"},
     .barred_by = CS_NO_STAGING | CS_NOT_COMMUTATIVE,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,
     .cost = cost,

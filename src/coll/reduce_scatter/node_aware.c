@@ -11,7 +11,7 @@
 #include "coll/common/batch.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/local_reduce.h"
-#include "coll/common/message.h"
+#include "coll/common/staging.h"
 
 typedef struct {
     cs_batch_ops ops;
@@ -122,7 +122,7 @@ const cs_algorithm cs_algorithm_reduce_scatter_node_aware = {
               .serves = CS_SERVES_REDUCTIONS,
               .help = "each node combines in shared memory first; commutative operations only"},
     .barred_by = CS_NO_STAGING | CS_NO_GROUP_FIFO | CS_NOT_COMMUTATIVE,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,
     .cost = cost,

@@ -9,8 +9,8 @@
  * Best at: large blocks between nodes, and wherever the bits must not depend on the placement of ranks.
  */
 #include "coll/algorithm.h"
-#include "coll/common/in_flight.h"
 #include "coll/common/local_reduce.h"
+#include "coll/common/staging.h"
 
 enum { WINDOW = 8 };
 
@@ -55,6 +55,12 @@ static bool keep_reducing(step *at, cs_local_reduce *reduce)
     return false;
 }
 
+static bool progress(step *at, cs_local_reduce *reduce)
+{
+    const bool is_sending = keep_sending(at);
+    return !(reduce && keep_reducing(at, reduce)) && !is_sending;
+}
+
 static void run_step(step *at)
 {
     const cs_group peers = at->call->channel->team->remote;
@@ -64,13 +70,7 @@ static void run_step(step *at)
     cs_local_reduce reduce;
     if (bytes > 0)
         reduce = cs_local_reduce_begin(at->call, at->offset, bytes, false);
-    bool sending = true, reducing = bytes > 0;
-    for (unsigned pauses = 0;; cs_pause_between_tests(&pauses)) {
-        sending = sending && keep_sending(at);
-        reducing = reducing && keep_reducing(at, &reduce);
-        if (!sending && !reducing)
-            break;
-    }
+    CS_WAIT(CS_WAIT_LIBRARY, NULL, progress(at, bytes > 0 ? &reduce : NULL));
     if (bytes > 0)
         cs_local_reduce_end(&reduce);
 }
@@ -81,8 +81,8 @@ static void run(const cs_call *call, const int64_t *parameters)
     step at;
     at.call = call;
     at.chunk = cs_chunk_size(call, cs_min(call->agreed.largest, CS_CHUNK_BYTES));
-    cs_in_flight_open(&at.out, call, CS_SENDING, WINDOW, at.chunk);
-    cs_in_flight_open(&at.in, call, CS_RECEIVING, WINDOW, at.chunk);
+    cs_staging_queue(&at.out, call, CS_SENDING, WINDOW, at.chunk);
+    cs_staging_queue(&at.in, call, CS_RECEIVING, WINDOW, at.chunk);
     for (at.offset = 0; at.offset < call->agreed.largest; at.offset += at.chunk)
         run_step(&at);
 }
@@ -97,7 +97,7 @@ const cs_algorithm cs_algorithm_ordered = {
               .serves = CS_SERVES_REDUCTIONS,
               .help = "every block goes straight to its owner, who combines in rank order"},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .run = run,
     .cost = cost,
 };

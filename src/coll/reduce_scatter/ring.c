@@ -11,8 +11,8 @@
 #include "coll/algorithm.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/local_reduce.h"
-#include "coll/common/message.h"
 #include "coll/common/routes.h"
+#include "coll/common/staging.h"
 
 enum { LANES = 4, SEGMENT_BYTES = 256 * CS_KIB, MOST_SEGMENT_BYTES = 512 * CS_KIB };
 
@@ -46,10 +46,11 @@ static void start_step(const circle *at, lane *way, int step, const char *partia
     const int64_t coming = bytes_in(at, way, step + 1), leaving = bytes_in(at, way, step);
     way->requests[0] = way->requests[1] = MPI_REQUEST_NULL;
     if (coming)
-        cs_message_receive(channel, cs_shifted(at->size, at->self, -1), way->coming, coming,
-                           &way->requests[0]);
+        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -1), way->coming, coming,
+                     &way->requests[0]);
     if (leaving)
-        cs_message_send(channel, cs_shifted(at->size, at->self, 1), partial, leaving, &way->requests[1]);
+        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, 1), partial, leaving,
+                     &way->requests[1]);
 }
 
 static bool combines_into_result(const cs_call *call)
@@ -62,13 +63,13 @@ static void finish_step(const circle *at, lane *way, int step)
     const int64_t bytes = bytes_in(at, way, step + 1);
     const bool last = step == at->size - 2;
     char *partial = way->coming;
-    cs_messages_await(&way->requests[0], 1);
+    cs_p2p_waitall(&way->requests[0], 1);
     if (bytes)
         cs_combine(at->call,
                    last && combines_into_result(at->call) ? cs_block_at(at->call->receive.blocks, way->offset)
                                                           : partial,
                    cs_packed(block_in(at, step + 1), way->offset, bytes, at->operand), partial, bytes);
-    cs_messages_await(&way->requests[1], 1);
+    cs_p2p_waitall(&way->requests[1], 1);
     way->coming = way->leaving;
     way->leaving = partial;
     if (!last)
@@ -121,7 +122,7 @@ const cs_algorithm cs_algorithm_ring = {
               .parameters = {{"segment_bytes", 4 * (int64_t)CS_KIB, MOST_SEGMENT_BYTES, SEGMENT_BYTES,
                               "the most that one message holds"}}},
     .barred_by = CS_NO_STAGING | CS_NOT_COMMUTATIVE,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = cs_refuse_two_groups,
     .run = run,
     .cost = cs_model_ring,

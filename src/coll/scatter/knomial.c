@@ -10,9 +10,9 @@
  */
 #include <math.h>
 
-#include "coll/alltoall/windowed.h"
 #include "coll/common/bundle.h"
 #include "coll/common/routes.h"
+#include "coll/common/windowed.h"
 
 enum { RADIX = 4, MOST_RADIX = 32, MOST_CHILDREN = 7 * (MOST_RADIX - 1), FORWARD_BYTES = 4 * CS_KIB };
 
@@ -75,9 +75,9 @@ static void pass_down(const tree *at, const char *entries)
             entries += CS_LENGTH_BYTES + cs_length_read(entries);
     }
     for (int child = count - 1; child >= 0; child--)
-        cs_message_send(at->call->channel, children[child], starts[child], starts[child + 1] - starts[child],
-                        &sends[child]);
-    cs_messages_await(sends, count);
+        cs_p2p_isend(at->call->channel, CS_TAG_DATA, children[child], starts[child],
+                     starts[child + 1] - starts[child], &sends[child]);
+    cs_p2p_waitall(sends, count);
 }
 
 static void forward(const tree *at)
@@ -89,10 +89,10 @@ static void forward(const tree *at)
         return;
     }
     MPI_Request request;
-    cs_message_receive(at->call->channel, member_at(at, cs_tree_parent(at->radix, at->position)), message,
-                       cs_tree_span(at->size, at->radix, at->position) * (CS_LENGTH_BYTES + at->limit),
-                       &request);
-    cs_messages_await(&request, 1);
+    cs_p2p_irecv(at->call->channel, CS_TAG_DATA, member_at(at, cs_tree_parent(at->radix, at->position)),
+                 message, cs_tree_span(at->size, at->radix, at->position) * (CS_LENGTH_BYTES + at->limit),
+                 &request);
+    cs_p2p_waitall(&request, 1);
     const int64_t bytes = cs_length_read(message);
     pass_down(at, message + CS_LENGTH_BYTES + bytes);
     if (bytes)
@@ -127,7 +127,7 @@ const cs_algorithm cs_algorithm_knomial = {
                               "a level of the tree multiplies its ranks by this"},
                              CS_FORWARD_PARAMETER(FORWARD_BYTES)}},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .run = run,
     .cost = cost,
 };

@@ -5,7 +5,7 @@
  *          blocks that are not dense.
  * Best at: large blocks between nodes, where the root's link is the limit in any case.
  */
-#include "coll/alltoall/windowed.h"
+#include "coll/common/windowed.h"
 
 const cs_algorithm cs_algorithm_linear = {
     .offer = {.name = "linear",
@@ -13,7 +13,7 @@ const cs_algorithm cs_algorithm_linear = {
               .help = "the root sends each block straight to its rank, a window of messages at a time",
               .parameters = {CS_WINDOW_PARAMETER}},
     .barred_by = CS_NO_STAGING,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .run = cs_windowed_run,
     .cost = cs_windowed_cost,
 };

@@ -9,10 +9,10 @@
  */
 #include <math.h>
 
-#include "coll/alltoall/windowed.h"
 #include "coll/common/bundle.h"
-#include "coll/common/fifo_message.h"
 #include "coll/common/routes.h"
+#include "coll/common/windowed.h"
+#include "transport/shm/fifo_message.h"
 
 enum { FORWARD_BYTES = 16 * CS_KIB, WINDOW = 8 };
 
@@ -48,28 +48,28 @@ static void send_to_other_groups(const cs_call *call, int64_t limit)
         const int node_group = cs_shifted(node_map->node_groups, node_map->group_of[call->root], step + 1);
         char *bundle = cs_staging(call) + step % WINDOW * stride;
         if (step >= WINDOW)
-            cs_messages_await(&sends[step % WINDOW], 1);
-        cs_message_send(call->channel,
-                        cs_node_map_group(node_map, node_group).members[proxy_of(call, node_group)], bundle,
-                        cs_bundle_pack(call, node_group, limit, bundle), &sends[step % WINDOW]);
+            cs_p2p_waitall(&sends[step % WINDOW], 1);
+        cs_p2p_isend(call->channel, CS_TAG_DATA,
+                     cs_node_map_group(node_map, node_group).members[proxy_of(call, node_group)], bundle,
+                     cs_bundle_pack(call, node_group, limit, bundle), &sends[step % WINDOW]);
     }
-    cs_messages_await(sends, (int)cs_min(WINDOW, node_map->node_groups - 1));
+    cs_p2p_waitall(sends, (int)cs_min(WINDOW, node_map->node_groups - 1));
 }
 
 static void act_as_proxy(const cs_call *call, int node_group, int64_t limit)
 {
     const cs_channel *channel = call->channel;
-    cs_fifo *fifo = cs_fifo_begin_messages(call, channel->node_group.size);
+    cs_fifo *fifo = cs_fifo_begin_messages(call->channel, call->workspace, channel->node_group.size);
     cs_fifo_message *bundle = cs_fifo_message_at(fifo, 0);
     if (call->root == channel->team->member) {
         bundle->bytes = cs_bundle_pack(call, node_group, limit, bundle->data);
     } else {
         MPI_Request request;
-        cs_message_receive(channel, call->root, bundle->data, cs_bundle_size(channel->node_group.size, limit),
-                           &request);
-        bundle->bytes = cs_message_await_bytes(&request);
+        cs_p2p_irecv(channel, CS_TAG_DATA, call->root, bundle->data,
+                     cs_bundle_size(channel->node_group.size, limit), &request);
+        bundle->bytes = cs_p2p_wait_bytes(&request, NULL);
     }
-    cs_fifo_publish_to_all(call, fifo, 0);
+    cs_fifo_publish_to_all(call->channel, fifo, 0);
 }
 
 static void forward(const cs_call *call, int64_t limit)
@@ -81,7 +81,7 @@ static void forward(const cs_call *call, int64_t limit)
         act_as_proxy(call, node_group, limit);
     if (call->root == channel->team->member)
         send_to_other_groups(call, limit);
-    cs_fifo *fifo = cs_fifo_acquire(call, proxy, channel->local_rank);
+    cs_fifo *fifo = cs_fifo_acquire(call->channel, call->workspace, proxy, channel->local_rank);
     cs_bundles_unpack(call, cs_fifo_message_at(fifo, 0)->data, cs_fifo_message_at(fifo, 0)->bytes);
     cs_fifo_release(fifo, channel->local_rank);
 }
@@ -111,7 +111,7 @@ const cs_algorithm cs_algorithm_scatter_node_aware = {
               .help = "the root sends each node its small blocks in one message, read through shared memory",
               .parameters = {CS_FORWARD_PARAMETER(FORWARD_BYTES)}},
     .barred_by = CS_NO_STAGING | CS_NO_GROUP_FIFO,
-    .prepare = cs_message_prepare,
+    .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,
     .cost = cost,

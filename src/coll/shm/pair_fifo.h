@@ -8,7 +8,8 @@
 #ifndef CS_COLL_SHM_PAIR_FIFO_H
 #define CS_COLL_SHM_PAIR_FIFO_H
 
-#include "coll/common/copy_in.h"
+#include "call/call.h"
+#include "transport/shm/copy_in.h"
 
 /* A few of the longest pieces stay in a core's own cache. */
 enum { CS_PAIR_SLOTS = 2, CS_LONG_PIECE = 64 * CS_KIB };

@@ -52,6 +52,18 @@ static bool try_receive(const cs_call *call, cs_geometry geometry, cs_cursor *cu
     return true;
 }
 
+static inline cs_progress progress(const cs_call *call, cs_geometry geometry, cs_cursor *sending,
+                                   cs_cursor *receiving, int64_t *copied)
+{
+    if (!sending->block && !receiving->block)
+        return CS_DONE;
+    bool moved = sending->block && try_send(call, geometry, sending);
+    moved |= cs_cursor_may_receive(call, receiving, sending) && try_receive(call, geometry, receiving);
+    /* The rank's own block fills the time in which it would wait. */
+    const int64_t before = *copied;
+    return moved || (*copied = cs_copy_own_block(call, before, geometry.bytes)) > before ? CS_MOVED : CS_IDLE;
+}
+
 void cs_pipeline_blocks(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
@@ -61,19 +73,6 @@ void cs_pipeline_blocks(const cs_call *call)
     if (sending.block)
         cs_workspace_fifo(call->workspace, geometry);
     int64_t copied = 0;
-    unsigned pauses = 0;
-    while (sending.block || receiving.block) {
-        bool moved = sending.block && try_send(call, geometry, &sending);
-        moved |= cs_cursor_may_receive(call, &receiving, &sending) && try_receive(call, geometry, &receiving);
-        if (moved) {
-            pauses = 0;
-            continue;
-        }
-        /* The rank's own block fills the time in which it would wait. */
-        const int64_t before = copied;
-        copied = cs_copy_own_block(call, copied, geometry.bytes);
-        if (copied == before)
-            cs_pause(&pauses);
-    }
+    CS_WAIT(CS_WAIT_SHM, NULL, progress(call, geometry, &sending, &receiving, &copied));
     cs_copy_own_block(call, copied, INT64_MAX);
 }

@@ -29,8 +29,8 @@ static void prepare(cs_call *call)
     }
     if (!call->workspace->fifo)
         *flags |= CS_NO_FIFO;
-    call->is_eager = cs_eager_fits(call);
-    if (call->is_eager)
+    call->copy_in = cs_eager_fits(call) ? cs_eager_copy_in : NULL;
+    if (call->copy_in)
         return;
     *flags |= CS_NOT_EAGER;
     if (reduces && !cs_shm_can_reduce(call))

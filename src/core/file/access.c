@@ -9,15 +9,12 @@
 #include "io/access_range.h"
 #include "io/lock.h"
 #include "io/posix.h"
-#include "io/two_phase/two_phase.h"
 
 /* Under these, some member does not know where in the file its bytes lie. */
 enum {
     UNPLACED = CS_NO_MEMORY | CS_UNDECODED | CS_OTHER_DATAREP | CS_SEQUENTIAL_MODE | CS_VIEW_MISPLACED |
                CS_OTHER_FILES
 };
-
-static const cs_choice declined = {"library", "two_phase cannot serve: a rank has no memory for it"};
 
 /* In etypes. 0 where collshim has no use for the individual pointer. */
 static MPI_Offset position_of(const cs_call *call)
@@ -66,10 +63,10 @@ static bool looks_for_conflict(const cs_call *call)
            !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_TURNS_BACK));
 }
 
-/* Two-phase writing finds a conflict as it goes, which is too late only where that is an error. */
+/* Finding a conflict while writing is too late only where that is an error. */
 static bool conflict_can_wait(const cs_algorithm *algorithm)
 {
-    return algorithm == &cs_algorithm_two_phase && conflict_severity() != CS_SEVERITY_ERROR;
+    return algorithm && algorithm->finds_conflicts && conflict_severity() != CS_SEVERITY_ERROR;
 }
 
 /* A lock that was taken before all had come could keep one from coming. */
@@ -96,8 +93,8 @@ static cs_outcome select_and_move(cs_call_state *state, const cs_choice **choice
     *choice = selection->choice;
 
     const bool looks = looks_for_conflict(call), looks_first = looks && !conflict_can_wait(algorithm);
-    if (looks_first && !cs_two_phase_find_conflict(call))
-        call->unchecked = "write-conflict";
+    if (looks_first)
+        cs_find_conflict(call);
     if (looks_first && access->conflict >= 0) {
         const cs_outcome outcome = cs_report_conflict(call);
         if (outcome.action != CS_PROCEED) {
@@ -110,7 +107,7 @@ static cs_outcome select_and_move(cs_call_state *state, const cs_choice **choice
     if (algorithm && call->agreed.largest)
         algorithm->run(call, selection->parameters);
     if (access->declined)
-        *choice = &declined;
+        *choice = access->declined;
     if (looks && !looks_first && access->conflict >= 0)
         cs_report_conflict(call);
     return (cs_outcome){.action = algorithm && !access->declined ? CS_PROCEED : CS_TO_LIBRARY};

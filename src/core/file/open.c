@@ -1,5 +1,6 @@
 #include "core/file/open.h"
 
+#include "agree/service.h"
 #include "base/hash.h"
 #include "base/real.h"
 #include "check/rules/same_file.h"
@@ -10,7 +11,6 @@
 #include "io/file_system.h"
 #include "io/hints.h"
 #include "io/posix.h"
-#include "transport/p2p/service.h"
 
 #ifdef OPEN_MPI
 enum { CAN_CALL_NULL_HANDLER = false };
@@ -98,7 +98,7 @@ static void register_file(const open_call *opening, MPI_File handle)
     struct {
         uint64_t failed, ones, zeros;
     } any = {!open, identity, identity ? ~identity : 0};
-    cs_service_allreduce(cs_service_of(&opening->parent->channel), &any, 3, MPI_UINT64_T, MPI_BOR);
+    cs_service_allreduce(&opening->parent->channel, &any, 3, MPI_UINT64_T, MPI_BOR);
     if (!open)
         return;
     if (any.failed) {

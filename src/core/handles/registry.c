@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
+#include "agree/notification.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/real.h"
 #include "core/handles/requests.h"
-#include "transport/notification.h"
 
 static struct {
     atomic_bool running;

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <utlist.h>
 
+#include "agree/nonblocking.h"
 #include "base/memory.h"
-#include "transport/sum.h"
 
 /* In one turn, the first few watchers that do not settle may test in the library, and as many of the rest,
  * who take turns. */
@@ -66,7 +66,7 @@ static void read_notifications(void)
     atomic_store_explicit(&unread_notifications, 0, memory_order_relaxed);
     cs_control_poll();
     cs_notifications_read();
-    cs_sums_sweep();
+    cs_iagreements_sweep();
 }
 
 void cs_requests_tidy(void)

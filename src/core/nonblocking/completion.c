@@ -9,7 +9,7 @@
 #include "transport/wait.h"
 
 /* A brief wait leaves the other requests to the library's MPI_Waitall. */
-enum { PAUSES_BEFORE_TESTING = 64 };
+enum { TURNS_BEFORE_TESTING = 64 };
 
 int cs_error_in_status(MPI_Status *statuses, int index, int error)
 {
@@ -34,8 +34,7 @@ static int fail_all(cs_held_requests *hold, int count, MPI_Status *statuses)
 int cs_complete_wait(MPI_Request *request, MPI_Status *status)
 {
     CS_HOLD_REQUESTS(hold, 1, request);
-    for (unsigned pauses = 0; !cs_requests_settle(&hold, true) && !hold.error;)
-        cs_pause_between_tests(&pauses);
+    CS_WAIT(CS_WAIT_LIBRARY, NULL, cs_requests_settle(&hold, true) || hold.error);
     return hold.error ? hold.error : cs_real.Wait(request, status);
 }
 
@@ -74,15 +73,22 @@ static void test_next(cs_held_requests *hold, int count, int *cursor, completed 
     LL_PREPEND(*list, entry);
 }
 
+static bool settle_or_test(cs_held_requests *hold, int count, unsigned *turns, int *cursor, completed **list)
+{
+    if (cs_requests_settle(hold, true) || hold->error)
+        return true;
+    if (++*turns > TURNS_BEFORE_TESTING)
+        test_next(hold, count, cursor, list);
+    return hold->error != 0;
+}
+
 int cs_complete_waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
     CS_HOLD_REQUESTS(hold, count, requests);
     completed *list = NULL;
     int cursor = 0;
-    for (unsigned pauses = 0; !cs_requests_settle(&hold, true) && !hold.error;
-         cs_pause_between_tests(&pauses))
-        if (pauses >= PAUSES_BEFORE_TESTING)
-            test_next(&hold, count, &cursor, &list);
+    unsigned turns = 0;
+    CS_WAIT(CS_WAIT_LIBRARY, NULL, settle_or_test(&hold, count, &turns, &cursor, &list));
     const int result =
         hold.error ? fail_all(&hold, count, statuses) : cs_real.Waitall(count, requests, statuses);
     for (completed *entry; (entry = list); free(entry)) {
@@ -152,9 +158,8 @@ int cs_complete_testany(int count, MPI_Request *requests, int *index, int *flag,
 int cs_complete_waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
 {
     int result, done;
-    for (unsigned pauses = 0;
-         (result = test_any(count, requests, index, &done, status, true)) == MPI_SUCCESS && !done;)
-        cs_pause_between_tests(&pauses);
+    CS_WAIT(CS_WAIT_LIBRARY, NULL,
+            (result = test_any(count, requests, index, &done, status, true)) != MPI_SUCCESS || done);
     return result;
 }
 
@@ -183,8 +188,8 @@ int cs_complete_testsome(int count, MPI_Request *requests, int *done, int *indic
 int cs_complete_waitsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
 {
     int result;
-    for (unsigned pauses = 0;
-         (result = test_some(count, requests, done, indices, statuses, true)) == MPI_SUCCESS && *done == 0;)
-        cs_pause_between_tests(&pauses);
+    CS_WAIT(CS_WAIT_LIBRARY, NULL,
+            (result = test_some(count, requests, done, indices, statuses, true)) != MPI_SUCCESS ||
+                *done != 0);
     return result;
 }

@@ -8,12 +8,11 @@
 #include "core/handles/placeholder.h"
 #include "core/steps.h"
 
-/* An envelope in a form that adds up: the sums, then how many ranks refuse the call, and how many raise each
- * flag. */
-enum { BYTES, REPRESENTATION, EXACT, CALL, SITES, REFUSALS, FLAGS };
-static const uint32_t counted_flags[] = {CS_IN_PLACE,    CS_OUT_OF_PLACE, CS_USES_BYTE,
-                                         CS_USES_PACKED, CS_FAULT,        CS_NO_MEMORY | CS_UNDECODED};
-_Static_assert(FLAGS + CS_LENGTH(counted_flags) == CS_ADDEND_WORDS, "every word is summed");
+/* The other flags concern algorithms, or a warning that the rank has reported itself. */
+enum {
+    POSTED_FLAGS =
+        CS_IN_PLACE | CS_OUT_OF_PLACE | CS_USES_BYTE | CS_USES_PACKED | CS_FAULT | CS_NO_MEMORY | CS_UNDECODED
+};
 
 /* How long the library gets to finish a call that is known to be wrong. */
 static const double grace_seconds = 1;
@@ -65,13 +64,10 @@ static void keep_type(const cs_type *type)
 void cs_pending_start(cs_pending *pending)
 {
     cs_call *call = &pending->call;
-    const cs_header *own = &call->own;
-    const uint64_t refusal = pending->is_refused ? cs_refusal_term(call->fault.error_class) : 0;
-    cs_addend term = {{own->bytes, own->representation, own->exact, own->call, own->sites, refusal}};
-    for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
-        term.words[FLAGS + flag] = (own->flags & counted_flags[flag]) != 0;
-    pending->sum =
-        cs_sum_start(call->channel, pending->comm, call->arguments->kind, call->site->place, &term);
+    cs_iheader own = {call->own, pending->is_refused ? cs_refusal_term(call->fault.error_class) : 0};
+    own.header.flags &= POSTED_FLAGS;
+    pending->agreement =
+        cs_iagreement_post(call->channel, pending->comm, call->arguments->kind, call->site->place, &own);
     for_each_type(call, keep_type);
     pending->arguments.is_past = true;
     cs_watchdog_begin(&pending->watchdog, call);
@@ -98,8 +94,8 @@ void cs_pending_refuse(cs_pending *pending)
 
 void cs_pending_free(cs_pending *pending)
 {
-    if (pending->sum) {
-        cs_sum_free(pending->sum);
+    if (pending->agreement) {
+        cs_iagreement_free(pending->agreement);
         for_each_type(&pending->call, cs_type_release);
     }
     cs_registry_release(pending->communicator);
@@ -107,24 +103,16 @@ void cs_pending_free(cs_pending *pending)
     free(pending);
 }
 
-static cs_header read_sums(const uint64_t *summed)
-{
-    cs_header agreed = {summed[BYTES], summed[REPRESENTATION], (uint32_t)summed[EXACT],
-                        (uint32_t)summed[CALL], .sites = (uint32_t)summed[SITES]};
-    for (size_t flag = 0; flag < CS_LENGTH(counted_flags); flag++)
-        agreed.flags |= summed[FLAGS + flag] ? counted_flags[flag] : 0;
-    return agreed;
-}
-
-static cs_outcome judge(cs_pending *pending, const cs_addend *total)
+static cs_outcome judge(cs_pending *pending, const cs_iheader *total)
 {
     cs_call *call = &pending->call;
-    call->agreed = read_sums(total->words);
+    call->agreed = total->header;
     /* A rank has reported its own fault already, and one without a description has added nothing to the sums.
      */
-    if (total->words[REFUSALS])
-        return cs_outcome_of_refusals(total->words[REFUSALS]);
-    if ((call->agreed.flags & CS_FAULT) || ((call->agreed.flags & CS_UNDECODED) && !call->agreed.call) ||
+    if (total->refusals)
+        return cs_outcome_of_refusals(total->refusals);
+    if ((call->agreed.flags & CS_FAULT) ||
+        ((call->agreed.flags & (CS_NO_MEMORY | CS_UNDECODED)) && !call->agreed.call) ||
         !cs_is_suspicious(call))
         return (cs_outcome){.action = CS_PROCEED};
     cs_control_poll();
@@ -191,7 +179,7 @@ static bool find_outcome(cs_pending *pending, cs_attempt attempt, cs_outcome *ou
     cs_channel *channel = pending->call.channel;
     if (channel->broken)
         return true;
-    const cs_addend *total = cs_sum_total(pending->sum, attempt.may_test);
+    const cs_iheader *total = cs_iagreement_test(pending->agreement, attempt.may_test);
     if (total) {
         *outcome = judge(pending, total);
         return true;
@@ -241,11 +229,16 @@ void cs_pending_watch(cs_pending *pending, MPI_Request *request)
     cs_requests_watch(&pending->watcher);
 }
 
+static bool is_let_go(const cs_channel *channel)
+{
+    cs_iagreements_sweep();
+    return !cs_iagreements_hold(channel);
+}
+
 void cs_pending_await_abandoned(const cs_communicator *communicator, bool blocking)
 {
     const double deadline = cs_seconds() + freeing_seconds;
-    for (unsigned pauses = 0; OPERATIONS_DELAY_FREEING && cs_sums_hold(&communicator->channel) &&
-                              (blocking || cs_seconds() < deadline);
-         cs_pause_between_tests(&pauses))
-        cs_sums_sweep();
+    if (OPERATIONS_DELAY_FREEING && cs_iagreements_hold(&communicator->channel))
+        CS_WAIT(CS_WAIT_LIBRARY, NULL,
+                is_let_go(&communicator->channel) || (!blocking && cs_seconds() > deadline));
 }

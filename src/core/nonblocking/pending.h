@@ -2,11 +2,11 @@
 #ifndef CS_CORE_NONBLOCKING_PENDING_H
 #define CS_CORE_NONBLOCKING_PENDING_H
 
+#include "agree/nonblocking.h"
 #include "call/access.h"
 #include "check/watchdog/watchdog.h"
 #include "core/handles/registry.h"
 #include "core/handles/requests.h"
-#include "transport/sum.h"
 
 typedef struct {
     cs_watcher watcher;
@@ -17,10 +17,10 @@ typedef struct {
     cs_call call;
     cs_buffer room;
     cs_call_watchdog watchdog;
-    MPI_Comm comm;   /* the program's; null for a file */
-    cs_sum *sum;     /* of the envelopes; NULL before the start */
-    bool is_refused; /* this rank has raised an error instead of making the call */
-    bool is_waiting; /* the program is blocked on it, and the board says so */
+    MPI_Comm comm;            /* the program's; null for a file */
+    cs_iagreement *agreement; /* NULL before the start */
+    bool is_refused;          /* this rank has raised an error instead of making the call */
+    bool is_waiting;          /* the program is blocked on it, and the board says so */
 } cs_pending;
 
 /* With `call` introduced, and room for its description unless memory is short. Never NULL. */

@@ -99,7 +99,7 @@ static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
     cs_call_state_publish(state);
     const cs_outcome outcome = check(state, pending);
     record(state, outcome.action);
-    if (!pending->sum || pending->is_refused)
+    if (!pending->agreement || pending->is_refused)
         cs_pending_free(pending);
     else
         *begun->pending = pending;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "coll/auto.h"
-#include "coll/eager/relay.h"
 #include "coll/table.h"
 
 enum { BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_FILE_OBSTACLES };
@@ -66,8 +65,9 @@ bool cs_select_may_move(cs_tunable tunable)
     return candidates[tunable][0] != NULL;
 }
 
-/* Whether the rules may take the relay once the largest block is known, which is no less than this rank's. */
-static bool may_take_relay(const cs_call *call)
+/* Whether the rules may take an eager algorithm once the largest block is known, which is no less than this
+ * rank's. */
+static bool may_choose_eager(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
@@ -75,15 +75,15 @@ static bool may_take_relay(const cs_call *call)
     for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
         cs_case fitting = least;
         fitting.largest = cs_max(least.largest, rule->block_bytes.least);
-        if (fitting.largest > CS_AGGREGATION_BYTES ||
+        if (fitting.largest > CS_MOST_PAYLOAD_BYTES ||
             !cs_rule_fits(rule, fitting.largest, team->size, team->nodes, call->in_place))
             continue;
-        if (rule->use == CS_USE_AUTO ? cs_auto_choose(&fitting) == &cs_algorithm_relay
-                                     : rule->use >= 0 && cs_algorithm_at(rule->use) == &cs_algorithm_relay)
+        if (rule->use == CS_USE_AUTO ? cs_algorithm_is_eager(cs_auto_choose(&fitting))
+                                     : rule->use >= 0 && cs_algorithm_is_eager(cs_algorithm_at(rule->use)))
             return true;
         if (fitting.largest == least.largest &&
             (rule->use < 0 || cs_algorithm_can_serve(cs_algorithm_at(rule->use), &fitting)))
-            least.largest = cs_min(rule->block_bytes.most, CS_AGGREGATION_BYTES) + 1;
+            least.largest = cs_min(rule->block_bytes.most, CS_MOST_PAYLOAD_BYTES) + 1;
     }
     return false;
 }
@@ -92,9 +92,9 @@ void cs_select_prepare(cs_call *call)
 {
     for (preparation **prepare = preparations[call->shape->tunable]; *prepare; prepare++)
         (*prepare)(call);
-    /* Between cells a ride that is not used costs too much. */
-    if (call->is_eager && !call->channel->is_intranode && call->own.largest && !may_take_relay(call)) {
-        call->is_eager = false;
+    /* Between nodes, send the payload with the header only if an eager algorithm can still be chosen. */
+    if (call->copy_in && !call->channel->is_intranode && call->own.largest && !may_choose_eager(call)) {
+        call->copy_in = NULL;
         call->own.flags |= CS_NOT_EAGER;
     }
 }
@@ -118,16 +118,18 @@ static bool try_algorithm(cs_selection *selection, const cs_algorithm *algorithm
 static void try_auto(cs_selection *selection, const cs_case *given)
 {
     bool modelled = false;
+    const cs_algorithm *eager = NULL;
     for (const cs_algorithm **candidate = candidates[given->tunable]; *candidate; candidate++) {
         modelled |= (*candidate)->cost != NULL;
+        eager = cs_algorithm_is_eager(*candidate) ? *candidate : eager;
         if ((*candidate)->is_preferred && try_algorithm(selection, *candidate, given) &&
             !(given->flags & (*candidate)->avoided_under))
             return;
     }
     if (selection->algorithm || !modelled || (given->flags & BARS_ALL))
         return;
-    /* Payloads that rode have arrived, and nothing else could be cheaper. */
-    selection->algorithm = given->flags & CS_NOT_EAGER ? cs_auto_choose(given) : &cs_algorithm_relay;
+    /* Eager payloads have arrived, and nothing else could be cheaper. */
+    selection->algorithm = given->flags & CS_NOT_EAGER ? cs_auto_choose(given) : eager;
     if (!selection->algorithm)
         selection->remark = given->flags & CS_NO_STAGING ? "a rank has no memory for messages"
                                                          : "the cost model gives no clear win";

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "coll/common/copy_in.h"
 #include "io/posix.h"
+#include "transport/shm/copy_in.h"
 
 void cs_aggregator_expect_local(const cs_two_phase *state, cs_aggregator *aggregator)
 {

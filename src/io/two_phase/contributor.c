@@ -1,8 +1,8 @@
 #include "io/two_phase/contributor.h"
 
-#include "coll/common/copy_in.h"
 #include "coll/common/copy_out.h"
 #include "io/two_phase/aggregator.h"
+#include "transport/shm/copy_in.h"
 
 /* Before a merger can ask for a window's data it must hear what its whole crew needs, so a read passes twice.
  */
@@ -119,7 +119,7 @@ static bool contribute_remotely(cs_contributor *contributor, int aggregator)
     cs_fragment *fragment = cs_remote_blank(&contributor->state->remote);
     if (!fragment)
         return false;
-    describe_next(contributor, fragment, CS_BAG_BYTES);
+    describe_next(contributor, fragment, CS_REMOTE_FRAGMENT_BYTES);
     pack_own(contributor->state->call->access, fragment);
     advance(contributor, fragment->bytes, fragment->is_last);
     cs_remote_send(&contributor->state->remote, aggregator);

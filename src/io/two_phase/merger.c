@@ -32,7 +32,8 @@ static bool forward(cs_merger *merger)
     cs_fragment *fragment = cs_remote_blank(&state->remote);
     if (!fragment)
         return false;
-    cs_fragment_of_coverage(fragment, CS_BAG_BYTES, state->opcode, &state->merged.coverage, &merger->at);
+    cs_fragment_of_coverage(fragment, CS_REMOTE_FRAGMENT_BYTES, state->opcode, &state->merged.coverage,
+                            &merger->at);
     if (state->opcode == CS_TO_WRITE)
         cs_fragment_gather(fragment, cs_fragment_data(fragment), state->merged.bytes);
     const bool was_last = fragment->is_last;

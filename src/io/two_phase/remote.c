@@ -1,102 +1,62 @@
 #include "io/two_phase/remote.h"
 
-#include "base/real.h"
-#include "transport/topo/world.h"
-
-/* A message has a tag of its receiver's. No opening exchange uses the second meanwhile, since an access ends
- * with a meeting. */
-static int parcel_tag(const cs_remote *remote, int aggregator)
+void cs_remote_start(cs_remote *remote, const cs_channel *channel, char *scratch)
 {
-    return remote->channel->endpoints[aggregator].tag;
+    cs_in_flight_open(&remote->requests, channel, scratch, CS_REMOTE_FRAGMENT_BYTES, CS_REMOTE_IN_FLIGHT);
+    cs_in_flight_open(&remote->replies, channel, scratch + CS_REMOTE_SCRATCH_BYTES / 2,
+                      CS_REMOTE_FRAGMENT_BYTES, CS_REMOTE_IN_FLIGHT);
 }
 
-static int answer_tag(const cs_remote *remote, int contributor)
+static cs_fragment *next_fragment(const cs_in_flight *queue)
 {
-    return cs_endpoint_agreement_tag(&remote->channel->endpoints[contributor]);
-}
-
-cs_remote cs_remote_start(const cs_channel *channel, char *room)
-{
-    return (cs_remote){.channel = channel, .out.room = room, .in.room = room + CS_REMOTE_ROOM / 2};
-}
-
-static cs_fragment *bag(const cs_bags *bags, int64_t number)
-{
-    return (cs_fragment *)(bags->room + number % CS_REMOTE_BAGS * CS_BAG_BYTES);
-}
-
-static cs_fragment *free_bag(const cs_bags *bags)
-{
-    return bags->taken - bags->returned < CS_REMOTE_BAGS ? bag(bags, bags->taken) : NULL;
-}
-
-static MPI_Request *take_bag(cs_bags *bags)
-{
-    MPI_Request *requests = bags->requests[bags->taken++ % CS_REMOTE_BAGS];
-    requests[0] = requests[1] = MPI_REQUEST_NULL;
-    return requests;
-}
-
-static cs_fragment *return_bag(cs_bags *bags)
-{
-    int done = false;
-    if (bags->returned < bags->taken)
-        cs_real.Testall(2, bags->requests[bags->returned % CS_REMOTE_BAGS], &done, MPI_STATUSES_IGNORE);
-    return done ? bag(bags, bags->returned++) : NULL;
+    return cs_in_flight_has_space(queue) ? (cs_fragment *)cs_in_flight_buffer(queue) : NULL;
 }
 
 cs_fragment *cs_remote_blank(const cs_remote *remote)
 {
-    return free_bag(&remote->out);
+    return next_fragment(&remote->requests);
 }
 
 void cs_remote_send(cs_remote *remote, int member)
 {
-    cs_fragment *fragment = free_bag(&remote->out);
-    MPI_Request *requests = take_bag(&remote->out);
-    const cs_team *team = remote->channel->team;
-    fragment->sender = team->member;
+    const cs_channel *channel = remote->requests.channel;
+    cs_piece *piece = cs_in_flight_add(&remote->requests);
+    cs_fragment *fragment = (cs_fragment *)piece->place;
+    fragment->sender = channel->team->member;
     if (fragment->opcode == CS_TO_READ)
-        PMPI_Irecv(cs_fragment_data(fragment), (int)fragment->bytes, MPI_BYTE, team->world_ranks[member],
-                   answer_tag(remote, team->member), cs_world.comm, &requests[1]);
+        cs_p2p_irecv(channel, CS_TAG_REPLY, member, cs_fragment_data(fragment), fragment->bytes,
+                     &piece->reply);
     const int64_t bytes =
         cs_fragment_head(fragment) + (fragment->opcode == CS_TO_WRITE ? fragment->bytes : 0);
-    PMPI_Isend(fragment, (int)bytes, MPI_BYTE, team->world_ranks[member], parcel_tag(remote, member),
-               cs_world.comm, &requests[0]);
+    cs_p2p_isend(channel, CS_TAG_DATA, member, fragment, bytes, &piece->request);
 }
 
 cs_fragment *cs_remote_returned(cs_remote *remote)
 {
-    return return_bag(&remote->out);
+    return (cs_fragment *)cs_in_flight_complete(&remote->requests);
 }
 
 bool cs_remote_has_answered(cs_remote *remote)
 {
-    while (return_bag(&remote->in))
+    while (cs_in_flight_complete(&remote->replies))
         continue;
-    return remote->in.returned == remote->in.taken;
+    return cs_in_flight_is_empty(&remote->replies);
 }
 
 cs_fragment *cs_remote_receive(cs_remote *remote)
 {
     cs_remote_has_answered(remote);
-    cs_fragment *fragment = free_bag(&remote->in);
-    const int tag = parcel_tag(remote, remote->channel->team->member);
-    int found = false;
-    MPI_Status status;
-    if (fragment)
-        PMPI_Iprobe(MPI_ANY_SOURCE, tag, cs_world.comm, &found, &status);
-    if (!found)
-        return NULL;
-    PMPI_Recv(fragment, CS_BAG_BYTES, MPI_BYTE, status.MPI_SOURCE, tag, cs_world.comm, MPI_STATUS_IGNORE);
-    return fragment;
+    cs_fragment *fragment = next_fragment(&remote->replies);
+    return fragment && cs_p2p_try_receive(remote->replies.channel, CS_TAG_DATA, fragment,
+                                          CS_REMOTE_FRAGMENT_BYTES)
+               ? fragment
+               : NULL;
 }
 
 void cs_remote_answer(cs_remote *remote)
 {
-    cs_fragment *fragment = free_bag(&remote->in);
+    cs_fragment *fragment = next_fragment(&remote->replies);
     if (fragment->opcode == CS_TO_READ)
-        PMPI_Isend(cs_fragment_data(fragment), (int)fragment->bytes, MPI_BYTE,
-                   remote->channel->team->world_ranks[fragment->sender], answer_tag(remote, fragment->sender),
-                   cs_world.comm, take_bag(&remote->in));
+        cs_p2p_isend(remote->replies.channel, CS_TAG_REPLY, fragment->sender, cs_fragment_data(fragment),
+                     fragment->bytes, &cs_in_flight_add(&remote->replies)->request);
 }

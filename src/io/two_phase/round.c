@@ -12,7 +12,7 @@ static int64_t aggregator_bytes(const cs_domains *domains)
 
 int64_t cs_two_phase_scratch_bytes(const cs_domains *domains)
 {
-    return CS_REMOTE_ROOM + CS_LARGEST_SLOT +
+    return CS_REMOTE_SCRATCH_BYTES + CS_LARGEST_SLOT +
            (cs_domains_have_mergers(domains) ? 2 : 1) * aggregator_bytes(domains);
 }
 
@@ -30,10 +30,10 @@ void cs_two_phase_start(cs_two_phase *state, const cs_call *call, cs_domains dom
     *state = (cs_two_phase){.call = call,
                             .domains = domains,
                             .opcode = opcode,
-                            .remote = cs_remote_start(call->channel, room),
-                            .own_fragment = (cs_fragment *)(room + CS_REMOTE_ROOM),
+                            .own_fragment = (cs_fragment *)(room + CS_REMOTE_SCRATCH_BYTES),
                             .conflict = INT64_MAX};
-    room += CS_REMOTE_ROOM + CS_LARGEST_SLOT;
+    cs_remote_start(&state->remote, call->channel, room);
+    room += CS_REMOTE_SCRATCH_BYTES + CS_LARGEST_SLOT;
     state->held = start_aggregator(&domains, room);
     if (cs_domains_have_mergers(&domains))
         state->merged = start_aggregator(&domains, room + aggregator_bytes(&domains));
@@ -64,6 +64,19 @@ static void write_last_window(cs_contributor *contributor)
     cs_aggregator_write(state);
 }
 
+static cs_progress progress(cs_two_phase *state, cs_contributor *contributor, cs_merger *merger)
+{
+    if (cs_contributor_is_done(contributor) && cs_merger_is_done(merger) && has_nothing_under_way(state))
+        return CS_DONE;
+    bool moved = cs_contributor_send(contributor);
+    moved |= cs_contributor_take_answers(contributor);
+    moved |= cs_merger_take_answers(merger);
+    moved |= cs_aggregator_serve_local(state, &state->held);
+    moved |= cs_aggregator_serve_remote(state);
+    moved |= cs_merger_advance(merger);
+    return moved ? CS_MOVED : CS_IDLE;
+}
+
 void cs_round_run(cs_two_phase *state, int64_t first_window)
 {
     const cs_domains *domains = &state->domains;
@@ -77,18 +90,5 @@ void cs_round_run(cs_two_phase *state, int64_t first_window)
         if (cs_domains_aggregator(domains, window) == domains->self)
             cs_aggregator_open(state, &state->held, window);
     cs_merger merger = cs_merger_start(state);
-    unsigned pauses = 0;
-    while (!cs_contributor_is_done(&contributor) || !cs_merger_is_done(&merger) ||
-           !has_nothing_under_way(state)) {
-        bool moved = cs_contributor_send(&contributor);
-        moved |= cs_contributor_take_answers(&contributor);
-        moved |= cs_merger_take_answers(&merger);
-        moved |= cs_aggregator_serve_local(state, &state->held);
-        moved |= cs_aggregator_serve_remote(state);
-        moved |= cs_merger_advance(&merger);
-        if (moved)
-            pauses = 0;
-        else
-            cs_pause(&pauses);
-    }
+    CS_WAIT(CS_WAIT_SHM, NULL, progress(state, &contributor, &merger));
 }

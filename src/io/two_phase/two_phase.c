@@ -5,17 +5,19 @@
  * Serves:  views that do not overlap themselves; any layout in memory; any number of ranks and nodes.
  * Cost:    a round for every `aggregators` windows that hold data; in each, between nodes, a message from
  *          each node to each aggregator, and there or for a sparse access one small reduction; a system call
- *          for each run of the merged accesses, or for each window in a read; 2 MiB and two windows of
+ *          for each run of the merged accesses, or for each window in a read; 2.5 MiB and two windows of
  *          scratch memory.
  * Best at: short pieces that interleave between ranks.
  */
 #include "io/two_phase/two_phase.h"
 
+#include "agree/agreement.h"
+#include "agree/service.h"
 #include "call/describe.h"
 #include "io/access_range.h"
 #include "io/two_phase/aggregator.h"
 #include "io/two_phase/round.h"
-#include "transport/p2p/service.h"
+#include "trace/trace.h"
 
 enum { AGGREGATORS, BUFFER_BYTES };
 
@@ -40,7 +42,7 @@ static void share_failures(const cs_call *call, cs_failure own)
 {
     cs_access *access = call->access;
     cs_failure *failures = cs_describe_spare_scratch(call);
-    cs_service_allgather(cs_service_of(call->channel), &own, sizeof own, failures);
+    cs_service_allgather(call->channel, &own, sizeof own, failures);
     for (const cs_failure *failure = failures; failure < failures + call->channel->team->size; failure++) {
         const int64_t before = cs_access_bytes_before(access, failure->low);
         if (failure->error && before < cs_min(access->moved, cs_access_bytes_before(access, failure->high))) {
@@ -55,8 +57,7 @@ static int64_t meet(cs_two_phase *state, int64_t next_window)
     const cs_failure failure = state->failure;
     round_status all = {next_window, state->conflict, !failure.error};
     state->failure.error = 0;
-    cs_service_allreduce(cs_service_of(state->call->channel), &all, sizeof all / sizeof(int64_t), MPI_INT64_T,
-                         MPI_MIN);
+    cs_agree_reduce(state->call->channel, &all, sizeof all / sizeof(int64_t), MPI_INT64_T, MPI_MIN);
     if (!all.is_well)
         share_failures(state->call, failure);
     state->conflict = all.conflict;
@@ -71,13 +72,13 @@ static bool start(cs_two_phase *state, const cs_call *call, cs_opcode opcode, cs
     cs_workspace *workspace = call->workspace;
     asked.stripe_bytes = cs_access_range_stripe(file);
     cs_domains domains = {0};
-    bool able = cs_buffer_reserve(&workspace->scratch, cs_domains_bytes(team->size, cs_world.nodes));
+    int able = cs_buffer_reserve(&workspace->scratch, cs_domains_bytes(team->size, cs_world.nodes));
     if (able) {
         domains = cs_domains_lay_out(file->ranges, team->world_ranks, cs_world.node_of, team->size,
                                      cs_world.nodes, team->member, asked, workspace->scratch.start);
         able = cs_buffer_reserve(&workspace->staging, cs_two_phase_scratch_bytes(&domains));
     }
-    able = cs_service_all(cs_service_of(call->channel), able);
+    cs_agree_reduce(call->channel, &able, 1, MPI_INT, MPI_LAND);
     if (able)
         cs_two_phase_start(state, call, domains, opcode, workspace->staging.start);
     return able;
@@ -120,7 +121,8 @@ static void run(const cs_call *call, const int64_t *parameters)
     if (parameters[BUFFER_BYTES])
         asked.buffer_bytes = parameters[BUFFER_BYTES];
     access->moved = access->bytes;
-    access->declined = !run_rounds(call, access->writes ? CS_TO_WRITE : CS_TO_READ, asked);
+    static const cs_choice no_memory = {"library", "two_phase cannot serve: a rank has no memory for it"};
+    access->declined = run_rounds(call, access->writes ? CS_TO_WRITE : CS_TO_READ, asked) ? NULL : &no_memory;
 }
 
 const cs_algorithm cs_algorithm_two_phase = {
@@ -136,6 +138,6 @@ const cs_algorithm cs_algorithm_two_phase = {
                    "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
     .barred_by = CS_VIEW_TURNS_BACK | CS_NO_AGGREGATION,
     .is_preferred = true,
-
+    .finds_conflicts = true,
     .run = run,
 };

@@ -4,9 +4,6 @@
 
 #include "coll/algorithm.h"
 
-/* It sets access->conflict as it writes. */
-extern const cs_algorithm cs_algorithm_two_phase;
-
 /* Collective: sets access->conflict without moving a byte. False where a member has no memory. */
 bool cs_two_phase_find_conflict(const cs_call *call);
 

@@ -36,7 +36,7 @@ static inline uint64_t cs_fifo_stamp(const cs_channel *channel, int reader)
 /* The ring that a member showed in the last opening. */
 static inline cs_fifo *cs_fifo_of(const cs_channel *channel, int member)
 {
-    return cs_segment_at(cs_channel_slot(channel, member, channel->slot_number)->fifo);
+    return cs_segment_at(cs_channel_slot(channel, member, channel->agreements)->own.fifo);
 }
 
 static inline char *cs_fifo_slot(cs_fifo *fifo, cs_geometry geometry, int slot)
@@ -56,8 +56,7 @@ static inline void cs_fifo_set_stamp(cs_fifo *fifo, int slot, uint64_t stamp)
 
 static inline void cs_fifo_wait(cs_fifo *fifo, int slot, uint64_t stamp)
 {
-    for (unsigned pauses = 0; !cs_fifo_has_stamp(fifo, slot, stamp);)
-        cs_pause(&pauses);
+    CS_WAIT(CS_WAIT_SHM, NULL, cs_fifo_has_stamp(fifo, slot, stamp));
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-_Static_assert(offsetof(cs_mailbox_slot, payload) == CS_CACHE_LINE, "the head of a tray is one cache line");
+_Static_assert(sizeof(cs_mailbox_line) == CS_CACHE_LINE, "a header is posted in one cache line");
 _Static_assert(ATOMIC_INT_LOCK_FREE == 2 && ATOMIC_LLONG_LOCK_FREE == 2,
                "an atomic that needs a lock does not work between processes");
 
@@ -33,8 +33,8 @@ cs_shm_offset cs_mailbox_take(int readers)
     if (offset) {
         cs_mailbox *mailbox = cs_segment_at(offset);
         mailbox->offset = offset;
-        atomic_store(&mailbox->slots[0].number, 0);
-        atomic_store(&mailbox->slots[1].number, 0);
+        for (cs_mailbox_slot *slot = mailbox->slots; slot < mailbox->slots + CS_MAILBOX_SLOTS; slot++)
+            slot->own.number = slot->subtree.number = slot->total.number = 0;
         atomic_store(&mailbox->readers, readers);
     }
     return offset;

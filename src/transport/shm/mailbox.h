@@ -1,50 +1,62 @@
-/* A desk: the shared memory in which one rank lays out its envelopes and small payloads for one communicator.
+/* A mailbox: the shared memory in which one rank shows the headers and eager payloads of its last few calls
+ * on one communicator. Only its owner writes to it, but for the fastboxes.
  *
- * Openings alternate between two trays. A rank fills a tray again only after it has seen everyone's next
- * envelope, and by then all have finished reading. Of the two hatches of a pair of ranks, each writes into
- * one and reads the other. They swap once a call has read from hatches, which all members know or none does.
+ * Agreement n uses slot n % CS_MAILBOX_SLOTS. A rank posts n only once it is done with n - CS_MAILBOX_DEPTH.
+ * All have posted that one, and so are done with n - CS_MAILBOX_SLOTS. A payload that is too long for its
+ * slot lies in one of two overflow buffers, by the same argument with a depth of 1.
  */
 #ifndef CS_TRANSPORT_SHM_MAILBOX_H
 #define CS_TRANSPORT_SHM_MAILBOX_H
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
-#include "transport/aggregation.h"
-#include "transport/header.h"
+#include "base/number.h"
 #include "transport/shm/segment.h"
 
-enum { CS_EAGER_BYTES = 32 * CS_KIB - CS_CACHE_LINE };
+enum {
+    CS_MAILBOX_DEPTH = 4,
+    CS_MAILBOX_SLOTS = 2 * CS_MAILBOX_DEPTH,
+    CS_SLOT_BYTES = CS_KIB - CS_CACHE_LINE,
+    CS_EAGER_BYTES = 32 * CS_KIB - CS_CACHE_LINE,
+    CS_HEADER_BYTES = 40,
+};
 
-/* What a rank shows beside its envelope. The smallest payloads fit, so that their calls move one cache line.
- */
-typedef struct {
-    alignas(max_align_t) char payload[16];
-    cs_shm_offset fifo;     /* the ring that the rank holds for this call */
-    int payload_bytes;      /* bytes of the tray's own payload that are in use */
-    int stride;             /* at which the others' blocks are likely to lie, or 0 */
-    int root;               /* the one member that sends blocks, or -1 */
-    cs_aggregation *buffer; /* a leader's, where payloads ride between cells; else NULL */
-} cs_slot_line;
+/* The smallest payloads share the header's cache line. */
+typedef union {
+    alignas(max_align_t) char data[16];
+    struct {
+        int32_t offset, bytes; /* in the mailbox */
+    } apart;
+} cs_inline_payload;
 
 typedef struct {
-    alignas(2 * CS_CACHE_LINE) char small_payload[16];
-    cs_header header;
-    cs_shm_offset fifo;
-    _Atomic uint32_t number; /* of the opening; stored last */
-    char payload[CS_EAGER_BYTES];
+    alignas(CS_CACHE_LINE) cs_inline_payload payload;
+    char header[CS_HEADER_BYTES];
+    cs_shm_offset fifo;      /* the one that the rank holds for this call */
+    _Atomic uint32_t number; /* of the agreement; stored last */
+} cs_mailbox_line;
+
+/* Processors fetch lines in pairs. */
+typedef struct {
+    alignas(2 * CS_CACHE_LINE) cs_mailbox_line own;
+    char payload[CS_SLOT_BYTES];
+    alignas(2 * CS_CACHE_LINE) cs_mailbox_line subtree; /* on the way up the tree */
+    alignas(2 * CS_CACHE_LINE) cs_mailbox_line total;   /* and down */
+    char result[CS_CACHE_LINE];                         /* the payload of the leader's total */
 } cs_mailbox_slot;
 
 typedef struct {
-    cs_mailbox_slot slots[2];
-    alignas(CS_CACHE_LINE) char fastboxes[CS_EAGER_BYTES]; /* for long blocks: one for each peer, who takes
-                                                           turns with the owner */
-    atomic_int readers;         /* members that have not let go of the communicator */
-    cs_shm_offset offset, next; /* the owner's list of desks that it has given up */
+    cs_mailbox_slot slots[CS_MAILBOX_SLOTS];
+    char overflow[2][CS_EAGER_BYTES];
+    char fastboxes[CS_EAGER_BYTES]; /* one for each peer, who takes turns with the owner at writing it */
+    atomic_int readers;             /* members that have not let go of the communicator */
+    cs_shm_offset offset, next;     /* the owner's list of retired mailboxes */
 } cs_mailbox;
 
-/* A desk for `readers` members, or 0 where the cap allows none. Thread-safe. */
+/* A mailbox for `readers` members, or 0 where the cap allows none. Thread-safe. */
 cs_shm_offset cs_mailbox_take(int readers);
 
 /* The owner is done with it. It is used again when the last reader has left. */
@@ -53,6 +65,23 @@ void cs_mailbox_retire(cs_mailbox *mailbox);
 static inline void cs_mailbox_leave(cs_mailbox *mailbox)
 {
     atomic_fetch_sub_explicit(&mailbox->readers, 1, memory_order_release);
+}
+
+static inline cs_mailbox_slot *cs_mailbox_slot_of(cs_mailbox *mailbox, uint64_t number)
+{
+    return &mailbox->slots[number % CS_MAILBOX_SLOTS];
+}
+
+/* Where a payload of up to `bytes` lies, unless it is inline. */
+static inline char *cs_mailbox_payload(cs_mailbox *mailbox, uint64_t number, int64_t bytes)
+{
+    return bytes <= CS_SLOT_BYTES ? cs_mailbox_slot_of(mailbox, number)->payload
+                                  : mailbox->overflow[number % 2];
+}
+
+static inline bool cs_line_is_posted(const cs_mailbox_line *line, uint64_t number)
+{
+    return atomic_load_explicit(&line->number, memory_order_acquire) == (uint32_t)number;
 }
 
 #endif

@@ -1,9 +1,9 @@
 /* A bulletin: bytes in one member's ring for others of its cell to read. Each reader has a head of its own,
  * which it frees when it is done. A cell of one uses private memory in the same way. */
-#ifndef CS_COLL_COMMON_FIFO_MESSAGE_H
-#define CS_COLL_COMMON_FIFO_MESSAGE_H
+#ifndef CS_TRANSPORT_SHM_FIFO_MESSAGE_H
+#define CS_TRANSPORT_SHM_FIFO_MESSAGE_H
 
-#include "call/call.h"
+#include "transport/workspace.h"
 
 typedef struct {
     int64_t bytes;
@@ -24,30 +24,30 @@ static inline cs_fifo_message *cs_fifo_message_at(cs_fifo *fifo, int64_t offset)
 }
 
 /* This rank's ring, once all readers have left it, for bulletins that use its first `heads`. */
-static inline cs_fifo *cs_fifo_begin_messages(const cs_call *call, int heads)
+static inline cs_fifo *cs_fifo_begin_messages(const cs_channel *channel, cs_workspace *workspace, int heads)
 {
-    return call->channel->node_group.size > 1 ? cs_workspace_drain_fifo(call->workspace, heads)
-                                              : call->workspace->private_fifo.start;
+    return channel->node_group.size > 1 ? cs_workspace_drain_fifo(workspace, heads)
+                                        : workspace->private_fifo.start;
 }
 
-static inline void cs_fifo_publish(const cs_call *call, cs_fifo *fifo, int head, int reader)
+static inline void cs_fifo_publish(const cs_channel *channel, cs_fifo *fifo, int head, int reader)
 {
-    cs_fifo_set_stamp(fifo, head, cs_fifo_stamp(call->channel, call->channel->node_group.members[reader]));
+    cs_fifo_set_stamp(fifo, head, cs_fifo_stamp(channel, channel->node_group.members[reader]));
 }
 
 /* Shows one to every seat, this rank's too, on the heads from `first_head` on. */
-static inline void cs_fifo_publish_to_all(const cs_call *call, cs_fifo *fifo, int first_head)
+static inline void cs_fifo_publish_to_all(const cs_channel *channel, cs_fifo *fifo, int first_head)
 {
-    for (int local_rank = 0; local_rank < call->channel->node_group.size; local_rank++)
-        cs_fifo_publish(call, fifo, first_head + local_rank, local_rank);
+    for (int local_rank = 0; local_rank < channel->node_group.size; local_rank++)
+        cs_fifo_publish(channel, fifo, first_head + local_rank, local_rank);
 }
 
 /* The ring of the member at that seat, once it shows this rank a bulletin on that head. */
-static inline cs_fifo *cs_fifo_acquire(const cs_call *call, int writer, int head)
+static inline cs_fifo *cs_fifo_acquire(const cs_channel *channel, cs_workspace *workspace, int writer,
+                                       int head)
 {
-    const cs_channel *channel = call->channel;
     cs_fifo *fifo = channel->node_group.size > 1 ? cs_fifo_of(channel, channel->node_group.members[writer])
-                                                 : call->workspace->private_fifo.start;
+                                                 : workspace->private_fifo.start;
     cs_fifo_wait(fifo, head, cs_fifo_stamp(channel, channel->team->member));
     return fifo;
 }

@@ -1,4 +1,4 @@
-#include "transport/notification.h"
+#include "agree/notification.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,18 +6,18 @@
 #include "base/map.h"
 #include "transport/topo/world.h"
 
-typedef enum { CALL, CALL_WITH_TERM, LAST_CALL, BREAK, ACTION } purpose;
+typedef enum { CALL, CALL_WITH_HEADER, LAST_CALL, BREAK, ACTION } purpose;
 
 typedef struct {
     cs_notification notification;
-    int value; /* the writer's index, the ruling, or with a term the world rank that the note is for */
-} wire_note;
+    int value; /* the writer's index, the ruling, or with a header the world rank that the note is for */
+} body_head;
 
 typedef struct {
-    wire_note head;
+    body_head head;
     uint64_t key;
-    cs_addend term;
-} term_message;
+    cs_iheader header;
+} body_with_header;
 
 /* A record lives until both this rank and the member before it have written their last notes, in either
  * order. */
@@ -25,12 +25,12 @@ typedef struct {
     cs_map_entry entry;
     int last_notifications;
     cs_peer_state peers;
-} bundle;
+} channel_entry;
 
 static const cs_peer_state no_state = {.breaker = -1, .action = -1};
-static cs_map bundles; /* by channel; under the mail's lock */
+static cs_map channels; /* by channel; under the mail's lock */
 
-static void apply(cs_peer_state *peers, purpose why, const wire_note *body)
+static void apply(cs_peer_state *peers, purpose why, const body_head *body)
 {
     if (why == BREAK) {
         if (peers->breaker < 0 || body->value < peers->breaker)
@@ -45,28 +45,28 @@ static void apply(cs_peer_state *peers, purpose why, const wire_note *body)
     }
 }
 
-static bundle *find_or_begin(uint64_t channel)
+static channel_entry *find_or_begin(uint64_t channel)
 {
-    bundle *found = cs_map_find(&bundles, channel);
+    channel_entry *found = cs_map_find(&channels, channel);
     if (found || !(found = malloc(sizeof *found)))
         return found;
-    *found = (bundle){.peers = no_state};
-    if (cs_map_add(&bundles, &found->entry, channel))
+    *found = (channel_entry){.peers = no_state};
+    if (cs_map_add(&channels, &found->entry, channel))
         return found;
     free(found);
     return NULL;
 }
 
 /* Without memory a note is lost, and a mismatch that it would have shown comes out as a stall. */
-static void file(uint64_t channel, purpose why, const wire_note *body)
+static void store(uint64_t channel, purpose why, const body_head *body)
 {
-    bundle *found = find_or_begin(channel);
+    channel_entry *found = find_or_begin(channel);
     if (!found)
         return;
     if (body)
         apply(&found->peers, why, body);
     if (why == LAST_CALL && ++found->last_notifications == 2) {
-        cs_map_remove(&bundles, &found->entry);
+        cs_map_remove(&channels, &found->entry);
         free(found);
     }
 }
@@ -77,12 +77,12 @@ void cs_notifications_read(void)
     for (cs_control_message *message; (message = cs_control_take_any(CS_CONTROL_NOTIFICATION));
          cs_control_free(message)) {
         const purpose why = (purpose)message->subject.serial;
-        term_message body;
+        body_with_header body;
         memcpy(&body, message->body, message->size);
-        if (why == CALL_WITH_TERM)
-            cs_terms_add(body.key, &body.term);
-        if (why != CALL_WITH_TERM || body.head.value == cs_world.rank)
-            file(message->subject.channel, why, &body.head);
+        if (why == CALL_WITH_HEADER)
+            cs_partial_add(body.key, &body.header);
+        if (why != CALL_WITH_HEADER || body.head.value == cs_world.rank)
+            store(message->subject.channel, why, &body.head);
     }
     cs_control_unlock();
 }
@@ -90,13 +90,13 @@ void cs_notifications_read(void)
 cs_peer_state cs_peer_state_of(const cs_channel *channel)
 {
     cs_control_lock();
-    const bundle *found = cs_map_find(&bundles, channel->id);
+    const channel_entry *found = cs_map_find(&channels, channel->id);
     cs_peer_state peers = found ? found->peers : no_state;
     cs_control_unlock();
     return peers;
 }
 
-static void compose(wire_note *body, const cs_channel *channel, cs_kind kind, cs_place place, int value)
+static void compose(body_head *body, const cs_channel *channel, cs_kind kind, cs_place place, int value)
 {
     memset(body, 0, sizeof *body);
     body->notification.sequence = channel->sequence;
@@ -108,7 +108,7 @@ static void compose(wire_note *body, const cs_channel *channel, cs_kind kind, cs
 
 static void post(const cs_channel *channel, int member, purpose why, cs_kind kind, cs_place place, int value)
 {
-    wire_note body;
+    body_head body;
     compose(&body, channel, kind, place, value);
     body.notification.last = why == LAST_CALL;
     cs_control_post(channel->team->world_ranks[member],
@@ -123,17 +123,17 @@ void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, boo
     post(channel, cs_team_ahead(team, 1), last ? LAST_CALL : CALL, kind, place, team->member);
     if (last) {
         cs_control_lock();
-        file(channel->id, LAST_CALL, NULL);
+        store(channel->id, LAST_CALL, NULL);
         cs_control_unlock();
     }
 }
 
-void cs_notify_term(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
-                    const cs_addend *term, cs_control_message **messages)
+void cs_notify_header(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
+                      const cs_iheader *header, cs_control_message **messages)
 {
     const cs_team *team = channel->team;
-    const cs_subject subject = {CS_CONTROL_NOTIFICATION, channel->id, CALL_WITH_TERM};
-    term_message body = {.key = key, .term = *term};
+    const cs_subject subject = {CS_CONTROL_NOTIFICATION, channel->id, CALL_WITH_HEADER};
+    body_with_header body = {.key = key, .header = *header};
     compose(&body.head, channel, kind, place, team->world_ranks[cs_team_ahead(team, 1)]);
     for (int step = 1; step < team->size; step++)
         messages[step - 1] =
@@ -158,7 +158,7 @@ void cs_notify_action(const cs_channel *channel, int action)
 
 void cs_notifications_stop(void)
 {
-    for (bundle *found; (found = cs_map_take(&bundles));)
+    for (channel_entry *found; (found = cs_map_take(&channels));)
         free(found);
-    cs_terms_stop();
+    cs_partials_stop();
 }

@@ -1,8 +1,9 @@
 /* Packing into shared memory, for another rank to read. */
-#ifndef CS_COLL_COMMON_COPY_IN_H
-#define CS_COLL_COMMON_COPY_IN_H
+#ifndef CS_TRANSPORT_SHM_COPY_IN_H
+#define CS_TRANSPORT_SHM_COPY_IN_H
 
-#include "call/call.h"
+#include "datatype/block.h"
+#include "transport/workspace.h"
 
 /* A shorter fill is over before a store around the cache has landed. */
 enum { CS_LONG_COPY = 6 * CS_KIB };

@@ -1,8 +1,7 @@
-#include "coll/common/message.h"
+#include "coll/common/staging.h"
 
 #include <limits.h>
 
-#include "base/real.h"
 #include "coll/common/local_reduce.h"
 #include "coll/model.h"
 
@@ -17,7 +16,7 @@ static bool has_many_peers(const cs_flow *send)
     return blocks > CS_FEW_PEERS;
 }
 
-void cs_message_prepare(cs_call *call)
+void cs_staging_prepare(cs_call *call)
 {
     cs_workspace *workspace = call->workspace;
     const int local_size = call->channel->node_group.size;
@@ -35,24 +34,11 @@ void cs_message_prepare(cs_call *call)
         call->own.flags |= CS_MANY_PEERS;
 }
 
-static void await(MPI_Request *request, MPI_Status *status)
+void cs_staging_queue(cs_in_flight *queue, const cs_call *call, cs_direction direction, int64_t width,
+                      int64_t piece_bytes)
 {
-    int done;
-    for (unsigned pauses = 0; cs_real.Test(request, &done, status) == MPI_SUCCESS && !done;)
-        cs_pause_between_tests(&pauses);
-}
-
-void cs_messages_await(MPI_Request *requests, int count)
-{
-    for (int index = 0; index < count; index++)
-        await(&requests[index], MPI_STATUS_IGNORE);
-}
-
-int64_t cs_message_await_bytes(MPI_Request *request)
-{
-    MPI_Status status;
-    int bytes;
-    await(request, &status);
-    PMPI_Get_count(&status, MPI_BYTE, &bytes);
-    return bytes;
+    const int64_t stride = cs_round_up(piece_bytes, CS_CACHE_LINE),
+                  half = cs_max(CS_STAGING_BYTES, 2 * stride);
+    cs_in_flight_open(queue, call->channel, cs_staging(call) + (direction == CS_SENDING ? 0 : half), stride,
+                      (int)(stride ? cs_min(width, half / stride - 1) : width));
 }

@@ -1,6 +1,6 @@
 /* The envelope: what each rank brings to a call's opening exchange, and what all ranks hold after it. */
-#ifndef CS_TRANSPORT_HEADER_H
-#define CS_TRANSPORT_HEADER_H
+#ifndef CS_AGREE_HEADER_H
+#define CS_AGREE_HEADER_H
 
 #include "base/number.h"
 
@@ -49,7 +49,7 @@ enum {
 };
 
 /* Each sum is zero over the team when the ranks agree on its subject, and all but never otherwise. */
-typedef struct {
+typedef struct __attribute__((may_alias)) {
     uint64_t bytes;          /* how much goes from whom to whom */
     uint64_t representation; /* and in which basic types, aliases taken as one */
     uint32_t exact;          /* and by which names */
@@ -68,6 +68,18 @@ static inline void cs_header_merge(cs_header *into, const cs_header *other)
     into->sites += other->sites;
     into->flags |= other->flags;
     into->largest = cs_max(into->largest, other->largest);
+}
+
+/* That of a nonblocking call. */
+typedef struct {
+    cs_header header;
+    uint64_t refusals; /* not 0 where a rank has raised an error instead of making the call */
+} cs_iheader;
+
+static inline void cs_iheader_merge(cs_iheader *into, const cs_iheader *other)
+{
+    cs_header_merge(&into->header, &other->header);
+    into->refusals += other->refusals;
 }
 
 #endif

@@ -3,14 +3,14 @@
  * It posts one letter to the next member, and never waits. If some members wait in a call that others did not
  * make, then somewhere a waiting member follows one that did not, and reads its note.
  */
-#ifndef CS_TRANSPORT_NOTIFICATION_H
-#define CS_TRANSPORT_NOTIFICATION_H
+#ifndef CS_AGREE_NOTIFICATION_H
+#define CS_AGREE_NOTIFICATION_H
 
+#include "agree/partial.h"
 #include "base/kind.h"
 #include "base/place.h"
 #include "transport/channel.h"
 #include "transport/p2p/control.h"
-#include "transport/terms.h"
 
 typedef struct {
     uint64_t sequence;    /* the call's number on the communicator; 0: no note */
@@ -33,16 +33,16 @@ typedef struct {
  * It does not let the library progress. */
 void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, bool last);
 
-/* The same, and brings every other member this rank's term of sum `key`. Sets one of `letters` for each of
- * them, as cs_control_send does. */
-void cs_notify_term(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
-                    const cs_addend *term, cs_control_message **messages);
+/* The same, and brings every other member this rank's header for agreement `key`. Sets one of `messages` for
+ * each of them, as cs_control_send does. */
+void cs_notify_header(const cs_channel *channel, cs_kind kind, cs_place place, uint64_t key,
+                      const cs_iheader *header, cs_control_message **messages);
 
 /* Each of these goes to every member, this one included. */
 void cs_notify_break(const cs_channel *channel);
 void cs_notify_action(const cs_channel *channel, int action);
 
-/* Reads the notes that a poll has sorted in. */
+/* Reads those that cs_control_poll has received. */
 void cs_notifications_read(void);
 cs_peer_state cs_peer_state_of(const cs_channel *channel);
 

@@ -1,4 +1,4 @@
-#include "coll/common/copy_in.h"
+#include "transport/shm/copy_in.h"
 
 #include "base/clock.h"
 

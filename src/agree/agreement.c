@@ -1,0 +1,82 @@
+#include "agree/agreement.h"
+
+#include "agree/internode.h"
+#include "agree/intranode.h"
+
+static bool add_up(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum,
+                   cs_watchdog *watchdog)
+{
+    if (channel->is_intranode && channel->team->size <= CS_TREE_RADIX)
+        return cs_intranode_read_all(channel, agreement, sum, watchdog);
+    return channel->team->size == 1 ||
+           (cs_intranode_gather(channel, agreement, sum, watchdog) &&
+            (channel->local_rank > 0 || cs_internode_exchange(channel, agreement, sum, watchdog)) &&
+            cs_intranode_release(channel, agreement, sum, watchdog));
+}
+
+/* Where members have made different numbers of calls, one may finish an agreement while another gives it up
+ * on a notification. A second, in which notifications no longer count, makes sure that all go the same way.
+ */
+__attribute__((cold)) static bool confirm(cs_channel *channel, cs_watchdog *watchdog)
+{
+    cs_agreement second = {0};
+    cs_header sum = {0};
+    watchdog->all_came = true;
+    cs_agreement_post(channel, &second, &sum);
+    const bool met = add_up(channel, &second, &sum, watchdog);
+    watchdog->all_came = false;
+    return met;
+}
+
+bool cs_agreement_collect(cs_channel *channel, const cs_agreement *agreement, const cs_header *own,
+                          cs_header *agreed, cs_watchdog *watchdog)
+{
+    *agreed = *own;
+    if (add_up(channel, agreement, agreed, watchdog) &&
+        (!agreed->call || !watchdog || confirm(channel, watchdog)))
+        return true;
+    channel->broken = true;
+    return false;
+}
+
+typedef struct {
+    void *values;
+    int count;
+    int64_t bytes;
+    MPI_Datatype type;
+    MPI_Op op;
+} reduction;
+
+static void reduce(void *state, const char *payload, int64_t bytes, bool replaces)
+{
+    const reduction *work = state;
+    if (replaces)
+        memcpy(work->values, payload, (size_t)bytes);
+    else
+        PMPI_Reduce_local(payload, work->values, work->count, work->type, work->op);
+}
+
+static int64_t pack_values(void *state, int round, char *to)
+{
+    (void)round;
+    const reduction *work = state;
+    memcpy(to, work->values, (size_t)work->bytes);
+    return work->bytes;
+}
+
+void cs_agree_reduce(cs_channel *channel, void *values, int count, MPI_Datatype type, MPI_Op op)
+{
+    static const cs_payload_hook hook = {reduce, pack_values};
+    MPI_Aint lower, extent;
+    PMPI_Type_get_extent(type, &lower, &extent);
+    reduction work = {values, count, count * extent, type, op};
+    cs_agreement agreement = {.hook = &hook, .state = &work};
+    if (channel->node_group.size > 1) {
+        cs_mailbox *mailbox = cs_channel_mailbox(channel, channel->team->member);
+        char *payload = cs_mailbox_payload(mailbox, channel->agreements + 1, work.bytes);
+        agreement.payload = cs_payload_apart(mailbox, payload, pack_values(&work, 0, payload));
+    }
+    cs_header header = {0};
+    cs_agreement_post(channel, &agreement, &header);
+    add_up(channel, &agreement, &header, NULL);
+}

@@ -1,0 +1,119 @@
+#include "agree/internode.h"
+
+#include "base/memory.h"
+#include "transport/p2p/p2p.h"
+#include "transport/p2p/sendrecv.h"
+#include "transport/topo/schedule.h"
+
+/* One that was sent to a rank that never came, and has since given its tags to another channel, is told apart
+ * by the first two members. */
+typedef struct {
+    uint64_t channel, number;
+    cs_header header;
+    alignas(max_align_t) char payload[CS_MOST_PAYLOAD_BYTES];
+} message;
+
+enum { HEAD_BYTES = offsetof(message, payload) };
+
+/* A message goes in fragments that TCP sends without a rendezvous. Only its last is not full. */
+enum { FRAGMENT_BYTES = 62 * CS_KIB, MOST_FRAGMENTS = sizeof(message) / FRAGMENT_BYTES + 1 };
+
+typedef struct {
+    message out, in;
+    bool is_lent; /* a send was given up, and the library may still read `out` */
+} buffers;
+
+/* The bytes of the next message, or -1. */
+static int64_t receive_fragments(const cs_channel *channel, int from, message *in, cs_watchdog *watchdog)
+{
+    int64_t received = 0;
+    for (int64_t bytes = FRAGMENT_BYTES; bytes == FRAGMENT_BYTES; received += bytes) {
+        MPI_Request request;
+        cs_p2p_irecv(channel, CS_TAG_AGREEMENT, from, (char *)in + received,
+                     cs_min(FRAGMENT_BYTES, (int64_t)sizeof *in - received), &request);
+        if ((bytes = cs_p2p_wait_bytes(&request, watchdog)) < 0)
+            return -1;
+    }
+    return received;
+}
+
+/* As cs_control_sendrecv. */
+static int64_t sendrecv(const cs_channel *channel, int to, int64_t bytes, int from, buffers *both,
+                        cs_watchdog *watchdog)
+{
+    MPI_Request sends[MOST_FRAGMENTS];
+    int count = 0;
+    for (int64_t at = 0; to >= 0 && at <= bytes; at += FRAGMENT_BYTES)
+        cs_p2p_isend(channel, CS_TAG_AGREEMENT, to, (char *)&both->out + at,
+                     cs_min(FRAGMENT_BYTES, bytes - at), &sends[count++]);
+    int64_t received = 0;
+    while (from >= 0 && (received = receive_fragments(channel, from, &both->in, watchdog)) >= 0 &&
+           (received < HEAD_BYTES || both->in.channel != channel->id || both->in.number != both->out.number))
+        continue;
+    for (MPI_Request *send = sends; send < sends + count; send++) {
+        if (received >= 0 && !CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(send, MPI_STATUS_IGNORE)))
+            received = -1;
+        if (received < 0 && !cs_p2p_test(send, MPI_STATUS_IGNORE)) {
+            cs_real.Request_free(send);
+            both->is_lent = true;
+        }
+    }
+    return received;
+}
+
+static int leader_of(const cs_channel *channel, int group)
+{
+    return group < 0 || !channel->endpoints ? group : cs_node_map_group(&channel->node_map, group).members[0];
+}
+
+static bool run_round(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum, int round,
+                      cs_doubling_step step, buffers *both, cs_watchdog *watchdog)
+{
+    const int to = leader_of(channel, step.send_to), from = leader_of(channel, step.receive_from);
+    both->out.header = *sum;
+    int64_t bytes = HEAD_BYTES;
+    if (to >= 0 && cs_agreement_combines(agreement, sum))
+        bytes += agreement->hook->pack(agreement->state, round, both->out.payload);
+    if (channel->endpoints)
+        bytes = sendrecv(channel, to, bytes, from, both, watchdog);
+    else
+        bytes = cs_control_sendrecv(channel->team,
+                                    (cs_subject){CS_CONTROL_AGREEMENT, channel->id, agreement->number}, to,
+                                    &both->out, (size_t)bytes, from, &both->in, watchdog);
+    if (bytes <= 0)
+        return bytes == 0;
+    if (step.replaces)
+        *sum = both->in.header;
+    else
+        cs_header_merge(sum, &both->in.header);
+    if (cs_agreement_combines(agreement, sum))
+        agreement->hook->combine(agreement->state, both->in.payload, bytes - HEAD_BYTES, step.replaces);
+    return true;
+}
+
+bool cs_internode_exchange(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum,
+                           cs_watchdog *watchdog)
+{
+    if (channel->is_intranode)
+        return true;
+    /* One pair serves all channels. A thread that finds it taken makes another. */
+    static buffers *_Atomic idle;
+    buffers *both = atomic_exchange(&idle, NULL);
+    if (!both)
+        memset(&(both = cs_must_allocate(sizeof *both))->out, 0, HEAD_BYTES);
+    both->is_lent = false;
+    both->out.channel = channel->id;
+    both->out.number = agreement->number;
+
+    const int self = channel->team->member;
+    const int groups = channel->endpoints ? channel->node_map.node_groups : channel->team->size;
+    const int group = channel->endpoints ? channel->node_map.group_of[self] : self;
+    bool met = true;
+    for (int round = 0; met && round < cs_doubling_rounds(groups); round++)
+        met = run_round(channel, agreement, sum, round, cs_doubling_at(groups, round, group), both, watchdog);
+    if (!both->is_lent)
+        free(atomic_exchange(&idle, both));
+    if (watchdog)
+        watchdog->waited_until = cs_ticks();
+    return met; /* NOLINT(clang-analyzer-unix.Malloc) */
+}

@@ -1,0 +1,70 @@
+#include "coll/common/windowed.h"
+
+#include "coll/common/copy_out.h"
+#include "coll/common/cursor.h"
+
+typedef struct {
+    const cs_call *call;
+    bool overwrites;
+    cs_cursor sending, receiving;
+    cs_in_flight out, in;
+    int64_t copied; /* of the rank's own block, which fills the time in which it would wait */
+} task;
+
+static cs_progress progress(task *at)
+{
+    cs_cursor *sending = &at->sending, *receiving = &at->receiving;
+    for (; cs_in_flight_has_space(&at->in) && cs_cursor_may_receive(at->call, receiving, sending);
+         cs_cursor_advance(receiving))
+        cs_in_flight_receive(&at->in, receiving->peer, receiving->block, cs_cursor_offset(receiving),
+                             cs_cursor_bytes(receiving));
+    if (sending->block && cs_in_flight_has_space(&at->out)) {
+        cs_in_flight_send(&at->out, sending->peer, sending->block, cs_cursor_offset(sending),
+                          cs_cursor_bytes(sending), at->overwrites);
+        cs_cursor_advance(sending);
+        return CS_MOVED;
+    }
+    if (!receiving->block && cs_in_flight_is_empty(&at->out) && cs_in_flight_is_empty(&at->in))
+        return CS_DONE;
+    const bool received = cs_in_flight_complete(&at->in) != NULL;
+    if (cs_in_flight_complete(&at->out) || received)
+        return CS_MOVED;
+    at->copied = cs_copy_own_block(at->call, at->copied, CS_MESSAGE_BYTES);
+    return CS_IDLE;
+}
+
+static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
+{
+    /* Each piece costs a handshake. In place it is copied first, and should stay in the cache. */
+    const bool swaps = call->shape->family == CS_EXCHANGE && (call->agreed.flags & CS_IN_PLACE);
+    const int64_t piece_bytes = cs_min(call->agreed.largest, swaps ? CS_MESSAGE_BYTES : CS_MIB);
+    task at;
+    at.call = call;
+    at.overwrites = call->in_place && call->receive.bytes;
+    at.sending = cs_cursor_start_above(call->channel->team, &call->send, piece_bytes, skipped_bytes);
+    at.receiving = cs_cursor_start_above(call->channel->team, &call->receive, piece_bytes, skipped_bytes);
+    at.copied = 0;
+    cs_staging_queue(&at.out, call, CS_SENDING, width,
+                     call->send.ordered && !at.overwrites ? 0 : piece_bytes);
+    cs_staging_queue(&at.in, call, CS_RECEIVING, width, call->receive.ordered ? 0 : piece_bytes);
+    CS_WAIT(CS_WAIT_LIBRARY, NULL, progress(&at));
+    cs_copy_own_block(call, at.copied, INT64_MAX);
+}
+
+void cs_windowed_run(const cs_call *call, const int64_t *parameters)
+{
+    move_blocks(call, parameters[0], 0);
+}
+
+void cs_windowed_rest(const cs_call *call, int64_t forwarded_bytes)
+{
+    if (call->agreed.largest > forwarded_bytes)
+        move_blocks(call, CS_WINDOW_PRESET, forwarded_bytes);
+    else
+        cs_copy_own_block(call, 0, INT64_MAX);
+}
+
+double cs_windowed_cost(const cs_case *given)
+{
+    return cs_model_direct(given, CS_WINDOW_PRESET);
+}

@@ -1,0 +1,24 @@
+/* Sending each block straight to its rank, with several messages in flight. Peers come in the order of
+ * cursor.h. */
+#ifndef CS_COLL_COMMON_WINDOWED_H
+#define CS_COLL_COMMON_WINDOWED_H
+
+#include "coll/algorithm.h"
+#include "coll/common/staging.h"
+
+enum { CS_WINDOW_PRESET = 16 };
+
+#define CS_WINDOW_PARAMETER                                                                               \
+    {                                                                                                     \
+        "window", 1, CS_MOST_IN_FLIGHT, CS_WINDOW_PRESET, "messages under way at once, in each direction" \
+    }
+
+/* parameters[0] is CS_WINDOW_PARAMETER. */
+void cs_windowed_run(const cs_call *call, const int64_t *parameters);
+double cs_windowed_cost(const cs_case *given);
+
+/* For an algorithm that has forwarded the blocks of up to `forwarded_bytes`: moves the others, and the rank's
+ * own. */
+void cs_windowed_rest(const cs_call *call, int64_t forwarded_bytes);
+
+#endif

@@ -1,0 +1,58 @@
+#include "coll/eager/aggregation.h"
+
+#include "transport/topo/schedule.h"
+
+void cs_aggregation_empty(cs_aggregation *buffer, int node_groups, int node_group)
+{
+    buffer->node_groups = node_groups;
+    buffer->node_group = node_group;
+    buffer->bytes = 0;
+}
+
+void cs_aggregation_add(cs_aggregation *buffer, const char *bundles, int64_t bytes)
+{
+    if (bytes > CS_AGGREGATION_BYTES - buffer->bytes)
+        return;
+    memcpy(buffer->bundles + buffer->bytes, bundles, (size_t)bytes);
+    buffer->bytes += bytes;
+}
+
+int64_t cs_aggregation_split(cs_aggregation *buffer, int round, char *to)
+{
+    int64_t leaving = 0, staying = 0;
+    for (cs_bundle_head head; leaving + staying < buffer->bytes;) {
+        const char *bundle = buffer->bundles + leaving + staying;
+        head = cs_bundle_head_of(bundle);
+        const bool leaves =
+            cs_doubling_passes_on(buffer->node_groups, round, buffer->node_group, head.node_group);
+        memmove(leaves ? to + leaving : buffer->bundles + staying, bundle, (size_t)head.bytes);
+        *(leaves ? &leaving : &staying) += head.bytes;
+    }
+    buffer->bytes = staying;
+    return leaving;
+}
+
+static void combine(void *buffer, const char *bundles, int64_t bytes, bool replaces)
+{
+    (void)replaces;
+    cs_aggregation_add(buffer, bundles, bytes);
+}
+
+/* The result is too large to go with a header. */
+static int64_t pack(void *buffer, int round, char *to)
+{
+    return round == CS_ROUND_OF_RESULT ? 0 : cs_aggregation_split(buffer, round, to);
+}
+
+const cs_payload_hook cs_aggregation_hook = {combine, pack};
+
+/* After k rounds a leader holds what 2^k corners of the hypercube send to core / 2^k of them. A corner is one
+ * cell, or two where it has a guest. */
+int64_t cs_aggregation_block_limit(int members, int node_groups, int max_ppn, int64_t overhead)
+{
+    const int64_t core = 1 << cs_doubling_levels(node_groups), groups_in_corner = core == node_groups ? 1 : 2;
+    const int64_t corner = cs_min(members, groups_in_corner * max_ppn);
+    const int64_t bundles = core * corner * groups_in_corner;
+    const int64_t pairs = cs_min(core * corner * corner, (int64_t)members * members);
+    return (CS_AGGREGATION_BYTES - bundles * (int64_t)sizeof(cs_bundle_head)) / pairs - overhead;
+}

@@ -1,0 +1,32 @@
+#include "transport/p2p/p2p.h"
+
+bool cs_p2p_try_receive(const cs_channel *channel, cs_tag tag, void *to, int64_t capacity)
+{
+    int found;
+    MPI_Status status;
+    PMPI_Iprobe(MPI_ANY_SOURCE, cs_p2p_tag(channel, channel->team->member, tag), cs_world.comm, &found,
+                &status);
+    if (found)
+        PMPI_Recv(to, (int)capacity, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, cs_world.comm,
+                  MPI_STATUS_IGNORE);
+    return found;
+}
+
+void cs_p2p_waitall(MPI_Request *requests, int count)
+{
+    for (int index = 0; index < count; index++)
+        CS_WAIT(CS_WAIT_LIBRARY, NULL, cs_p2p_test(&requests[index], MPI_STATUS_IGNORE));
+}
+
+int64_t cs_p2p_wait_bytes(MPI_Request *request, cs_watchdog *watchdog)
+{
+    MPI_Status status;
+    int bytes = -1;
+    if (CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(request, &status))) {
+        PMPI_Get_count(&status, MPI_BYTE, &bytes);
+    } else {
+        PMPI_Cancel(request);
+        cs_real.Wait(request, MPI_STATUS_IGNORE);
+    }
+    return bytes;
+}

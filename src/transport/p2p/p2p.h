@@ -1,0 +1,45 @@
+/* Point-to-point messages between the members of an attached channel, on the private world. Those with one
+ * tag between two members keep their order. */
+#ifndef CS_TRANSPORT_P2P_P2P_H
+#define CS_TRANSPORT_P2P_P2P_H
+
+#include "base/real.h"
+#include "transport/channel.h"
+#include "transport/wait.h"
+
+static inline int cs_p2p_tag(const cs_channel *channel, int receiver, cs_tag tag)
+{
+    return channel->endpoints[receiver].first_tag + (int)tag;
+}
+
+static inline void cs_p2p_isend(const cs_channel *channel, cs_tag tag, int member, const void *from,
+                                int64_t bytes, MPI_Request *request)
+{
+    PMPI_Isend(from, (int)bytes, MPI_BYTE, channel->team->world_ranks[member],
+               cs_p2p_tag(channel, member, tag), cs_world.comm, request);
+}
+
+static inline void cs_p2p_irecv(const cs_channel *channel, cs_tag tag, int member, void *to, int64_t capacity,
+                                MPI_Request *request)
+{
+    PMPI_Irecv(to, (int)capacity, MPI_BYTE, channel->team->world_ranks[member],
+               cs_p2p_tag(channel, channel->team->member, tag), cs_world.comm, request);
+}
+
+/* Receives a message from any member, if one has come. */
+bool cs_p2p_try_receive(const cs_channel *channel, cs_tag tag, void *to, int64_t capacity);
+
+static inline bool cs_p2p_test(MPI_Request *request, MPI_Status *status)
+{
+    int done;
+    cs_real.Test(request, &done, status);
+    return done;
+}
+
+/* Any of them may be MPI_REQUEST_NULL. */
+void cs_p2p_waitall(MPI_Request *requests, int count);
+
+/* Waits for a receive, and returns its bytes. Where the watchdog gives up, cancels it and returns -1. */
+int64_t cs_p2p_wait_bytes(MPI_Request *request, cs_watchdog *watchdog);
+
+#endif
