@@ -80,10 +80,3 @@ double cs_model_library(const cs_case *given)
         return fmin(direct, fmin(cs_model_halving(given), cs_model_ring(given)));
     return direct;
 }
-
-double cs_model_agreement(const cs_case *given)
-{
-    const int levels = cs_doubling_levels(given->node_groups), guests = given->node_groups > 1 << levels;
-    return given->max_ppn * cs_machine.handshake +
-           (levels + 2 * guests) * (cs_machine.latency + cs_machine.message);
-}

@@ -51,6 +51,4 @@ double cs_model_ring(const cs_case *given);
 /* The best of the textbook algorithms that MPI libraries have for the call. */
 double cs_model_library(const cs_case *given);
 
-double cs_model_agreement(const cs_case *given);
-
 #endif
