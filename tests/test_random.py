@@ -24,7 +24,7 @@ TWO_GROUPS = "on an intercommunicator"
 NOT_COMMUTATIVE = "not commutative"
 EXCUSES = {
     "shared_memory": [HUGE_ELEMENT],
-    "relay": ["do not ride"],
+    "relay": ["too large to be eager"],
     "pairwise": ["in place"],
     "ring": [TWO_GROUPS, NOT_COMMUTATIVE],
     "circulant": [TWO_GROUPS, NOT_COMMUTATIVE, "an element for each rank"],

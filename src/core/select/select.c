@@ -180,7 +180,7 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
         {CS_NOT_COMMUTATIVE, "the operation is not commutative"},
-        {CS_NOT_EAGER, "a rank's blocks do not ride with the opening exchange"},
+        {CS_NOT_EAGER, "a rank's blocks are too large to be eager"},
         {CS_NO_SHARED_MEMORY | CS_NO_FIFO | CS_NO_GROUP_FIFO,
          "a rank has no shared memory, or none left under its cap"},
         {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory, or ranks outnumber slots"},
