@@ -1,4 +1,4 @@
-/* The envelope: what each rank brings to a call's opening exchange, and what all ranks hold after it. */
+/* The call header: what each rank brings to a call's agreement, and what all ranks hold after it. */
 #ifndef CS_AGREE_HEADER_H
 #define CS_AGREE_HEADER_H
 
@@ -21,7 +21,7 @@ enum {
     CS_SLOTS_TOO_SMALL = 1 << 11,
     CS_NO_FIFO = 1 << 12,
     CS_NO_STAGING = 1 << 13,
-    CS_NOT_EAGER = 1 << 14, /* its payload does not lie behind its envelope */
+    CS_NOT_EAGER = 1 << 14, /* its payload does not go with its header */
     /* The same for a file. */
     CS_OTHER_DATAREP = 1 << 15,
     CS_ATOMIC_MODE = 1 << 16,
@@ -29,7 +29,7 @@ enum {
     CS_ON_NFS = 1 << 18,
     CS_NOT_POSIX = 1 << 19,
     CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
-    CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the opening, by all ranks alike */
+    CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the agreement, by all ranks alike */
     CS_LOCKED_OUT = 1 << 22,      /* may be raised in the same way */
     CS_NEEDS_LOCK = 1 << 23,
     CS_NO_AGGREGATION = 1 << 24,

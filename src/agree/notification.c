@@ -10,7 +10,8 @@ typedef enum { CALL, CALL_WITH_HEADER, LAST_CALL, BREAK, ACTION } purpose;
 
 typedef struct {
     cs_notification notification;
-    int value; /* the writer's index, the ruling, or with a header the world rank that the note is for */
+    int value; /* the writer's index, the action, or with a header the world rank that the notification is for
+                */
 } body_head;
 
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
     cs_iheader header;
 } body_with_header;
 
-/* A record lives until both this rank and the member before it have written their last notes, in either
- * order. */
+/* An entry lives until both this rank and the member before it have written their last notifications, in
+ * either order. */
 typedef struct {
     cs_map_entry entry;
     int last_notifications;
@@ -28,7 +29,7 @@ typedef struct {
 } channel_entry;
 
 static const cs_peer_state no_state = {.breaker = -1, .action = -1};
-static cs_map channels; /* by channel; under the mail's lock */
+static cs_map channels; /* by channel; under cs_control_lock */
 
 static void apply(cs_peer_state *peers, purpose why, const body_head *body)
 {
@@ -57,7 +58,7 @@ static channel_entry *find_or_begin(uint64_t channel)
     return NULL;
 }
 
-/* Without memory a note is lost, and a mismatch that it would have shown comes out as a stall. */
+/* Without memory a notification is lost, and a mismatch that it would have shown comes out as a stall. */
 static void store(uint64_t channel, purpose why, const body_head *body)
 {
     channel_entry *found = find_or_begin(channel);

@@ -1,7 +1,7 @@
-/* Notes: how a rank that makes a call without an opening exchange tells those who might be waiting in one.
+/* Notifications: how a rank that makes a call without an agreement tells those who might be waiting in one.
  *
- * It posts one letter to the next member, and never waits. If some members wait in a call that others did not
- * make, then somewhere a waiting member follows one that did not, and reads its note.
+ * It posts one control message to the next member, and never waits. If some members wait in a call that
+ * others did not make, then somewhere a waiting member follows one that did not, and reads its notification.
  */
 #ifndef CS_AGREE_NOTIFICATION_H
 #define CS_AGREE_NOTIFICATION_H
@@ -13,8 +13,8 @@
 #include "transport/p2p/control.h"
 
 typedef struct {
-    uint64_t sequence;    /* the call's number on the communicator; 0: no note */
-    uint64_t last_agreed; /* the writer's last call with an opening exchange */
+    uint64_t sequence;    /* the call's number on the communicator; 0: no notification */
+    uint64_t last_agreed; /* the writer's last call with an agreement */
     cs_place place;
     cs_kind kind;
     bool last; /* the writer has let go of the communicator */
@@ -23,7 +23,7 @@ typedef struct {
 /* What this rank has heard about a channel. */
 typedef struct {
     cs_notification first,
-        latest;  /* from the member before: its first call since its last opening, and its latest */
+        latest;  /* from the member before: its first call since its last agreement, and its latest */
     int breaker; /* the lowest member that has declared the channel broken, or -1 */
     int action;  /* what a breaker then told all members to do, or -1 */
     uint64_t action_sequence; /* with which call */

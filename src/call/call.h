@@ -50,7 +50,7 @@ typedef struct cs_call {
     uint64_t sequence;        /* its number on the communicator, from 1 */
     cs_workspace *workspace;  /* NULL without memory */
     struct cs_access *access; /* for a call on a file; otherwise not set */
-    cs_buffer *room;          /* for the blocks; NULL without memory */
+    cs_buffer *scratch;       /* for the blocks; NULL without memory */
 
     /* The description. In an exchange in place, `send` is `receive`. A reduction sends its vector in blocks
      * and receives one, at its own index. */

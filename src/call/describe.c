@@ -27,8 +27,8 @@ static bool read_root(cs_call *call)
 
 static bool describe_data(cs_call *call)
 {
-    if (!call->room ||
-        !cs_buffer_reserve(call->room, call->channel->team->size * (int64_t)CS_SCRATCH_PER_MEMBER)) {
+    if (!call->scratch ||
+        !cs_buffer_reserve(call->scratch, call->channel->team->size * (int64_t)CS_SCRATCH_PER_MEMBER)) {
         call->own.flags |= CS_NO_MEMORY;
         return false;
     }

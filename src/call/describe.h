@@ -10,7 +10,7 @@ enum { CS_SCRATCH_PER_MEMBER = 3 * sizeof(cs_block) CS_IF_LARGE_COUNTS(+2 * size
 
 static inline void *cs_describe_spare_scratch(const cs_call *call)
 {
-    return (cs_block *)call->room->start + 2 * (ptrdiff_t)call->channel->team->size;
+    return (cs_block *)call->scratch->start + 2 * (ptrdiff_t)call->channel->team->size;
 }
 
 /* Local. Needs the members of `call` above its description, and sets the rest but for `agreed`. Of `own` it

@@ -8,13 +8,13 @@
 /* These two set a flow, with its blocks in the call's room. */
 static inline bool cs_describe_send(cs_call *call, const cs_side *side, cs_group peers)
 {
-    call->send.blocks = (cs_block *)call->room->start;
+    call->send.blocks = (cs_block *)call->scratch->start;
     return cs_flow_describe(call, &call->send, side, peers);
 }
 
 static inline bool cs_describe_receive(cs_call *call, const cs_side *side, cs_group peers)
 {
-    call->receive.blocks = (cs_block *)call->room->start + call->channel->team->size;
+    call->receive.blocks = (cs_block *)call->scratch->start + call->channel->team->size;
     return cs_flow_describe(call, &call->receive, side, peers);
 }
 

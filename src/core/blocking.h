@@ -11,7 +11,8 @@ int cs_collective(const cs_arguments *arguments);
  * the library. Returns MPI_SUCCESS, or the error that the call is to return instead. */
 int cs_join(cs_kind kind, MPI_Comm comm, const void *caller);
 
-/* The same for a call that must not wait: it leaves a note, which any member that waits for it will find. */
+/* The same for a call that must not wait: it leaves a notification, which any member that waits for it will
+ * find. */
 void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller);
 
 #endif

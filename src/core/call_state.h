@@ -1,5 +1,5 @@
-/* A visit: one thread's stay on a communicator for one call. It holds the communicator, a workspace and a
- * seat on the board, and gives them back however it ends, a C++ exception from an error handler included.
+/* The state of one running call of one thread. It holds the communicator, a workspace and a
+ * place on the board, and gives them back however it ends, a C++ exception from an error handler included.
  */
 #ifndef CS_CORE_CALL_STATE_H
 #define CS_CORE_CALL_STATE_H
@@ -9,16 +9,16 @@
 #include "core/select/call_cache.h"
 
 typedef struct {
-    cs_communicator *communicator; /* NULL until the visit has begun */
+    cs_communicator *communicator; /* NULL until the call has begun */
     uint64_t entered, agreed;      /* as in cs_event */
     cs_workspace *workspace;
-    cs_call *call; /* the memo's */
+    cs_call *call; /* the cache entry's */
     cs_cached_call *cached;
 
     cs_cached_call spare; /* for a call without data, or without memory */
 } cs_call_state;
 
-/* Declares a visit that ends with its scope. */
+/* Declares a call state that ends with its scope. */
 #define CS_CALL_STATE(name)                                         \
     __attribute__((cleanup(cs_call_state_end))) cs_call_state name; \
     (name).communicator = NULL
@@ -45,12 +45,12 @@ static inline bool cs_call_state_try_lock(cs_communicator *communicator)
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
-/* Reports the other thread, and then occupies the communicator; or returns false if the error is to be
+/* Reports the other thread, and then locks the communicator; or returns false if the error is to be
  * raised. */
 __attribute__((cold)) bool cs_call_state_wait_for_lock(cs_communicator *communicator,
                                                        const cs_arguments *arguments, const cs_site *site);
 
-/* What a visit sets in a call. Also for a call that makes none. */
+/* The members of a call that stand above its description. */
 static inline void cs_call_init(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
                                 const cs_site *site)
 {
@@ -62,7 +62,7 @@ static inline void cs_call_init(cs_call *call, cs_communicator *communicator, co
     call->sequence = cs_channel_sequence(&communicator->channel);
 }
 
-/* Numbers the call, and sets what stands above the description in visit->call. False as
+/* Numbers the call, and sets what stands above the description in state->call. False as
  * cs_call_state_wait_for_lock.
  */
 static CS_INLINE bool cs_call_state_begin(cs_call_state *state, cs_communicator *communicator,

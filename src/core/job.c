@@ -94,7 +94,7 @@ static void start_shared_memory(void)
     if (obstacle && cs_world.node_rank == 0)
         cs_output_line(CS_LOG_ALL, "note: the ranks of node %d cannot share memory (%s), and use messages",
                        cs_world.node, obstacle);
-    /* The first ring is taken now, so that communicators cannot use up its room. */
+    /* The first FIFO is taken now, so that communicators cannot use up its share. */
     cs_workspace *workspace = cs_workspace_lease();
     if (workspace)
         cs_workspace_return(workspace);
@@ -114,7 +114,7 @@ static void wait_for_all(void)
     cs_notifications_read();
 }
 
-static int wind_up(MPI_Comm comm, int key, void *value, void *extra)
+static int finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm, (void)key, (void)value, (void)extra;
     static const char world_name[CS_BOARD_NAME] = "MPI_COMM_WORLD";
@@ -160,7 +160,7 @@ void cs_job_start(void)
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first, and this one is the oldest.
      */
     int key;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wind_up, &key, NULL);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
     while (!cs_registry_start())

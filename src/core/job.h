@@ -5,7 +5,7 @@
 /* Collective over the world, once the library's MPI_Init has returned. Ends the job over a bad config. */
 void cs_job_start(void);
 
-/* Notes where MPI_Finalize was called. The job is wound up from inside it, after the program's own callbacks.
+/* Notes where MPI_Finalize was called. collshim finalizes from inside it, after the program's own callbacks.
  */
 void cs_job_finalizing(const void *caller);
 

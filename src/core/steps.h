@@ -30,7 +30,7 @@ static inline bool cs_may_move(const cs_call *call)
 /* For a described call: lets the algorithms prepare, unless it is wrong or on a GPU. */
 void cs_step_prepare(cs_call *call);
 
-/* For an outcome that took longer than the opening exchange. */
+/* For an outcome that took longer than the agreement. */
 static inline cs_outcome cs_step_settle(cs_call_state *state, cs_outcome outcome)
 {
     state->agreed = cs_ticks();
@@ -56,8 +56,8 @@ static inline void cs_step_post(cs_call *call)
     cs_agreement_post(channel, &call->agreement, &call->own);
 }
 
-/* The agreement, with call->own as `fill` leaves it. Proceeds where call->agreed is set. */
-static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill)(cs_call_state *state))
+/* The agreement, with call->own as `fill_header` leaves it. Proceeds where call->agreed is set. */
+static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill_header)(cs_call_state *state))
 {
     cs_call *call = state->call;
     cs_call_watchdog watchdog;
@@ -67,7 +67,7 @@ static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill)(cs_
         cs_call_state_publish(state);
         attached = cs_bootstrap(call->channel, cs_checksum_of_sequence(call), &watchdog.base);
     }
-    fill(state);
+    fill_header(state);
     if (attached)
         cs_step_post(call);
     cs_call_state_publish(state);
@@ -108,14 +108,15 @@ static inline void cs_step_date(cs_event *event, const cs_call_state *state)
 
 cs_event cs_step_event(const cs_call_state *state, const cs_choice *choice);
 
-/* Hands an error class to the handle's error handler, and returns it. Only outside a visit: the handler may
- * make calls of its own, or never return. */
+/* Hands an error class to the handle's error handler, and returns it. Only outside the scope of a call state:
+ * the handler may make calls of its own, or never return. */
 int cs_step_raise(const cs_arguments *arguments, int error_class);
 
 /* The steps of one sort of call. They set *result where the library makes the call. */
 typedef cs_outcome cs_steps(cs_call_state *state, void *context, int *result);
 
-/* Takes the steps within a visit, and carries out their ruling. Returns what the program's call returns. */
+/* Takes the steps within the scope of a call state, and carries out their action. Returns what the program's
+ * call returns. */
 static CS_INLINE int cs_step_through(cs_communicator *communicator, const cs_arguments *arguments,
                                      cs_steps *steps, void *context)
 {

@@ -9,7 +9,7 @@ static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm
 {
     const cs_communicator *parent = result == MPI_SUCCESS ? cs_program_communicator(comm, caller) : NULL;
     if (parent && *newcomm != MPI_COMM_NULL)
-        cs_registry_add(*newcomm, kind, parent);
+        cs_registry_add(*newcomm, kind, parent, true);
     return result;
 }
 

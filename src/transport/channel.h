@@ -12,6 +12,8 @@
 /* An endpoint has a tag for each of these. */
 typedef enum { CS_TAG_DATA, CS_TAG_REPLY, CS_TAG_AGREEMENT, CS_TAGS } cs_tag;
 
+typedef struct cs_tags cs_tags;
+
 typedef struct {
     cs_shm_offset mailbox;
     int first_tag; /* on the private world, for messages to that member: none of its other channels has it */
@@ -31,6 +33,7 @@ typedef struct {
     bool broken;            /* some members gave up an agreement: there can be no further one */
     cs_endpoint *endpoints; /* by member, or NULL before the channel is attached */
     /* Once it is attached. A node group has mailboxes if it has several members. */
+    cs_tags *tags; /* this rank's */
     cs_node_map node_map;
     cs_node_group node_group; /* this rank's */
     int local_rank;
@@ -50,6 +53,7 @@ static inline void cs_channel_set_sequence(cs_channel *channel, uint64_t sequenc
 /* What a rank brings to attach a channel. */
 typedef struct {
     cs_endpoint own;
+    cs_tags *tags;
     cs_endpoint *endpoints;
 } cs_endpoint_setup;
 

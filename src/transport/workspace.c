@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <utlist.h>
 
 #include "base/address_space.h"
 
@@ -34,12 +35,11 @@ cs_workspace *cs_workspace_lease_any(void)
 void cs_workspace_return_any(cs_workspace *workspace)
 {
     pthread_mutex_lock(&lock);
-    /* One without a ring goes last, so that it is used only while the others are busy. */
-    cs_workspace **link = &cs_idle_workspaces;
-    while (!workspace->fifo && *link && (*link)->fifo)
-        link = &(*link)->next;
-    workspace->next = *link;
-    *link = workspace;
+    /* One without a FIFO goes last, so that it is used only while the others are busy. */
+    if (workspace->fifo)
+        LL_PREPEND(cs_idle_workspaces, workspace);
+    else
+        LL_APPEND(cs_idle_workspaces, workspace);
     pthread_mutex_unlock(&lock);
 }
 
@@ -56,8 +56,8 @@ void cs_workspaces_stop(void)
         cs_workspace *workspace = cs_idle_workspaces;
         cs_idle_workspaces = workspace->next;
         release(&workspace->call_cache);
-        for (int room = 0; room < CS_CALL_CACHE_ENTRIES; room++)
-            release(&workspace->rooms[room]);
+        for (int entry = 0; entry < CS_CALL_CACHE_ENTRIES; entry++)
+            release(&workspace->block_lists[entry]);
         release(&workspace->staging);
         release(&workspace->scratch);
         release(&workspace->private_fifo);

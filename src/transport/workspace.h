@@ -18,14 +18,14 @@ typedef struct {
 enum { CS_CALL_CACHE_ENTRIES = 16, CS_BOUNCE_BYTES = 64 * CS_KIB };
 
 typedef struct cs_workspace {
-    cs_buffer call_cache;                   /* descriptions of recent calls */
-    cs_buffer rooms[CS_CALL_CACHE_ENTRIES]; /* and their blocks */
-    cs_buffer staging;                      /* packed messages */
-    cs_buffer scratch;                      /* partial results of a reduction */
-    cs_buffer private_fifo;                 /* stands in for the ring in a cell of one */
-    cs_shm_offset fifo;                     /* 0 where the cap allows none */
-    cs_geometry geometry;                   /* how the ring was last used */
-    bool read_last[CS_FIFO_SLOTS];          /* by slot: this rank did, so it is likely to be in its cache */
+    cs_buffer call_cache;                         /* descriptions of recent calls */
+    cs_buffer block_lists[CS_CALL_CACHE_ENTRIES]; /* and their blocks */
+    cs_buffer staging;                            /* packed messages */
+    cs_buffer scratch;                            /* partial results of a reduction */
+    cs_buffer private_fifo;                       /* stands in for the FIFO in a node group of one */
+    cs_shm_offset fifo;                           /* 0 where the cap allows none */
+    cs_geometry geometry;                         /* how the FIFO was last used */
+    bool read_last[CS_FIFO_SLOTS]; /* by slot: this rank did, so it is likely to be in its cache */
     cs_store_policy policy;
     struct cs_workspace *next;
     alignas(CS_CACHE_LINE) char bounce[CS_BOUNCE_BYTES]; /* scattered data on its way around the cache */
@@ -61,13 +61,14 @@ void cs_workspaces_stop(void);
 
 bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes);
 
-/* Makes room for `bytes`; where it grows it starts from zeros, and where it cannot it stays as it was. */
+/* Makes it hold `bytes`; where it grows it starts from zeros, and where it cannot it stays as it was. */
 static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
 {
     return bytes <= buffer->bytes || cs_buffer_grow(buffer, bytes);
 }
 
-/* The workspace's ring, once the readers of earlier calls have left whatever the new cut would overwrite. */
+/* The workspace's FIFO, once the readers of earlier calls have left whatever the new geometry would
+ * overwrite. */
 cs_fifo *cs_workspace_fifo(cs_workspace *workspace, cs_geometry geometry);
 
 /* The same for a caller that divides the data itself and uses the first `heads`: all readers have left. */

@@ -92,7 +92,7 @@ static MPI_Comm join(void)
     pthread_mutex_lock(&lock);
     cs_real.Comm_dup(MPI_COMM_SELF, &comm);
     pthread_mutex_unlock(&lock);
-    cs_registry_add(comm, CS_KIND_Comm_dup, NULL);
+    cs_registry_add(comm, CS_KIND_Comm_dup, NULL, true);
     /* A first call would attach the channel after a vote by letter, and all letters go to the one process. */
     cs_channel *channel = &cs_registry_find(comm)->channel;
     cs_endpoint_setup setup;

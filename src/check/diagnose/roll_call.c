@@ -37,7 +37,8 @@ static bool hear(const roll_call *about, stage at, int count, double deadline)
     bool all = true;
     for (cs_control_message *message; count > 0; count--, cs_control_free(message)) {
         CS_WAIT(CS_WAIT_SLEEP, NULL,
-                (message = cs_control_take(subject_of(about, at))) || cs_seconds() > deadline);
+                (message = cs_control_take(MPI_ANY_SOURCE, subject_of(about, at))) ||
+                    cs_seconds() > deadline);
         if (!message)
             break;
         all &= message->body[0] != 0;

@@ -91,7 +91,8 @@ static presence *gather_attendance(const cs_call *call)
         take_attendance(call, &rank, by_world_rank);
     }
     const cs_subject subject = {CS_CONTROL_BOARD_REPLY, call->channel->id, call->sequence};
-    for (cs_control_message *message; (message = cs_control_take(subject)); cs_control_free(message)) {
+    for (cs_control_message *message; (message = cs_control_take(MPI_ANY_SOURCE, subject));
+         cs_control_free(message)) {
         for (size_t at = 0; at < message->size; at += sizeof rank) {
             memcpy(&rank, message->body + at, sizeof rank);
             take_attendance(call, &rank, by_world_rank);

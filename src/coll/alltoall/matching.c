@@ -6,10 +6,8 @@
  *          2.5 MiB of scratch memory.
  * Best at: large blocks in place.
  */
-#include "coll/algorithm.h"
-#include "coll/alltoall/sendrecv.h"
 #include "coll/common/copy_out.h"
-#include "coll/common/staging.h"
+#include "coll/common/windowed.h"
 #include "transport/topo/schedule.h"
 
 static void run(const cs_call *call, const int64_t *parameters)
@@ -19,7 +17,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     for (int round = 0; round < cs_matching_rounds(size); round++) {
         const int partner = cs_matching_partner(size, round, self);
         if (partner != self)
-            cs_sendrecv_blocks(call, partner, partner);
+            cs_windowed_sendrecv(call, partner, partner);
     }
     cs_copy_own_block(call, 0, INT64_MAX);
 }

@@ -5,11 +5,9 @@
  *          memory for blocks that are not dense.
  * Best at: large blocks on a network that suffers when many ranks send to one.
  */
-#include "coll/algorithm.h"
-#include "coll/alltoall/sendrecv.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/routes.h"
-#include "coll/common/staging.h"
+#include "coll/common/windowed.h"
 
 static const char *refusal(const cs_case *given)
 {
@@ -21,7 +19,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     (void)parameters;
     const int size = call->channel->team->size, self = call->channel->team->member;
     for (int round = 1; round < size; round++)
-        cs_sendrecv_blocks(call, cs_shifted(size, self, round), cs_shifted(size, self, -round));
+        cs_windowed_sendrecv(call, cs_shifted(size, self, round), cs_shifted(size, self, -round));
     cs_copy_own_block(call, 0, INT64_MAX);
 }
 

@@ -48,6 +48,15 @@ static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow
     return cs_cursor_start_above(team, flow, piece_bytes, 0);
 }
 
+/* One that ends after that peer's block. */
+static inline cs_cursor cs_cursor_of_peer(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
+                                          int peer)
+{
+    const cs_block *block = cs_flow_block(flow, peer);
+    return (cs_cursor){
+        flow, team, piece_bytes, 0, block->bytes ? block : NULL, cs_matching_rounds(team->size), peer, 0};
+}
+
 static inline int64_t cs_cursor_offset(const cs_cursor *cursor)
 {
     return cursor->piece * cursor->piece_bytes;

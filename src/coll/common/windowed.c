@@ -33,22 +33,41 @@ static cs_progress progress(task *at)
     return CS_IDLE;
 }
 
-static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
+/* Returns `copied` as it then stands. */
+static int64_t run(const cs_call *call, cs_cursor sending, cs_cursor receiving, int64_t width, int64_t copied)
 {
-    /* Each piece costs a handshake. In place it is copied first, and should stay in the cache. */
-    const bool swaps = call->shape->family == CS_EXCHANGE && (call->agreed.flags & CS_IN_PLACE);
-    const int64_t piece_bytes = cs_min(call->agreed.largest, swaps ? CS_MESSAGE_BYTES : CS_MIB);
     task at;
     at.call = call;
     at.overwrites = call->in_place && call->receive.bytes;
-    at.sending = cs_cursor_start_above(call->channel->team, &call->send, piece_bytes, skipped_bytes);
-    at.receiving = cs_cursor_start_above(call->channel->team, &call->receive, piece_bytes, skipped_bytes);
-    at.copied = 0;
+    at.sending = sending;
+    at.receiving = receiving;
+    at.copied = copied;
     cs_staging_queue(&at.out, call, CS_SENDING, width,
-                     call->send.ordered && !at.overwrites ? 0 : piece_bytes);
-    cs_staging_queue(&at.in, call, CS_RECEIVING, width, call->receive.ordered ? 0 : piece_bytes);
+                     call->send.ordered && !at.overwrites ? 0 : sending.piece_bytes);
+    cs_staging_queue(&at.in, call, CS_RECEIVING, width, call->receive.ordered ? 0 : sending.piece_bytes);
     CS_WAIT(CS_WAIT_LIBRARY, NULL, progress(&at));
-    cs_copy_own_block(call, at.copied, INT64_MAX);
+    return at.copied;
+}
+
+static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_bytes)
+{
+    const cs_team *team = call->channel->team;
+    /* Each piece costs a handshake. In place it is copied first, and should stay in the cache. */
+    const bool swaps = call->shape->family == CS_EXCHANGE && (call->agreed.flags & CS_IN_PLACE);
+    const int64_t piece = cs_min(call->agreed.largest, swaps ? CS_MESSAGE_BYTES : CS_MIB);
+    const int64_t copied = run(call, cs_cursor_start_above(team, &call->send, piece, skipped_bytes),
+                               cs_cursor_start_above(team, &call->receive, piece, skipped_bytes), width, 0);
+    cs_copy_own_block(call, copied, INT64_MAX);
+}
+
+void cs_windowed_sendrecv(const cs_call *call, int to, int from)
+{
+    enum { IN_FLIGHT = 4 }; /* enough to pack one piece while others travel */
+    const cs_team *team = call->channel->team;
+    const int64_t piece = cs_min(call->agreed.largest, CS_MESSAGE_BYTES);
+    run(call, cs_cursor_of_peer(team, &call->send, piece, to),
+        cs_cursor_of_peer(team, &call->receive, piece, from), IN_FLIGHT,
+        cs_flow_block(&call->receive, team->member)->bytes);
 }
 
 void cs_windowed_run(const cs_call *call, const int64_t *parameters)

@@ -29,17 +29,17 @@ int cs_file_step_through(cs_open_file *open, cs_arguments *arguments, cs_steps *
     return result;
 }
 
-cs_outcome cs_file_check(cs_call_state *state, void (*fill)(cs_call_state *state))
+cs_outcome cs_file_check(cs_call_state *state, void (*fill_header)(cs_call_state *state))
 {
     cs_call *call = state->call;
     if (call->channel->broken || !(cs_checks_are_on() || cs_may_move(call))) {
         cs_call_state_publish(state);
-        fill(state);
+        fill_header(state);
         call->access->view.same_everywhere = true;
         call->agreed = call->own;
         return (cs_outcome){.action = call->channel->broken ? CS_TO_LIBRARY : CS_PROCEED};
     }
-    const cs_outcome outcome = cs_step_agree(state, fill);
+    const cs_outcome outcome = cs_step_agree(state, fill_header);
     if (outcome.action != CS_PROCEED)
         return outcome;
     /* For a view this sum compares the filetypes, which may well differ. */

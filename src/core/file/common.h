@@ -11,7 +11,7 @@ cs_open_file *cs_file_find_checked(MPI_File handle);
 /* cs_step_through, with `open` for the context and a blank access in the call. */
 int cs_file_step_through(cs_open_file *open, cs_arguments *arguments, cs_steps *steps);
 
-/* The first two steps. `fill` describes the call and fills its envelope. */
-cs_outcome cs_file_check(cs_call_state *state, void (*fill)(cs_call_state *state));
+/* The first two steps. `fill_header` describes the call and fills its header. */
+cs_outcome cs_file_check(cs_call_state *state, void (*fill_header)(cs_call_state *state));
 
 #endif

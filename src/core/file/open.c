@@ -28,15 +28,15 @@ typedef struct {
 } open_call;
 
 /* False where the error is to be raised. */
-static bool check_names(open_call *opening, MPI_Comm comm, const void *caller)
+static bool check_names(open_call *given, MPI_Comm comm, const void *caller)
 {
     const cs_arguments arguments = {.kind = CS_KIND_File_open, .comm = comm, .caller = caller};
     cs_call call = {0};
-    cs_call_init(&call, opening->parent, &arguments, cs_site_find(caller));
-    const cs_outcome outcome = cs_check_same_file(&call, opening->path, opening->mode);
+    cs_call_init(&call, given->parent, &arguments, cs_site_find(caller));
+    const cs_outcome outcome = cs_check_same_file(&call, given->path, given->mode);
     if (outcome.action == CS_ABORT)
         cs_end_job_together(&call);
-    opening->files_differ = outcome.codes != 0;
+    given->files_differ = outcome.codes != 0;
     return outcome.action != CS_RAISE;
 }
 
@@ -71,41 +71,41 @@ static void read_hints(cs_open_file *open, MPI_Info given)
 
 /* Returns a value that is the same on ranks that have the same file, or 0 without a descriptor. A file system
  * has one inode number for all nodes, but not one device number. */
-static uint64_t find_descriptor(cs_file *file, const open_call *opening)
+static uint64_t find_descriptor(cs_file *file, const open_call *given)
 {
     struct stat status;
     if (!cs_select_may_move(CS_TUNE_FILE_READ) && !cs_select_may_move(CS_TUNE_FILE_WRITE))
         return 0;
-    file->obstacles |= cs_file_system_obstacle(opening->path, &status);
+    file->obstacles |= cs_file_system_obstacle(given->path, &status);
     if (!file->obstacles)
-        cs_posix_attach(file, &opening->descriptors, &status);
+        cs_posix_attach(file, &given->descriptors, &status);
     if (file->obstacles)
         return 0;
     return cs_mix(status.st_ino,
-                  opening->parent->channel.team->nodes == 1 ? status.st_dev : cs_hash_text(opening->path));
+                  given->parent->channel.team->nodes == 1 ? status.st_dev : cs_hash_text(given->path));
 }
 
 /* No rank leaves, and perhaps renames the file, before all have found their descriptors. Ranks without one
  * bring nothing to the comparison. */
-static void register_file(const open_call *opening, MPI_File handle)
+static void register_file(const open_call *given, MPI_File handle)
 {
-    cs_open_file *open = cs_files_add(opening->parent, opening->path, handle, opening->mode);
+    cs_open_file *open = cs_files_add(given->parent, given->path, handle, given->mode);
     uint64_t identity = 0;
     if (open) {
-        read_hints(open, opening->info);
-        identity = find_descriptor(&open->file, opening);
+        read_hints(open, given->info);
+        identity = find_descriptor(&open->file, given);
     }
     struct {
         uint64_t failed, ones, zeros;
     } any = {!open, identity, identity ? ~identity : 0};
-    cs_service_allreduce(&opening->parent->channel, &any, 3, MPI_UINT64_T, MPI_BOR);
+    cs_service_allreduce(&given->parent->channel, &any, 3, MPI_UINT64_T, MPI_BOR);
     if (!open)
         return;
     if (any.failed) {
         cs_files_remove(open); /* a duplicate stays open, since the library's close will not be seen */
         return;
     }
-    if (opening->files_differ || (any.ones & any.zeros))
+    if (given->files_differ || (any.ones & any.zeros))
         open->file.obstacles |= CS_OTHER_FILES;
 }
 
@@ -120,12 +120,12 @@ int cs_file_open(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_F
         return refusal;
     if (parent->channel.broken || cs_team_is_inter(parent->channel.team))
         return cs_open_in_library(comm, path, mode, info, handle);
-    open_call opening = {.parent = parent, .path = path ? path : "", .mode = mode, .info = info};
-    if (cs_checks_are_on() && !check_names(&opening, comm, caller))
+    open_call given = {.parent = parent, .path = path ? path : "", .mode = mode, .info = info};
+    if (cs_checks_are_on() && !check_names(&given, comm, caller))
         return refuse(comm, handle);
-    cs_fd_snapshot_take(&opening.descriptors);
+    cs_fd_snapshot_take(&given.descriptors);
     const int result = cs_open_in_library(comm, path, mode, info, handle);
-    register_file(&opening, result == MPI_SUCCESS ? *handle : MPI_FILE_NULL);
+    register_file(&given, result == MPI_SUCCESS ? *handle : MPI_FILE_NULL);
     return result;
 }
 

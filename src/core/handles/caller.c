@@ -7,17 +7,17 @@
 enum { CALLERS_KEPT = 16 };
 
 /* The argument of the MPI_File_open that this thread is in, or NULL. */
-static _Thread_local const MPI_Comm *opening;
+static _Thread_local const MPI_Comm *open_comm;
 
 static void restore(const MPI_Comm **outer)
 {
-    opening = *outer;
+    open_comm = *outer;
 }
 
 int cs_open_in_library(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_File *handle)
 {
-    __attribute__((cleanup(restore), unused)) const MPI_Comm *outer = opening;
-    opening = &comm;
+    __attribute__((cleanup(restore), unused)) const MPI_Comm *outer = open_comm;
+    open_comm = &comm;
     return cs_real.File_open(comm, path, mode, info, handle);
 }
 
@@ -51,7 +51,7 @@ static bool is_library(const void *caller)
 cs_communicator *cs_program_communicator(MPI_Comm comm, const void *caller)
 {
     cs_communicator *communicator = cs_registry_find(comm);
-    if ((opening && *opening == comm) || (communicator && comm == MPI_COMM_SELF && is_library(caller)))
+    if ((open_comm && *open_comm == comm) || (communicator && comm == MPI_COMM_SELF && is_library(caller)))
         return NULL;
     return communicator;
 }

@@ -46,7 +46,7 @@ void cs_foreign_sort_out(MPI_Comm comm, cs_kind kind, bool is_of_world)
         return;
     if (!cs_team_within_world(comm))
         cs_foreign_connected(comm, kind);
-    else if (!cs_registry_add_if_willing(comm, kind, is_of_world) && speaks_for(comm, kind))
+    else if (!cs_registry_add(comm, kind, NULL, is_of_world) && speaks_for(comm, kind))
         cs_output_line(CS_LOG_ALL,
                        "note: %s made a communicator that may belong to an MPI Session: calls on it, %s",
                        cs_kind_name(kind), passes);

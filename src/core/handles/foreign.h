@@ -1,4 +1,4 @@
-/* Communicators beyond collshim's reach. Calls on them pass through, and a note says so.
+/* Foreign communicators, which collshim cannot check. Calls on them pass through, and a note says so.
  *
  * A process of another job may run without collshim, and cannot be asked. A session may begin before
  * MPI_Init, outlive MPI_Finalize and have a thread level of its own.

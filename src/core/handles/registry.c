@@ -1,6 +1,7 @@
 #include "core/handles/registry.h"
 
 #include <pthread.h>
+#include <utlist.h>
 
 #include "agree/notification.h"
 #include "base/hash.h"
@@ -37,22 +38,6 @@ typedef struct freeing_call {
 
 static _Thread_local freeing_call *freeing;
 
-static void link_into(cs_communicator **list, cs_communicator *communicator)
-{
-    communicator->next = *list;
-    communicator->link = list;
-    if (*list)
-        (*list)->link = &communicator->next;
-    *list = communicator;
-}
-
-static void unlink_from_list(cs_communicator *communicator)
-{
-    *communicator->link = communicator->next;
-    if (communicator->next)
-        communicator->next->link = communicator->link;
-}
-
 static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
 {
     communicator->channel.id = id;
@@ -60,7 +45,7 @@ static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
     communicator->last_kind = CS_KIND_Comm_free;
     communicator->references = 1;
     pthread_mutex_lock(&registry.lock);
-    link_into(&registry.living, communicator);
+    DL_PREPEND(registry.living, communicator);
     pthread_mutex_unlock(&registry.lock);
 }
 
@@ -68,9 +53,9 @@ static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
 static void name_after(cs_communicator *communicator, cs_kind kind, const cs_communicator *parent)
 {
     char *name = communicator->name;
-    const size_t room = sizeof communicator->name;
-    if (!parent || snprintf(name, room, "%s(%s)", cs_kind_name(kind), parent->name) >= (int)room)
-        snprintf(name, room, "%s(...)", cs_kind_name(kind));
+    const size_t capacity = sizeof communicator->name;
+    if (!parent || snprintf(name, capacity, "%s(%s)", cs_kind_name(kind), parent->name) >= (int)capacity)
+        snprintf(name, capacity, "%s(...)", cs_kind_name(kind));
 }
 
 static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
@@ -108,8 +93,8 @@ cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path)
 void cs_registry_remove(cs_communicator *communicator)
 {
     pthread_mutex_lock(&registry.lock);
-    unlink_from_list(communicator);
-    link_into(&registry.deleted, communicator);
+    DL_DELETE(registry.living, communicator);
+    DL_PREPEND(registry.deleted, communicator);
     pthread_mutex_unlock(&registry.lock);
 }
 
@@ -127,48 +112,31 @@ static int delete_attribute(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-static cs_communicator *add(MPI_Comm comm, bool able)
+cs_communicator *cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)
 {
-    cs_communicator *communicator = able ? calloc(1, sizeof *communicator) : NULL;
+    cs_communicator *communicator = willing ? calloc(1, sizeof *communicator) : NULL;
     uint64_t id;
     cs_team *team = cs_team_form(comm, communicator != NULL, &id);
     if (!team || !communicator) {
         free(communicator);
         return NULL;
     }
+    name_after(communicator, kind, parent);
     enlist(communicator, id, team);
     PMPI_Comm_set_attr(comm, registry.key, communicator);
     return communicator;
 }
 
-static bool add_and_name(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing)
-{
-    cs_communicator *communicator = add(comm, willing);
-    if (communicator)
-        name_after(communicator, kind, parent);
-    return communicator != NULL;
-}
-
-void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent)
-{
-    add_and_name(comm, kind, parent, true);
-}
-
-bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing)
-{
-    return add_and_name(comm, kind, NULL, willing);
-}
-
 bool cs_registry_start(void)
 {
     PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &registry.key, NULL);
-    cs_communicator *world = add(MPI_COMM_WORLD, true);
+    cs_communicator *world = cs_registry_add(MPI_COMM_WORLD, CS_KIND_Comm_dup, NULL, true);
     if (!world) {
         PMPI_Comm_free_keyval(&registry.key);
         return false;
     }
     cs_registry_rename(world, "MPI_COMM_WORLD");
-    cs_communicator *self = add(MPI_COMM_SELF, true);
+    cs_communicator *self = cs_registry_add(MPI_COMM_SELF, CS_KIND_Comm_dup, NULL, true);
     if (self)
         cs_registry_rename(self, "MPI_COMM_SELF");
     registry.running = true;
@@ -251,7 +219,7 @@ static cs_communicator *take_first(cs_communicator **list)
     pthread_mutex_lock(&registry.lock);
     cs_communicator *communicator = *list;
     if (communicator)
-        unlink_from_list(communicator);
+        DL_DELETE(*list, communicator);
     pthread_mutex_unlock(&registry.lock);
     return communicator;
 }

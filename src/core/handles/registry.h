@@ -25,7 +25,7 @@ typedef struct cs_communicator {
     atomic_int references;
     atomic_bool is_freed; /* by the program; MPICH keeps it while requests refer to it */
     atomic_bool is_gone;  /* the handle is; what is left serves nonblocking calls that are still under way */
-    struct cs_communicator *next, **link;
+    struct cs_communicator *prev, *next;
     cs_result_cache result_cache;
     cs_deferred_cache deferred_cache;
 } cs_communicator;
@@ -42,12 +42,9 @@ bool cs_registry_running(void);
 /* NULL where it is not registered, and outside MPI_Init and MPI_Finalize. */
 cs_communicator *cs_registry_find(MPI_Comm comm);
 
-/* Collective over a communicator that `kind` has just made from `parent`. */
-void cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent);
-
-/* The same where the members, all of this world, have no parent in common. It is registered, and the result
- * true, only if all of them are willing. */
-bool cs_registry_add_if_willing(MPI_Comm comm, cs_kind kind, bool willing);
+/* Collective over a communicator that `kind` has just made from `parent`, which is NULL where the members
+ * have none in common. NULL on all members unless all are `willing` and have memory. */
+cs_communicator *cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing);
 
 /* A duplication that a thread is in. They nest, since a copy callback may duplicate too. */
 typedef struct cs_duplication {

@@ -34,10 +34,10 @@ void cs_requests_watch(cs_watcher *watcher);
 /* For persistent requests that are being started. */
 void cs_requests_wake(int count, const MPI_Request *requests);
 
-/* For a call that has left a note and does not wait. Whoever writes notes is sent as many, so now and then
- * this reads them. That is seldom, since it lets the library progress where the program does not: each turn
- * takes a step for each outstanding collective, and Open MPI hangs where an MPI_Comm_idup has come further on
- * some ranks than on others when the next nonblocking call starts. */
+/* For a call that has left a notification and does not wait. Whoever writes notifications is sent as many, so
+ * now and then this reads them. That is seldom, since it lets the library progress where the program does
+ * not: each turn takes a step for each outstanding collective, and Open MPI hangs where an MPI_Comm_idup has
+ * come further on some ranks than on others when the next nonblocking call starts. */
 void cs_requests_tidy(void);
 
 /* Forgets them all. */

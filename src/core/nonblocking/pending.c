@@ -35,16 +35,16 @@ cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *ar
         pending->file_arguments = *arguments->file;
         pending->arguments.file = &pending->file_arguments;
     }
-    pending->room.bytes = communicator->channel.team->size * (int64_t)CS_SCRATCH_PER_MEMBER;
-    pending->room.start = malloc((size_t)pending->room.bytes);
-    pending->call.room = pending->room.start ? &pending->room : NULL;
+    pending->scratch.bytes = communicator->channel.team->size * (int64_t)CS_SCRATCH_PER_MEMBER;
+    pending->scratch.start = malloc((size_t)pending->scratch.bytes);
+    pending->call.scratch = pending->scratch.start ? &pending->scratch : NULL;
     pending->call.access = &pending->access;
     cs_call_init(&pending->call, communicator, &pending->arguments, site);
     return pending;
 }
 
 /* The program may free its types as soon as the call has returned. */
-static void for_each_type(const cs_call *call, void (*visit)(const cs_type *type))
+static void for_each_type(const cs_call *call, void (*apply)(const cs_type *type))
 {
     const cs_flow *const flows[] = {&call->send, &call->receive};
     const cs_type *last = NULL;
@@ -52,7 +52,7 @@ static void for_each_type(const cs_call *call, void (*visit)(const cs_type *type
         for (const cs_block *block = flows[flow]->blocks;
              block && block < flows[flow]->blocks + flows[flow]->count; block++)
             if (block->bytes && block->type != last && !(block->type->flags & CS_TYPE_PREDEFINED))
-                visit(last = block->type);
+                apply(last = block->type);
 }
 
 static void keep_type(const cs_type *type)
@@ -99,7 +99,7 @@ void cs_pending_free(cs_pending *pending)
         for_each_type(&pending->call, cs_type_release);
     }
     cs_registry_release(pending->communicator);
-    free(pending->room.start);
+    free(pending->scratch.start);
     free(pending);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     cs_file_arguments file_arguments;
     cs_access access;
     cs_call call;
-    cs_buffer room;
+    cs_buffer scratch;
     cs_call_watchdog watchdog;
     MPI_Comm comm;            /* the program's; null for a file */
     cs_iagreement *agreement; /* NULL before the start */
@@ -23,7 +23,7 @@ typedef struct {
     bool is_waiting;          /* the program is blocked on it, and the board says so */
 } cs_pending;
 
-/* With `call` introduced, and room for its description unless memory is short. Never NULL. */
+/* With `call` initialised, and scratch for its description unless memory is short. Never NULL. */
 cs_pending *cs_pending_new(cs_communicator *communicator, const cs_arguments *arguments, const cs_site *site);
 
 /* For a described call: starts the sum. */

@@ -1,7 +1,7 @@
 /* The steps for nonblocking and persistent collectives, which the library runs. They never wait for another
  * rank.
  *
- * A rank applies its own rules at once. The envelopes are summed in a way that needs no later code of
+ * A rank applies its own rules at once. The headers are agreed on in a way that needs no later code of
  * collshim's on any peer (transport/sum.h). The request completes only once the sum has given its verdict.
  */
 #ifndef CS_CORE_NONBLOCKING_START_H

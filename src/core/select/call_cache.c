@@ -55,22 +55,22 @@ bool cs_call_cache_hit(cs_cached_call *cached)
     return false;
 }
 
-static const void *copy_array(char **room, const void *array, size_t bytes)
+static const void *copy_array(char **scratch, const void *array, size_t bytes)
 {
-    void *copy = array ? memcpy(*room, array, bytes) : NULL;
-    *room += bytes;
+    void *copy = array ? memcpy(*scratch, array, bytes) : NULL;
+    *scratch += bytes;
     return copy;
 }
 
 /* False where the description hangs on more than can be kept. */
 static bool keep_side(const cs_arguments *form, cs_side *kept, const cs_flow *flow, bool was_read,
-                      size_t length, char **room)
+                      size_t length, char **scratch)
 {
     const cs_side given = *kept;
     kept->types =
-        copy_array(room, was_read && flow->bytes ? given.types : NULL, length * sizeof(MPI_Datatype));
-    kept->counts = copy_array(room, was_read ? given.counts : NULL, length * cs_count_width(form));
-    kept->displacements = copy_array(room, was_read && flow->bytes ? given.displacements : NULL,
+        copy_array(scratch, was_read && flow->bytes ? given.types : NULL, length * sizeof(MPI_Datatype));
+    kept->counts = copy_array(scratch, was_read ? given.counts : NULL, length * cs_count_width(form));
+    kept->displacements = copy_array(scratch, was_read && flow->bytes ? given.displacements : NULL,
                                      length * cs_displacement_width(form));
     return !was_read || flow->bytes || flow->shape->spread != CS_TYPED;
 }
@@ -85,12 +85,12 @@ void cs_call_cache_store(cs_cached_call *cached)
         cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)))
         return;
     cached->arguments = *call->arguments;
-    char *room = cs_describe_spare_scratch(call);
+    char *scratch = cs_describe_spare_scratch(call);
     const size_t length = array_length(call);
     const bool sends_apart = call->send.count && call->send.blocks != call->receive.blocks;
-    if (!keep_side(call->arguments, &cached->arguments.send, &call->send, sends_apart, length, &room) ||
+    if (!keep_side(call->arguments, &cached->arguments.send, &call->send, sends_apart, length, &scratch) ||
         !keep_side(call->arguments, &cached->arguments.receive, &call->receive, call->receive.count, length,
-                   &room))
+                   &scratch))
         return;
     cached->channel = call->channel->id;
     cached->endpoints = call->channel->endpoints;

@@ -1,6 +1,6 @@
-/* Memos. Programs repeat their calls, so a workspace keeps the descriptions of recent ones. A call whose
- * arguments are the same in every value takes over the description, and all that followed from it, in place
- * of making its own.
+/* The call cache. Programs repeat their calls, so a workspace keeps the descriptions of recent ones. A call
+ * whose arguments are the same in every value takes over the description, and all that followed from it, in
+ * place of making its own.
  */
 #ifndef CS_CORE_SELECT_CALL_CACHE_H
 #define CS_CORE_SELECT_CALL_CACHE_H
@@ -22,11 +22,11 @@ typedef struct {
     const char *unchecked;
 } cs_cached_call;
 
-/* A larger communicator's calls share one room, so that memory stays in proportion. */
+/* A larger communicator's calls share one entry, so that memory stays in proportion. */
 enum { CS_CALL_CACHE_MEMBERS = 1024 };
 
-/* The memo that a call with these arguments would have left, with `workspace` and `room` set. NULL without
- * memory. */
+/* The cache entry that a call with these arguments would have left, with `workspace` and `scratch` set. NULL
+ * without memory. */
 static inline cs_cached_call *cs_call_cache_entry(cs_workspace *workspace, const cs_channel *channel,
                                                   const cs_arguments *arguments)
 {
@@ -38,24 +38,24 @@ static inline cs_cached_call *cs_call_cache_entry(cs_workspace *workspace, const
     const uint64_t index = channel->team->size > CS_CALL_CACHE_MEMBERS ? 0 : spread % CS_CALL_CACHE_ENTRIES;
     cs_cached_call *cached = (cs_cached_call *)workspace->call_cache.start + index;
     cached->call.workspace = workspace;
-    cached->call.room = &workspace->rooms[index];
+    cached->call.scratch = &workspace->block_lists[index];
     return cached;
 }
 
-/* Makes a memo of any content one without a workspace. */
+/* Makes a cache entry of any content one without a workspace. */
 static inline cs_cached_call *cs_call_cache_blank(cs_cached_call *cached)
 {
     cached->channel = 0;
     cached->selection.choice = NULL;
     cached->call.workspace = NULL;
-    cached->call.room = NULL;
+    cached->call.scratch = NULL;
     return cached;
 }
 
-/* Whether memo->call, in which only the members above the description are new, is described already. */
+/* Whether cached->call, in which only the members above the description are new, is described already. */
 bool cs_call_cache_hit(cs_cached_call *cached);
 
-/* Before memo->call is described anew. */
+/* Before cached->call is described anew. */
 static inline void cs_call_cache_invalidate(cs_cached_call *cached)
 {
     cached->channel = 0;
@@ -64,7 +64,7 @@ static inline void cs_call_cache_invalidate(cs_cached_call *cached)
     cached->event.choice = NULL;
 }
 
-/* Once memo->call is described and prepared. */
+/* Once cached->call is described and prepared. */
 void cs_call_cache_store(cs_cached_call *cached);
 
 #endif

@@ -36,15 +36,15 @@ static variant *add_variant(const char *text)
     return added;
 }
 
-/* A memo holds what the former rules prepared and selected. One thread has one workspace. */
+/* A cache entry holds what the former rules prepared and selected. One thread has one workspace. */
 static bool clear_call_cache(void)
 {
     cs_workspace *workspace = cs_workspace_lease();
     if (!workspace)
         return false;
     cs_cached_call *call_cache = workspace->call_cache.start;
-    for (int room = 0; call_cache && room < CS_CALL_CACHE_ENTRIES; room++)
-        cs_call_cache_invalidate(&call_cache[room]);
+    for (int entry = 0; call_cache && entry < CS_CALL_CACHE_ENTRIES; entry++)
+        cs_call_cache_invalidate(&call_cache[entry]);
     cs_workspace_return(workspace);
     return true;
 }

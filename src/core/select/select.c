@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "coll/auto.h"
 #include "coll/table.h"
@@ -223,10 +224,9 @@ static const cs_choice *intern(const cs_selection *selection)
     while (entry && memcmp(&entry->selection, selection, sizeof *selection) != 0)
         entry = entry->next;
     if (!entry && (entry = malloc(sizeof *entry))) {
-        entry->next = wordings;
         entry->selection = *selection;
         put_in_words(entry);
-        wordings = entry;
+        LL_PREPEND(wordings, entry);
     }
     pthread_mutex_unlock(&lock);
     return entry ? &entry->choice : &unknown;

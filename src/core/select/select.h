@@ -30,12 +30,12 @@ void cs_select_start(void);
 /* Whether any rule names an algorithm of collshim's for such calls. */
 bool cs_select_may_move(cs_tunable tunable);
 
-/* Before the opening: lets every algorithm that a rule may choose prepare. */
+/* Before the agreement: lets every algorithm that a rule may choose prepare. */
 void cs_select_prepare(cs_call *call);
 
 void cs_select_afresh(const cs_call *call, cs_cached_selection *cached);
 
-/* The memo is from a call of the same kind on the same communicator, or its `largest` is negative. */
+/* The cache entry is from a call of the same kind on the same communicator, or its `largest` is negative. */
 static inline void cs_select(const cs_call *call, cs_cached_selection *cached)
 {
     if (cached->largest != call->agreed.largest || cached->flags != call->agreed.flags)

@@ -83,7 +83,7 @@ static void answer_in_slot(cs_two_phase *state, cs_aggregator *aggregator, cs_fr
     load(state, aggregator);
     const cs_store store =
         cs_store_begin(state->call->workspace, cs_fragment_data(fragment), fragment->bytes);
-    cs_fragment_gather(fragment, store.room, aggregator->bytes);
+    cs_fragment_gather(fragment, store.buffer, aggregator->bytes);
     cs_store_end(&store);
 }
 

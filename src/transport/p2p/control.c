@@ -9,7 +9,7 @@
 #include "transport/p2p/request.h"
 #include "transport/topo/world.h"
 
-/* The wire carries a letter from its subject on. */
+/* The wire carries a message from its subject on. */
 typedef struct node {
     struct node *prev, *next;
     MPI_Request request;
@@ -132,12 +132,7 @@ static cs_control_message *take(uint64_t topic, const cs_subject *subject, int s
     return entry ? message_of(entry) : NULL;
 }
 
-cs_control_message *cs_control_take(cs_subject subject)
-{
-    return take(subject.topic, &subject, MPI_ANY_SOURCE);
-}
-
-cs_control_message *cs_control_take_from(int world_rank, cs_subject subject)
+cs_control_message *cs_control_take(int world_rank, cs_subject subject)
 {
     return take(subject.topic, &subject, world_rank);
 }

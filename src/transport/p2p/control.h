@@ -1,4 +1,5 @@
-/* Letters: small messages between ranks on the private world, for whichever thread looks first.
+/* Control messages: small, unexpected messages between ranks on the private world, for whichever thread looks
+ * first.
  *
  * They share one tag and carry their communicator's id, so they need no agreement beforehand.
  */
@@ -25,7 +26,7 @@ typedef enum {
 typedef struct {
     uint64_t topic;
     uint64_t channel;
-    uint64_t serial; /* tells apart the letters of one topic and channel */
+    uint64_t serial; /* tells apart the messages of one topic and channel */
 } cs_subject;
 
 typedef struct {
@@ -38,8 +39,8 @@ typedef struct {
 /* Copies the body and returns at once. */
 void cs_control_post(int world_rank, cs_subject subject, const void *body, size_t size);
 
-/* The same for a sender that must know when the letter has left. It discards the letter once that is sent, or
- * else leaves it to the mail. */
+/* The same for a sender that must know when the message has left. It discards the message once that is sent,
+ * or else detaches it. */
 cs_control_message *cs_control_send(int world_rank, cs_subject subject, const void *body, size_t size);
 bool cs_control_is_sent(cs_control_message *message);
 void cs_control_detach(cs_control_message *message);
@@ -47,18 +48,18 @@ void cs_control_detach(cs_control_message *message);
 /* Lets the MPI library progress, and sorts in what has arrived. */
 void cs_control_poll(void);
 
-/* The oldest letter on just that subject, or on that topic, that a poll has sorted in; or NULL. */
-cs_control_message *cs_control_take(cs_subject subject);
-cs_control_message *cs_control_take_from(int world_rank, cs_subject subject);
+/* The oldest message on just that subject, or on that topic, that a poll has received; or NULL. The sender
+ * may be MPI_ANY_SOURCE. */
+cs_control_message *cs_control_take(int world_rank, cs_subject subject);
 cs_control_message *cs_control_take_any(cs_topic topic);
 void cs_control_free(cs_control_message *message);
 
-/* For a reader that must handle letters in their order. A second lock could deadlock with this one, under
+/* For a reader that must handle messages in their order. A second lock could deadlock with this one, under
  * which the library may run a callback of the program's. */
 void cs_control_lock(void);
 void cs_control_unlock(void);
 
-/* Letters posted less letters received: over the world, zero when none is under way. */
+/* Messages posted less messages received: over the world, zero when none is under way. */
 int64_t cs_control_balance(void);
 
 /* Once none is under way. */

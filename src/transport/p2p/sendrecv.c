@@ -5,7 +5,7 @@
 static bool try_receive(int world_rank, cs_subject subject, void *in, int64_t *bytes)
 {
     cs_control_poll();
-    cs_control_message *message = cs_control_take_from(world_rank, subject);
+    cs_control_message *message = cs_control_take(world_rank, subject);
     if (!message)
         return false;
     *bytes = (int64_t)message->size;

@@ -8,13 +8,13 @@
 #include "base/kind.h"
 #include "base/place.h"
 
-/* A rank's threads take its seats in turn, and share them where there are more. */
+/* A rank's threads take its entries in turn, and share them where there are more. */
 enum { CS_BOARD_THREADS = 4, CS_BOARD_NAME = 64 };
 
 /* Written without a lock: a reader may see a mix of two calls, and takes it as a lead only. */
 typedef struct {
     uint64_t channel;  /* the communicator's id */
-    uint64_t sequence; /* 0: the seat was never used */
+    uint64_t sequence; /* 0: the entry was never used */
     uint64_t entered;  /* cs_ticks() */
     cs_place place;
     int32_t kind;

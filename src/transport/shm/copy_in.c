@@ -17,15 +17,15 @@ static void learn(const cs_store *store)
 
 cs_store cs_store_begin(cs_workspace *workspace, char *to, int64_t bytes)
 {
-    return bytes < CS_LONG_COPY ? (cs_store){.room = to} : start(workspace, to, bytes);
+    return bytes < CS_LONG_COPY ? (cs_store){.buffer = to} : start(workspace, to, bytes);
 }
 
 void cs_store_end(const cs_store *store)
 {
     if (!store->workspace)
         return;
-    if (store->room != store->to)
-        cs_copy_past_cache(store->to, store->room, store->bytes);
+    if (store->buffer != store->to)
+        cs_copy_past_cache(store->to, store->buffer, store->bytes);
     learn(store);
 }
 
@@ -41,7 +41,7 @@ void cs_copy_in_long(cs_workspace *workspace, const cs_block *block, int64_t off
     for (int64_t done = 0; done < bytes; done += CS_BOUNCE_BYTES) {
         const int64_t some = cs_min(CS_BOUNCE_BYTES, bytes - done);
         const cs_store store = cs_store_begin(workspace, to + done, some);
-        cs_pack_scattered(block, offset + done, some, store.room);
+        cs_pack_scattered(block, offset + done, some, store.buffer);
         cs_store_end(&store);
     }
 }

@@ -5,13 +5,13 @@
 #include "datatype/block.h"
 #include "transport/workspace.h"
 
-/* A shorter fill is over before a store around the cache has landed. */
+/* A shorter copy is over before a store around the cache has landed. */
 enum { CS_LONG_COPY = 6 * CS_KIB };
 
 typedef struct {
     cs_workspace *workspace; /* NULL for a short one */
     char *to;
-    char *room; /* where the caller puts the data */
+    char *buffer; /* where the caller puts the data */
     int64_t bytes;
     uint64_t started; /* cs_ticks(), or 0 where it is not timed */
 } cs_store;
@@ -22,7 +22,7 @@ void cs_store_end(const cs_store *store);
 
 void cs_copy_in_long(cs_workspace *workspace, const cs_block *block, int64_t offset, int64_t bytes, char *to);
 
-/* cs_pack, in the workspace's habit. */
+/* cs_pack, in the workspace's store policy. */
 static inline void cs_copy_in(cs_workspace *workspace, const cs_block *block, int64_t offset, int64_t bytes,
                               char *to)
 {

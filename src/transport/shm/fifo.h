@@ -1,8 +1,8 @@
-/* A ring: the shared slots through which a rank sends large payloads to the others on its node.
+/* A FIFO: the shared slots through which a rank sends large payloads to the others on its node.
  *
  * It belongs to a calling thread, not to a communicator, so all communicators share the same warm megabyte.
- * Each call cuts it into slots of an agreed size. The owner fills a free slot and stamps it for one reader,
- * who frees it or replies in it.
+ * Each call divides it into slots of an agreed size. The owner fills a free slot and stamps it for one
+ * reader, who frees it or replies in it.
  */
 #ifndef CS_TRANSPORT_SHM_FIFO_H
 #define CS_TRANSPORT_SHM_FIFO_H
@@ -33,7 +33,7 @@ static inline uint64_t cs_fifo_stamp(const cs_channel *channel, int reader)
     return (channel->id + (uint64_t)reader) | 1ULL << 63;
 }
 
-/* The ring that a member showed in the last opening. */
+/* The FIFO that a member posted in the last agreement. */
 static inline cs_fifo *cs_fifo_of(const cs_channel *channel, int member)
 {
     return cs_segment_at(cs_channel_slot(channel, member, channel->agreements)->own.fifo);

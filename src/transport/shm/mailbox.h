@@ -48,12 +48,13 @@ typedef struct {
     char result[CS_CACHE_LINE];                         /* the payload of the leader's total */
 } cs_mailbox_slot;
 
-typedef struct {
+typedef struct cs_mailbox {
     cs_mailbox_slot slots[CS_MAILBOX_SLOTS];
     char overflow[2][CS_EAGER_BYTES];
     char fastboxes[CS_EAGER_BYTES]; /* one for each peer, who takes turns with the owner at writing it */
     atomic_int readers;             /* members that have not let go of the communicator */
-    cs_shm_offset offset, next;     /* the owner's list of retired mailboxes */
+    cs_shm_offset offset;
+    struct cs_mailbox *next; /* in the owner's list of retired ones */
 } cs_mailbox;
 
 /* A mailbox for `readers` members, or 0 where the cap allows none. Thread-safe. */

@@ -1,7 +1,7 @@
 /* The node's shared memory: one anonymous file that all its ranks map, with a common part and a share for
  * each.
  *
- * It is a memfd, so it has no name to leave behind, and takes no room from the MPI library in a small
+ * It is a memfd, so it has no name to leave behind, and takes no space from the MPI library in a small
  * /dev/shm. Pages are reserved before they are handed out: touching them cannot raise SIGBUS.
  */
 #ifndef CS_TRANSPORT_SHM_SEGMENT_H

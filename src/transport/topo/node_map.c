@@ -12,10 +12,10 @@ static void number_groups(cs_node_map *node_map, int members, int *group_of_node
     }
 }
 
-cs_node_map cs_node_map_make(int *room, int members, int nodes)
+cs_node_map cs_node_map_make(int *scratch, int members, int nodes)
 {
     cs_node_map node_map = {
-        .group_of = room, .members = room + members, .first = room + 2 * (int64_t)members};
+        .group_of = scratch, .members = scratch + members, .first = scratch + 2 * (int64_t)members};
     number_groups(&node_map, members, node_map.first + members + 1, nodes);
 
     /* A counting sort, in which `first` holds sizes, then ends, then starts. */

@@ -1,5 +1,5 @@
-/* A roster sorts a channel's members into cells. A cell is the members that share memory: normally those of
- * one node. A member without shared memory is a cell by itself. Pure arithmetic. */
+/* A node map sorts a channel's members into node groups. A node group is the members that share memory:
+ * normally those of one node. A member without shared memory is a node group by itself. Pure arithmetic. */
 #ifndef CS_TRANSPORT_TOPO_NODE_MAP_H
 #define CS_TRANSPORT_TOPO_NODE_MAP_H
 
@@ -9,24 +9,24 @@ typedef struct {
     int node_groups; /* numbered in the order of their lowest members */
     int max_ppn;     /* the most members in one */
     int *group_of;   /* by member */
-    int *members;    /* cell after cell, rising within each */
-    int *first;      /* by cell, and one past the last: where it starts in `members` */
+    int *members;    /* node group after node group, rising within each */
+    int *first;      /* by node group, and one past the last: where it starts in `members` */
 } cs_node_map;
 
-/* A member's index in `members` is its seat. Seat 0 is the leader's. */
+/* A member's index in `members` is its local rank. 0 is the leader's. */
 typedef struct {
     const int *members;
     int size;
 } cs_node_group;
 
-/* The ints that a roster needs. */
+/* The ints that a node map needs. */
 static inline int64_t cs_node_map_ints(int members, int nodes)
 {
     return 3 * (int64_t)members + 1 + nodes;
 }
 
-/* Builds it in `room`, which starts with each member's node, or -1 for a member that shares no memory. */
-cs_node_map cs_node_map_make(int *room, int members, int nodes);
+/* Builds it in `scratch`, which starts with each member's node, or -1 for a member that shares no memory. */
+cs_node_map cs_node_map_make(int *scratch, int members, int nodes);
 
 static inline cs_node_group cs_node_map_group(const cs_node_map *node_map, int node_group)
 {

@@ -115,7 +115,7 @@ static int count_nodes(const cs_team *team, bool *seen)
     return nodes;
 }
 
-static void fill(cs_team *team, MPI_Comm comm, bool *seen_nodes)
+static void list_members(cs_team *team, MPI_Comm comm, bool *seen_nodes)
 {
     /* Translating ranks takes Open MPI a search of the world for each. */
     if (cs_team_is_inter(team))
@@ -144,7 +144,7 @@ cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id)
         team->world_ranks = (int *)(team->marks + team->size);
         team->local.size = local;
         team->remote.size = remote ? remote : local;
-        fill(team, comm, seen_nodes);
+        list_members(team, comm, seen_nodes);
     } else {
         free(team);
         team = NULL;

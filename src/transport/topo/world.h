@@ -20,7 +20,7 @@ typedef struct {
 
 extern cs_world_state cs_world;
 
-/* First contact: makes the private communicators. False where a rank has not joined after `seconds`, as one
+/* Makes the private communicators. False where a rank has not joined after `seconds`, as one
  * that runs without collshim never does. */
 bool cs_world_contact(double seconds);
 
