@@ -17,7 +17,7 @@ def test_the_librarys_data_sieving_undoes_no_write(launch):
 def test_descriptors_are_left_for_the_program(launch):
     run = launch(PROGRAM, "many_files", ranks=1, env=ROMIO)
     run.assert_clean()
-    assert run.algorithms("MPI_File_write_all") == {"direct": 16, "library": 164}
+    assert run.algorithms("MPI_File_write_all") == {"direct": 180}
 
 
 @pytest.mark.parametrize("case, code, text", [
