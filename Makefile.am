@@ -29,6 +29,6 @@ include tests/fuzz/local.am
 include tests/mpi/newer/local.am
 include tests/mpi/device/local.am
 include tests/mpi/faults/local.am
-include tests/mpi/hunger/local.am
+include tests/mpi/out_of_memory/local.am
 include tests/mpi/mixed/local.am
 include tests/mpi/guest/local.am

@@ -39,7 +39,7 @@ def test_every_collective_in_every_form(launch, transport):
     assert run.summary["checked"] == run.summary["calls"]
 
 
-@pytest.mark.parametrize("ranks", [2, 9])  # above 8, the library sums a nonblocking call's envelopes
+@pytest.mark.parametrize("ranks", [2, 9])  # above 8, the library sums a nonblocking call's headers
 def test_no_call_of_collshims_crosses_the_programs(launch, ranks):
     cases = [case for case in CROSSING_CASES if "threads" not in case]
     run = launch(PROGRAM, *cases, ranks=ranks, timeout=60)

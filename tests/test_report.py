@@ -137,8 +137,8 @@ def test_bidirectional_controls_do_not_reach_the_terminal(tmp_path):
 def test_a_trace_ends_at_a_line_that_is_too_long_or_damaged(tmp_path):
     run = made_up.write_run(tmp_path / "run", status="running")
     for rank, excess in enumerate([0, 1, 20 << 20]):
-        room = (1 << 20) - len(json.dumps({**made_up.event(2, 1, 1, why=""), "pid": 1}) + ",")
-        long = made_up.event(2, 1, 1, why="x" * (room + excess))
+        capacity = (1 << 20) - len(json.dumps({**made_up.event(2, 1, 1, why=""), "pid": 1}) + ",")
+        long = made_up.event(2, 1, 1, why="x" * (capacity + excess))
         made_up.write_trace(run, rank, [made_up.event(1, 1, 1), long, made_up.event(3, 1, 1)])
     made_up.write_trace(run, 3, [made_up.event(1, 1, 1), made_up.event(2, 1, 1, why=float("nan"))])
     process = report("--format", "perfetto", run)

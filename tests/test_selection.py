@@ -105,7 +105,7 @@ def test_auto_between_nodes_goes_by_size(launch, transport, expected):
     assert_choices(launch, {"transport": transport}, expected)
 
 
-def test_auto_bundles_blocks_that_are_too_many_to_ride(launch):
+def test_auto_bundles_blocks_that_are_too_many_to_be_eager(launch):
     config = {"transport": {"pretend_nodes": 2}}
     run = launch(PROGRAM, "alltoall:8000", "scatterv:8000", ranks=8, config=config)
     run.assert_clean()

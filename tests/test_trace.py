@@ -231,7 +231,7 @@ def test_threads_have_their_own_tracks(launch):
         assert len(events) == 150
 
 
-def test_freed_communicators_are_folded(launch):
+def test_freed_communicators_are_merged(launch):
     run = launch(CALLS, "plans", "odd_name", config={"trace": {"level": "summary"}})
     found = {each["name"]: (each["handles"], each["calls"], each["traffic"])
              for each in run.summary["communicators"]}
@@ -326,7 +326,7 @@ def test_an_unwritable_output_warns_once(launch, tmp_path):
     assert closing == "collshim: 3 calls checked, 0 errors, 0 warnings; no output could be written"
 
 
-def test_output_that_runs_out_of_room_warns_once(launch):
+def test_output_that_runs_out_of_space_warns_once(launch):
     run = launch(CALLS, "few", "limit_file_size", "many", ranks=3)
     run.assert_clean()
     assert run.stderr.count("cannot write to") == 1 and "; incomplete output in " in run.stderr

@@ -68,9 +68,9 @@ function penFor(context, width, height) {
   };
 }
 
-// Calls label(index, middle) for as many of `count` rows or columns as fit, `room` pixels apart.
-function labelSome(count, pixels, room, label) {
-  const step = 2 ** Math.max(Math.ceil(Math.log2(count * room / pixels)), 0);
+// Calls label(index, middle) for as many of `count` rows or columns as fit, `spacing` pixels apart.
+function labelSome(count, pixels, spacing, label) {
+  const step = 2 ** Math.max(Math.ceil(Math.log2(count * spacing / pixels)), 0);
   for (let index = 0; index < count; index += step) label(index, (index + 0.5) / count);
 }
 

@@ -33,8 +33,8 @@ static void print_hash(const void *data, size_t bytes)
 static void transform(const ptrdiff_t *sizes, unsigned flags)
 {
     ptrdiff_t planes, first_plane, plane = sizes[1] * sizes[2];
-    size_t room = (size_t)fftw_mpi_local_size(AXES, sizes, MPI_COMM_WORLD, &planes, &first_plane);
-    fftw_complex *wave = fftw_alloc_complex(room), *spectrum = fftw_alloc_complex(room);
+    size_t capacity = (size_t)fftw_mpi_local_size(AXES, sizes, MPI_COMM_WORLD, &planes, &first_plane);
+    fftw_complex *wave = fftw_alloc_complex(capacity), *spectrum = fftw_alloc_complex(capacity);
     fftw_plan forward = fftw_mpi_plan_dft(AXES, sizes, wave, spectrum, MPI_COMM_WORLD, FFTW_FORWARD, flags);
     fftw_plan backward = fftw_mpi_plan_dft(AXES, sizes, spectrum, wave, MPI_COMM_WORLD, FFTW_BACKWARD, flags);
     EXPECT(forward && backward);

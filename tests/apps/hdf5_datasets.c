@@ -48,9 +48,9 @@ static double value_at(const selection *mine, hsize_t nth)
 /* In memory the values are every second double. */
 static void transfer(hid_t dataset, selection mine, bool writing)
 {
-    const hsize_t count = mine.count[0] * mine.count[1] * mine.count[2], room = 2 * count + 1;
-    double *values = allocate(room, sizeof(double));
-    hid_t in_file = checked(H5Dget_space(dataset)), in_memory = checked(H5Screate_simple(1, &room, NULL));
+    const hsize_t count = mine.count[0] * mine.count[1] * mine.count[2], capacity = 2 * count + 1;
+    double *values = allocate(capacity, sizeof(double));
+    hid_t in_file = checked(H5Dget_space(dataset)), in_memory = checked(H5Screate_simple(1, &capacity, NULL));
     hid_t collectively = checked(H5Pcreate(H5P_DATASET_XFER));
     checked(H5Pset_dxpl_mpio(collectively, H5FD_MPIO_COLLECTIVE));
     checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, mine.start, mine.stride, mine.count, NULL));

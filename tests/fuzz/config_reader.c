@@ -69,8 +69,8 @@ void read_input(const char *directory)
     if (!file)
         return;
     char *text = NULL;
-    size_t room = 0;
-    if (getdelim(&text, &room, '\0', file) > 0)
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) > 0)
         resolve(text);
     free(text);
     fclose(file);

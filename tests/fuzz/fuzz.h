@@ -7,7 +7,7 @@
 
 /* libFuzzer's entry points. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
 
 /* Each target defines these two: the names that an input's files may have, up to NULL, and what is done with
  * them. They lie in `directory`, which is the working directory. */

@@ -8,7 +8,7 @@
 #include "fuzz.h"
 
 /* libFuzzer's own mutator; the replay has none. */
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity) __attribute__((weak));
 
 /* clang-format off */
 static const char *const extremes[] = {
@@ -57,9 +57,9 @@ static span line_around(const uint8_t *data, size_t size, size_t at)
 }
 
 /* `text` may lie in `data`. Returns the new size. */
-static size_t replace(uint8_t *data, size_t size, size_t room, span old, const void *text, size_t length)
+static size_t replace(uint8_t *data, size_t size, size_t capacity, span old, const void *text, size_t length)
 {
-    if (size - old.length + length > room)
+    if (size - old.length + length > capacity)
         return size;
     void *copy = malloc(length + 1);
     REQUIRE(copy);
@@ -70,20 +70,20 @@ static size_t replace(uint8_t *data, size_t size, size_t room, span old, const v
     return size - old.length + length;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     const size_t way = draw(&seed, 9);
     if (size == 0 || way < 3)
-        return LLVMFuzzerMutate(data, size, room);
+        return LLVMFuzzerMutate(data, size, capacity);
     if (way == 3) {
         const span line = line_around(data, size, draw(&seed, size));
-        return replace(data, size, room, (span){line.start, 0}, data + line.start, line.length);
+        return replace(data, size, capacity, (span){line.start, 0}, data + line.start, line.length);
     }
     const span old = value_after(data, size, draw(&seed, size));
     if (way == 4) {
         const span other = value_after(data, size, draw(&seed, size));
-        return replace(data, size, room, old, data + other.start, other.length);
+        return replace(data, size, capacity, old, data + other.start, other.length);
     }
     const char *extreme = extremes[draw(&seed, CS_LENGTH(extremes))];
-    return replace(data, size, room, old, extreme, strlen(extreme));
+    return replace(data, size, capacity, old, extreme, strlen(extreme));
 }

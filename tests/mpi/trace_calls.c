@@ -94,7 +94,7 @@ static void plans(void)
         use_and_free(MPI_COMM_WORLD, "plan");
 }
 
-/* More names than a rank keeps. Rank 0 has used up some of its room alone, so it reaches the bound first. */
+/* More names than a rank keeps. Rank 0 has used up some entries alone, so it reaches the bound first. */
 static void steps(void)
 {
     for (int i = 0; i < 1200; i++) {

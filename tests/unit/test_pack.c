@@ -254,8 +254,8 @@ static void arrays_are_transposed(void **state)
         int width = widths[model_draw(0, (int)CS_LENGTH(widths) - 1)];
         int dimensions = model_draw(0, 2) ? 2 : model_draw(3, 4);
         int sizes[4];
-        for (int d = 0, room = 60000 / width; d < dimensions; room /= sizes[d++])
-            sizes[d] = model_draw(1, (int)cs_min(room, dimensions == 2 ? 150 : 20));
+        for (int d = 0, capacity = 60000 / width; d < dimensions; capacity /= sizes[d++])
+            sizes[d] = model_draw(1, (int)cs_min(capacity, dimensions == 2 ? 150 : 20));
         model to = permuted_array(dimensions, sizes, width);
         model from = permuted_array(dimensions, sizes, width);
         check_block(&to, 1);

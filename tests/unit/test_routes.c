@@ -203,14 +203,14 @@ static void the_circulant_adds_each_operand_once(void **state)
     }
 }
 
-static void play_doubling_round(int size, int round, uint32_t *sums, int *letters)
+static void play_doubling_round(int size, int round, uint32_t *sums, int *messages)
 {
     uint32_t before[MOST_RANKS];
     memcpy(before, sums, (size_t)size * sizeof *sums);
     for (int member = 0; member < size; member++) {
         const cs_doubling_step step = cs_doubling_at(size, round, member);
         REQUIRE(step.send_to < 0 || cs_doubling_at(size, round, step.send_to).receive_from == member);
-        letters[member] += step.send_to >= 0;
+        messages[member] += step.send_to >= 0;
         if (step.receive_from < 0)
             continue;
         REQUIRE(cs_doubling_at(size, round, step.receive_from).send_to == member);
@@ -218,20 +218,20 @@ static void play_doubling_round(int size, int round, uint32_t *sums, int *letter
     }
 }
 
-static void the_opening_counts_each_envelope_once(void **state)
+static void the_agreement_counts_each_header_once(void **state)
 {
     (void)state;
     FOR_EACH_SIZE
     {
         uint32_t sums[MOST_RANKS];
-        int letters[MOST_RANKS] = {0};
+        int messages[MOST_RANKS] = {0};
         for (int member = 0; member < size; member++)
             sums[member] = operand(member, 0);
         for (int round = 0; round < cs_doubling_rounds(size); round++)
-            play_doubling_round(size, round, sums, letters);
+            play_doubling_round(size, round, sums, messages);
         const uint32_t expected = total(size, 0);
         for (int member = 0; member < size; member++)
-            REQUIRE(sums[member] == expected && letters[member] <= logarithm(size, 2));
+            REQUIRE(sums[member] == expected && messages[member] <= logarithm(size, 2));
     }
 }
 
@@ -244,7 +244,7 @@ int main(void)
         cmocka_unit_test(the_tree_reaches_each_rank_once),
         cmocka_unit_test(the_ring_adds_each_operand_once),
         cmocka_unit_test(the_circulant_adds_each_operand_once),
-        cmocka_unit_test(the_opening_counts_each_envelope_once),
+        cmocka_unit_test(the_agreement_counts_each_header_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

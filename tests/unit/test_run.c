@@ -102,9 +102,9 @@ static void a_stack_has_inlined_frames_and_ends_in_main(void **state)
 static cs_stored_finding *file(uint64_t key, cs_severity severity)
 {
     json_t *finding = json_pack("{sI}", "sequence", (json_int_t)key);
-    cs_stored_finding *filed = cs_finding_store_add(key, severity, finding, "text");
+    cs_stored_finding *stored = cs_finding_store_add(key, severity, finding, "text");
     json_decref(finding);
-    return filed;
+    return stored;
 }
 
 static void findings_are_on_disk_at_once_and_only_once(void **state)
@@ -141,7 +141,7 @@ static void the_finish_counts_everything(void **state)
     assert_count("findings/rank-0-0001.json", "count", 3);
 }
 
-static void events_survive_the_ring_in_order(void **state)
+static void events_survive_the_queue_in_order(void **state)
 {
     (void)state;
     FILE *trace = open_output("trace/rank-0.json");
@@ -202,7 +202,7 @@ int main(void)
         cmocka_unit_test(a_stack_has_inlined_frames_and_ends_in_main),
         cmocka_unit_test(findings_are_on_disk_at_once_and_only_once),
         cmocka_unit_test(the_finish_counts_everything),
-        cmocka_unit_test(events_survive_the_ring_in_order),
+        cmocka_unit_test(events_survive_the_queue_in_order),
         cmocka_unit_test(sites_are_bounded),
         cmocka_unit_test(many_jobs_get_a_directory_each),
     };

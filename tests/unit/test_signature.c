@@ -1,4 +1,4 @@
-/* Fingerprints and the comparison of signatures, against a comparison byte by byte. */
+/* Checksums and the comparison of signatures, against a comparison byte by byte. */
 #include "type_model.h"
 
 #include "datatype/signature.h"
@@ -241,7 +241,7 @@ static MPI_Datatype long_struct(int count, MPI_Datatype last)
     return type;
 }
 
-static void past_the_budget_the_fingerprints_decide(void **state)
+static void past_the_budget_the_checksums_decide(void **state)
 {
     (void)state;
     const int count = CS_SIGNATURE_STEPS / 2 + 100;
@@ -261,7 +261,7 @@ int main(void)
         cmocka_unit_test(random_signatures_compare_as_their_bytes),
         cmocka_unit_test(names_of_one_representation_are_aliases),
         cmocka_unit_test(billions_of_elements_are_skipped_by_their_period),
-        cmocka_unit_test(past_the_budget_the_fingerprints_decide),
+        cmocka_unit_test(past_the_budget_the_checksums_decide),
     };
     return cmocka_run_group_tests(tests, model_start, model_stop);
 }

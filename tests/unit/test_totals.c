@@ -1,4 +1,4 @@
-/* Ledgers, tallies and their merging. One process plays all the ranks. */
+/* Communicator and site statistics, and their merging. One process plays all the ranks. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -96,7 +96,7 @@ static void large_communicators_are_grouped(void **state)
     json_decref(list);
 }
 
-static void closed_ledgers_fold_by_members_and_name(void **state)
+static void closed_communicators_merge_by_members_and_name(void **state)
 {
     (void)state;
     for (uint64_t id = 100099; id >= 100; id--)
@@ -147,12 +147,12 @@ static void past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows(void **state
 static void count(const cs_site *site, const cs_choice *choice, const char *unchecked, int64_t waiting)
 {
     cs_event event = {.kind = CS_KIND_Scatter, .site = site, .choice = choice, .unchecked = unchecked};
-    cs_site_stats *tally = cs_site_stats_for(&event);
-    cs_count_call(&tally->calls, false);
-    tally->waiting += waiting;
+    cs_site_stats *stats = cs_site_stats_for(&event);
+    cs_count_call(&stats->calls, false);
+    stats->waiting += waiting;
 }
 
-static void a_site_adds_up_its_tallies_before_ranks_are_compared(void **state)
+static void a_site_adds_up_its_statistics_before_ranks_are_compared(void **state)
 {
     (void)state;
     static const cs_site site = {.id = 5};
@@ -201,9 +201,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(members_combine_by_name),
         cmocka_unit_test(large_communicators_are_grouped),
-        cmocka_unit_test(closed_ledgers_fold_by_members_and_name),
+        cmocka_unit_test(closed_communicators_merge_by_members_and_name),
         cmocka_unit_test(past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows),
-        cmocka_unit_test(a_site_adds_up_its_tallies_before_ranks_are_compared),
+        cmocka_unit_test(a_site_adds_up_its_statistics_before_ranks_are_compared),
         cmocka_unit_test(sites_past_the_bound_are_counted_together),
     };
     MPI_Init(NULL, NULL);

@@ -178,10 +178,10 @@ static void nesting_has_a_limit(void **state)
     model_free(&type);
 }
 
-static void expect_spelling(MPI_Datatype handle, size_t room, const char *wanted)
+static void expect_spelling(MPI_Datatype handle, size_t capacity, const char *wanted)
 {
-    char *text = malloc(room);
-    cs_type_spell(handle, text, room);
+    char *text = malloc(capacity);
+    cs_type_spell(handle, text, capacity);
     assert_string_equal(text, wanted);
     free(text);
 }

@@ -55,9 +55,9 @@ int model_draw(int low, int high)
 
 static void add_entry(model *type, int64_t offset, const model_basic *basic)
 {
-    if (type->count == type->room) {
-        type->room = 2 * type->room + 4;
-        type->entries = realloc(type->entries, (size_t)type->room * sizeof(model_entry));
+    if (type->count == type->capacity) {
+        type->capacity = 2 * type->capacity + 4;
+        type->entries = realloc(type->entries, (size_t)type->capacity * sizeof(model_entry));
     }
     type->entries[type->count++] = (model_entry){offset, basic};
     type->size += basic->size;

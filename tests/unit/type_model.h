@@ -30,7 +30,7 @@ typedef struct {
     bool derived;
     int64_t size, extent;
     model_entry *entries;
-    int64_t count, room;
+    int64_t count, capacity;
 } model;
 
 /* cmocka's group setup and teardown. MODEL_SEED in the environment picks other random cases. */

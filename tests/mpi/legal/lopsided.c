@@ -102,7 +102,7 @@ void lopsided_long_blocks(void)
     take_turns(counts, LENGTH(counts), 40);
 }
 
-/* On both sides of each size at which a block that rides goes another way. */
+/* On both sides of each size at which an eager block goes another way. */
 void lopsided_short_blocks(void)
 {
     const int counts[] = {0, 1, 4, 8, 9, 100, 240, 241, 256, 1000, 2720};

@@ -21,7 +21,7 @@ typedef struct {
 
 size_t block_bytes(const block *part);
 
-/* Room for the blocks, filled with noise. The address is a multiple of `alignment`, at most 16. */
+/* Memory for the blocks, filled with noise. The address is a multiple of `alignment`, at most 16. */
 buffer buffer_create(dice *source, const block *blocks, int count, int alignment);
 
 /* The block holds `stream` before the call, and is expected to after it unless buffer_expect() says else. */

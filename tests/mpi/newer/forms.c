@@ -2,10 +2,10 @@
 #include "newer/newer.h"
 
 #ifdef HAVE_PMPI_BCAST_C
-enum { RANKS = 3, APART = 4, ROOM = RANKS * APART, ROOT = 1, UNTOUCHED = -1 };
+enum { RANKS = 3, APART = 4, CAPACITY = RANKS * APART, ROOT = 1, UNTOUCHED = -1 };
 typedef enum { BLOCKING, NONBLOCKING, PERSISTENT, MANNERS } manner;
 
-static int rank, sent[ROOM], received[ROOM];
+static int rank, sent[CAPACITY], received[CAPACITY];
 static bool is_large;
 static manner how;
 static MPI_Request request;
@@ -30,7 +30,7 @@ static int sum_of(int ranks, int index)
 static void begin(const char *name)
 {
     set_context("%s%s, manner %d", name, is_large ? "_c" : "", how);
-    for (int i = 0; i < ROOM; i++) {
+    for (int i = 0; i < CAPACITY; i++) {
         sent[i] = item(rank, i);
         received[i] = UNTOUCHED;
     }
@@ -56,7 +56,7 @@ static void complete(void)
 
 /* Word i of the receive buffer is `value` where `condition` holds, and else untouched. */
 #define EXPECT_WORDS(condition, value) \
-    for (int i = 0; i < ROOM; i++)     \
+    for (int i = 0; i < CAPACITY; i++) \
     EXPECT(received[i] == ((condition) ? (value) : UNTOUCHED))
 
 static void with_one_count(void)
@@ -84,29 +84,30 @@ static void with_one_count(void)
         EXPECT_WORDS(i < 2, sum_of(rank, i));
 }
 
-static const void *counts_of(array *room, int first, int second, int third)
+static const void *counts_of(array *storage, int first, int second, int third)
 {
-    *room = is_large ? (array){.counts = {first, second, third}} : (array){.plain = {first, second, third}};
-    return room;
+    *storage =
+        is_large ? (array){.counts = {first, second, third}} : (array){.plain = {first, second, third}};
+    return storage;
 }
 
-static const void *multiples_of(array *room, int step)
+static const void *multiples_of(array *storage, int step)
 {
-    *room = is_large ? (array){.displacements = {0, step, step + step}}
-                     : (array){.plain = {0, step, step + step}};
-    return room;
+    *storage = is_large ? (array){.displacements = {0, step, step + step}}
+                        : (array){.plain = {0, step, step + step}};
+    return storage;
 }
 
 /* Rank 2's block has `last` words, and the others' 1 and 2. Between two ranks the higher one's size holds. */
 static void with_arrays(int last)
 {
-    static array rooms[4];
+    static array storage[4];
     const int sizes[RANKS] = {1, 2, last}, own = sizes[rank];
     const MPI_Datatype types[RANKS] = {MPI_INT, MPI_INT, MPI_INT};
-    const void *counts = counts_of(&rooms[0], 1, 2, last),
-               *pairs = counts_of(&rooms[1], own, rank ? own : 2, last);
-    const void *places = multiples_of(&rooms[2], APART),
-               *bytes = multiples_of(&rooms[3], APART * sizeof(int));
+    const void *counts = counts_of(&storage[0], 1, 2, last),
+               *pairs = counts_of(&storage[1], own, rank ? own : 2, last);
+    const void *places = multiples_of(&storage[2], APART),
+               *bytes = multiples_of(&storage[3], APART * sizeof(int));
     CALL(Alltoallv, Ialltoallv, sent, pairs, places, MPI_INT, received, pairs, places, MPI_INT);
     EXPECT_WORDS(i % APART < (i / APART > rank ? sizes[i / APART] : own),
                  item(i / APART, APART * rank + i % APART));

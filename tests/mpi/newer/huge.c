@@ -71,7 +71,7 @@ void past_int_max(void)
     MPI_Reduce_scatter_c(rank ? MPI_IN_PLACE : buffer, rank ? buffer : &unused, COUNTS(0, huge), MPI_UINT8_T,
                          MPI_SUM, MPI_COMM_WORLD);
     expect_marks(buffer, rank ? 20 : 10, rank ? 2 : 1);
-    /* Between ranks the library would take minutes on a crowded machine. */
+    /* Between ranks the library would take minutes on an oversubscribed machine. */
     set_context("MPI_Allgather_c");
     mark(space, 10);
     MPI_Allgather_c(space, rank * huge, MPI_UINT8_T, buffer, rank * huge, MPI_UINT8_T, MPI_COMM_SELF);

@@ -1,4 +1,4 @@
-/* The reduce-scatters. The model: any rank can generate any rank's operands, and folds them in rank order. */
+/* The reduce-scatters. The model: any rank can make any rank's operands, and reduces them in rank order. */
 #include <stdlib.h>
 
 #include "model/buffer.h"

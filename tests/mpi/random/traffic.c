@@ -4,8 +4,8 @@
 
 enum { KIB = 1024 };
 
-/* Transports change their ways with size: payloads that ride with the opening exchange, chunks in shared
- * memory, messages cut in parts. The sizes cover those ranges, and favour the powers of two between them. */
+/* Transports change their ways with size: eager payloads, chunks in shared memory, fragmented messages.
+ * The sizes cover those ranges, and favour the powers of two between them. */
 static int roll_bytes_per_block(dice *shared, int record_bytes, int peers)
 {
     switch (roll(shared, 0, 15)) {

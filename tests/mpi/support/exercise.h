@@ -15,7 +15,7 @@ typedef enum {
     CALL_COUNT
 } call_kind;
 
-/* Ints per block: few enough to ride with the opening exchange, and enough for several chunks. */
+/* Ints per block: few enough to be eager, and enough for several chunks. */
 enum { FEW = 3, MANY = 70001 };
 
 typedef struct {

@@ -10,7 +10,7 @@
 
 enum { EARLIER_CALLS = 20 };
 
-int sent[ROOM], received[ROOM];
+int sent[CAPACITY], received[CAPACITY];
 const int ones[4] = {1, 1, 1, 1}, twos[4] = {2, 2, 2, 2}, apart[4] = {0, 16, 32, 48};
 
 static bool twin, later, thrice;
@@ -95,7 +95,7 @@ static const char *class_name(int result)
 static void report(const char *name, int rank, int result)
 {
     bool untouched = true;
-    for (int i = 0; i < ROOM; i++)
+    for (int i = 0; i < CAPACITY; i++)
         untouched &= sent[i] == 1000 * rank + i && received[i] == -1 - i;
     untouched = on_all_ranks(untouched);
     int results[MAX_RANKS];
@@ -117,7 +117,7 @@ static void run_case(const wrong_case *chosen)
     for (int call = 0; later && call < EARLIER_CALLS; call++)
         expect_working(t.comm, chosen->inter);
     for (int round = 0; round < (thrice ? 3 : 1); round++) {
-        for (int i = 0; i < ROOM; i++) {
+        for (int i = 0; i < CAPACITY; i++) {
             sent[i] = 1000 * rank + i;
             received[i] = -1 - i;
         }

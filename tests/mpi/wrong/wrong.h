@@ -5,7 +5,7 @@
 
 #include "support/support.h"
 
-enum { ROOM = 512 };
+enum { CAPACITY = 512 };
 
 typedef struct {
     MPI_Comm comm; /* new, named after the case, with MPI_ERRORS_RETURN */
@@ -30,7 +30,7 @@ extern const wrong_case count_cases[], type_cases[], agreement_cases[], buffer_c
     order_cases[], control_cases[], checked_cases[], nonblocking_cases[], hidden_cases[];
 
 /* Before each case, sent[i] is 1000 * rank + i, and received[i] is -1 - i. */
-extern int sent[ROOM], received[ROOM];
+extern int sent[CAPACITY], received[CAPACITY];
 
 /* Counts and displacements for 4 ranks: `apart` is 0, 16, 32, 48. */
 extern const int ones[4], twos[4], apart[4];
@@ -46,7 +46,7 @@ MPI_Datatype resized(MPI_Datatype type, MPI_Aint extent);
 MPI_Datatype record_of(MPI_Datatype first, MPI_Datatype second); /* at bytes 0 and 8 */
 void free_kept_types(void);
 
-/* Collective over the world. Where `absent`, stays outside MPI until the next finding is filed. */
+/* Collective over the world. Where `absent`, stays outside MPI until the next finding is saved. */
 void linger(bool absent);
 
 /* The root argument for a scatter from rank 0 of group A. */

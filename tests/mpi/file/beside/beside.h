@@ -3,7 +3,7 @@
 #ifndef TESTS_FILE_BESIDE_H
 #define TESTS_FILE_BESIDE_H
 
-#include "file/lane.h"
+#include "file/strided.h"
 
 /* clang-format off */
 #define CASES(X) \

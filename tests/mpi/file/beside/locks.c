@@ -26,12 +26,12 @@ static void expect_locked(int own, off_t byte)
 static void write_beside_lock(const char *name, off_t start, off_t length, bool has_holes)
 {
     const int own = lock_on_rank_0(name, start, length);
-    int *numbers = lane_numbers(in_turn(COUNT), 0, COUNT);
+    int *numbers = strided_numbers(in_turn(COUNT), 0, COUNT);
     MPI_File file = open_file(name, MPI_MODE_RDWR);
     if (has_holes) {
-        view_lane(file, in_turn(2));
-        write_lane(file, ALL, in_turn(2), 0, COUNT / 2);
-        write_lane(file, ALL, in_turn(2), COUNT / 2, COUNT / 2);
+        view_strided(file, in_turn(2));
+        write_strided(file, ALL, in_turn(2), 0, COUNT / 2);
+        write_strided(file, ALL, in_turn(2), COUNT / 2, COUNT / 2);
     } else {
         SUCCEEDS(MPI_File_write_at_all(file, 4 * COUNT * RANK, numbers, COUNT, MPI_INT, MPI_STATUS_IGNORE));
     }
@@ -66,18 +66,18 @@ void own_lock_elsewhere(void)
 void write_under_way(void)
 {
     enum { RUN = 64, EARLY = 4096 * RUN };
-    const lane mine = in_turn(RUN);
-    int *numbers = lane_numbers(mine, 0, EARLY);
+    const strided mine = in_turn(RUN);
+    int *numbers = strided_numbers(mine, 0, EARLY);
     for (int apart = 0; apart < 2; apart++) {
         MPI_File file = create_file(__func__), other = apart ? open_file(__func__, MPI_MODE_RDWR) : file;
         MPI_Request request = MPI_REQUEST_NULL;
-        view_lane(file, mine);
-        view_lane(other, mine);
+        view_strided(file, mine);
+        view_strided(other, mine);
         if (RANK == 1)
             SUCCEEDS(MPI_File_iwrite_at(other, 0, numbers, EARLY, MPI_INT, &request));
-        write_lane(file, AT_ALL, mine, RANK == 1 ? EARLY : 0, RANK == 1 ? RUN : EARLY + RUN);
+        write_strided(file, AT_ALL, mine, RANK == 1 ? EARLY : 0, RANK == 1 ? RUN : EARLY + RUN);
         SUCCEEDS(MPI_Wait(&request, MPI_STATUS_IGNORE));
-        write_lane(file, AT_ALL, mine, EARLY + RUN, 2 * RUN);
+        write_strided(file, AT_ALL, mine, EARLY + RUN, 2 * RUN);
         if (apart)
             close_file(&other);
         close_file(&file);

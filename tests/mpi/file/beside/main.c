@@ -2,10 +2,10 @@
 
 void write_and_read_in_turn(MPI_File file, int count)
 {
-    view_lane(file, in_turn(2));
-    write_lane(file, ALL, in_turn(2), 0, count);
+    view_strided(file, in_turn(2));
+    write_strided(file, ALL, in_turn(2), 0, count);
     MPI_Barrier(MPI_COMM_WORLD);
-    read_lane(file, AT_ALL, in_turn(2), 0, count);
+    read_strided(file, AT_ALL, in_turn(2), 0, count);
 }
 
 #define CASE_ROW(name) {#name, name},

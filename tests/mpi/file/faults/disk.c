@@ -63,13 +63,14 @@ static ssize_t transfer(vector_call *real, int descriptor, const struct iovec *p
         return refuse(EINTR);
     if (disk.bad_from <= offset && offset < disk.bad_to)
         return refuse(disk.error);
-    size_t room = disk.most_bytes ? disk.most_bytes : SIZE_MAX;
-    if (offset < disk.bad_from && (size_t)(disk.bad_from - offset) < room)
-        room = (size_t)(disk.bad_from - offset);
+    size_t capacity = disk.most_bytes ? disk.most_bytes : SIZE_MAX;
+    if (offset < disk.bad_from && (size_t)(disk.bad_from - offset) < capacity)
+        capacity = (size_t)(disk.bad_from - offset);
     struct iovec allowed[IOV_MAX];
     for (int i = 0; i < count; i++) {
-        allowed[i] = (struct iovec){parts[i].iov_base, parts[i].iov_len < room ? parts[i].iov_len : room};
-        room -= allowed[i].iov_len;
+        allowed[i] =
+            (struct iovec){parts[i].iov_base, parts[i].iov_len < capacity ? parts[i].iov_len : capacity};
+        capacity -= allowed[i].iov_len;
         disk.spoiled += allowed[i].iov_len < parts[i].iov_len;
     }
     ssize_t moved = real(descriptor, allowed, count, offset);

@@ -13,12 +13,12 @@ enum { RUN = 50, COUNT = 30000 };
 static void endure(const char *name, disk_state state)
 {
     MPI_File file = create_file(name);
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     disk_watch(name, state);
-    write_lane(file, ALL, in_turn(RUN), 0, COUNT);
+    write_strided(file, ALL, in_turn(RUN), 0, COUNT);
     EXPECT(total(disk.spoiled) > 0);
     disk_watch(name, state);
-    read_lane(file, AT_ALL, in_turn(RUN), 0, COUNT);
+    read_strided(file, AT_ALL, in_turn(RUN), 0, COUNT);
     EXPECT(total(disk.spoiled) > 0);
     close_file(&file);
     expect_numbers(name, COUNT * RANKS);
@@ -36,17 +36,17 @@ void interruptions(void)
 
 /* Returns the error class. Success must mean that the data did move, and no status may claim more than did.
  */
-static int attempt(MPI_File file, const char *name, direction way, form how, lane mine)
+static int attempt(MPI_File file, const char *name, direction way, form how, strided mine)
 {
-    int *expected = lane_numbers(mine, 0, COUNT), *found = allocate(COUNT, sizeof(int));
+    int *expected = strided_numbers(mine, 0, COUNT), *found = allocate(COUNT, sizeof(int));
     MPI_Status status = stale_status();
-    view_lane(file, mine);
+    view_strided(file, mine);
     int class =
         class_of(access_file(file, way, how, 0, way == READ ? found : expected, COUNT, MPI_INT, &status));
     if (class == MPI_SUCCESS) {
         expect_moved(&status, COUNT * sizeof(int));
         EXPECT(way == READ ? memcmp(found, expected, COUNT * sizeof(int)) == 0
-                           : lane_is_written(name, mine, 0, COUNT));
+                           : strided_is_written(name, mine, 0, COUNT));
     }
     free(expected);
     free(found);
@@ -97,7 +97,7 @@ void failing_read(void)
 void early_failure(void)
 {
     const off_t bytes = (off_t)COUNT * RANKS * 4;
-    lane mine = in_turn(RUN);
+    strided mine = in_turn(RUN);
     mine.first += RANK == 2 ? 0 : bytes / 8;
     put_numbers(__func__, 2 * COUNT * RANKS);
     MPI_File file = open_file(__func__, MPI_MODE_RDWR);
@@ -156,7 +156,7 @@ void error_handler(void)
 void size_limit(void)
 {
     enum { LIMIT = 1 << 30 };
-    lane mine = in_turn(RUN);
+    strided mine = in_turn(RUN);
     mine.first += LIMIT / 4 - COUNT;
     struct rlimit usual;
     MPI_File file = create_file(__func__);

@@ -3,7 +3,7 @@
 #define TESTS_FILE_FAULTS_H
 
 #include "file/faults/disk.h"
-#include "file/lane.h"
+#include "file/strided.h"
 
 /* clang-format off */
 #define FAULT_CASES(X) \

@@ -10,9 +10,9 @@ enum { RUN = 3, COUNT = STRIPES * STRIPE_BYTES / 4 / 4 };
 void sync_flushes(void)
 {
     MPI_File file = create_file(__func__);
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     disk_watch(__func__, (disk_state){0});
-    write_lane(file, ALL, in_turn(RUN), 0, 3000);
+    write_strided(file, ALL, in_turn(RUN), 0, 3000);
     disk.flushes = 0;
     SUCCEEDS(MPI_File_sync(file));
     EXPECT(disk.transfers == 0 || disk.flushes > 0);
@@ -23,12 +23,12 @@ void sync_flushes(void)
 /* Not even with what they held a moment ago. */
 void holes_are_not_written(void)
 {
-    const lane mine = {RUN * RANK, RUN, RUN * RANKS + 1};
+    const strided mine = {RUN * RANK, RUN, RUN * RANKS + 1};
     put_numbers(__func__, 20000);
     MPI_File file = open_file(__func__, MPI_MODE_RDWR);
-    view_lane(file, mine);
+    view_strided(file, mine);
     disk_watch(__func__, (disk_state){0});
-    write_lane(file, ALL, mine, 0, 3000);
+    write_strided(file, ALL, mine, 0, 3000);
     EXPECT(total((int)disk.bytes) == 3000 * RANKS * (int)sizeof(int));
     close_file(&file);
     expect_numbers(__func__, 20000);
@@ -36,12 +36,12 @@ void holes_are_not_written(void)
 
 void no_lock_without_holes(void)
 {
-    const lane mine = {(MPI_Offset)RANK * 1000, 1, 1};
+    const strided mine = {(MPI_Offset)RANK * 1000, 1, 1};
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     disk_watch(__func__, (disk_state){0});
     for (int i = 0; i < 10; i++)
-        write_lane(file, ALL, mine, 100 * i, 100);
+        write_strided(file, ALL, mine, 100 * i, 100);
     EXPECT(total(disk.transfers) > 0 && disk.lock_calls == 0);
     close_file(&file);
 }
@@ -50,10 +50,10 @@ void no_lock_without_holes(void)
 void locked_with_holes(void)
 {
     MPI_File file = create_file(__func__);
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     for (int busy = 0; busy < 2; busy++) {
         disk_watch(__func__, (disk_state){.busy_locks = busy && RANK == 1});
-        write_lane(file, AT_ALL, in_turn(RUN), 0, COUNT / 8);
+        write_strided(file, AT_ALL, in_turn(RUN), 0, COUNT / 8);
         EXPECT(disk.locked_writes == disk.transfers && disk.lock_calls == 2 + disk.busy_locks);
     }
     close_file(&file);
@@ -66,10 +66,10 @@ static void use_file_system(const char *name, disk_state state)
     disk_watch(name, RANK == 1 ? state : (disk_state){0});
     MPI_File file = open_file(name, MPI_MODE_RDWR);
     disk_watch(name, (disk_state){0});
-    view_lane(file, in_turn(RUN));
-    write_lane(file, ALL, in_turn(RUN), 0, 30);
+    view_strided(file, in_turn(RUN));
+    write_strided(file, ALL, in_turn(RUN), 0, 30);
     MPI_Barrier(MPI_COMM_WORLD);
-    read_lane(file, AT_ALL, in_turn(RUN), 0, 30);
+    read_strided(file, AT_ALL, in_turn(RUN), 0, 30);
     close_file(&file);
     expect_numbers(name, 30 * RANKS);
 }
@@ -117,10 +117,10 @@ static void print_use(const char *name, const char *way)
 static void watch_accesses(const char *name, MPI_File *file)
 {
     disk_watch(name, (disk_state){0});
-    write_lane(*file, ALL, in_turn(RUN), 0, COUNT);
+    write_strided(*file, ALL, in_turn(RUN), 0, COUNT);
     print_use(name, "write");
     disk_watch(name, (disk_state){0});
-    read_lane(*file, AT_ALL, in_turn(RUN), 0, COUNT);
+    read_strided(*file, AT_ALL, in_turn(RUN), 0, COUNT);
     print_use(name, "read");
     close_file(file);
     expect_numbers(name, COUNT * RANKS);
@@ -147,14 +147,14 @@ static MPI_File open_with(const char *name, MPI_Info info)
 void no_hints(void)
 {
     MPI_File file = create_file(__func__);
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     watch_accesses(__func__, &file);
 }
 
 void hints_at_open(void)
 {
     MPI_File file = open_with(__func__, hints("1", "8192"));
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     watch_accesses(__func__, &file);
 }
 
@@ -173,7 +173,7 @@ void hints_at_set_info(void)
 {
     MPI_Info info = hints("3", "32768");
     MPI_File file = open_with(__func__, hints("1", "8192"));
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     SUCCEEDS(MPI_File_set_info(file, info));
     watch_accesses(__func__, &file);
     MPI_Info_free(&info);
@@ -191,10 +191,10 @@ static MPI_Info one_hint(const char *key, const char *value)
 static void use_hints(const char *name, MPI_Info at_open, MPI_Info later)
 {
     MPI_File file = open_with(name, at_open);
-    view_lane(file, in_turn(RUN));
+    view_strided(file, in_turn(RUN));
     SUCCEEDS(MPI_File_set_info(file, later));
-    write_lane(file, ALL, in_turn(RUN), 0, 300);
-    read_lane(file, AT_ALL, in_turn(RUN), 0, 300);
+    write_strided(file, ALL, in_turn(RUN), 0, 300);
+    read_strided(file, AT_ALL, in_turn(RUN), 0, 300);
     close_file(&file);
     MPI_Info_free(&later);
 }
@@ -229,15 +229,15 @@ void stripes(void)
     snprintf(unit, sizeof unit, "%d", STRIPE_BYTES);
     MPI_Info info = hints("3", "65536");
     MPI_Info_set(info, "striping_unit", unit);
-    lane mine = in_turn(RUN);
+    strided mine = in_turn(RUN);
     mine.first += 1234;
     MPI_File file = open_with(__func__, info);
-    view_lane(file, mine);
+    view_strided(file, mine);
     disk_watch(__func__, (disk_state){0});
-    write_lane(file, ALL, mine, 0, COUNT - 500);
+    write_strided(file, ALL, mine, 0, COUNT - 500);
     EXPECT(total(disk.transfers > 0) == 3);
     for (int stripe = 0; stripe < STRIPES; stripe++)
         EXPECT(total((disk.stripes >> stripe) & 1) == 1);
     close_file(&file);
-    EXPECT(lane_is_written(__func__, mine, 0, COUNT - 500));
+    EXPECT(strided_is_written(__func__, mine, 0, COUNT - 500));
 }

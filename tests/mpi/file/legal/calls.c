@@ -5,16 +5,16 @@
 
 enum { COUNT = 1001 };
 
-/* Writes and reads back a stretch of the lane in each form, the pointer being wherever the last one left it
- * unless that took an offset. */
+/* Writes and reads back a stretch of the pattern in each form, the pointer being wherever the last one left
+ * it unless that took an offset. */
 static void use_forms(const char *name, const form *forms, int count)
 {
-    const lane mine = in_turn(7);
+    const strided mine = in_turn(7);
     MPI_File file = create_file(name);
     for (direction way = WRITE;; way = READ) {
-        view_lane(file, mine);
+        view_strided(file, mine);
         for (int i = 0; i < count; i++) {
-            (way == WRITE ? write_lane : read_lane)(file, forms[i], mine, i * COUNT, COUNT);
+            (way == WRITE ? write_strided : read_strided)(file, forms[i], mine, i * COUNT, COUNT);
             if (takes_offset(forms[i]))
                 SUCCEEDS(MPI_File_seek(file, COUNT, MPI_SEEK_CUR));
         }
@@ -53,11 +53,11 @@ void nonblocking_forms(void)
 /* Rank 1 starts its call only once rank 0 has returned from its own. */
 void nonblocking_never_waits(void)
 {
-    const lane mine = in_turn(1);
-    int *numbers = lane_numbers(mine, 0, COUNT);
+    const strided mine = in_turn(1);
+    int *numbers = strided_numbers(mine, 0, COUNT);
     MPI_Request request;
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     if (RANK == 1)
         MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     SUCCEEDS(MPI_File_iwrite_all(file, numbers, COUNT, MPI_INT, &request));
@@ -72,14 +72,14 @@ void nonblocking_never_waits(void)
 /* The two pointers do not move each other. */
 void between_shared_pointer_calls(void)
 {
-    const lane all = {0, 1, 1};
+    const strided all = {0, 1, 1};
     MPI_File file = create_file(__func__);
-    view_lane(file, all);
+    view_strided(file, all);
     for (int round = 0; round < 2; round++) {
         int first = 2 * round * RANKS, number = number_at(first + RANK);
         SUCCEEDS(MPI_File_write_ordered(file, &number, 1, MPI_INT, MPI_STATUS_IGNORE));
         SUCCEEDS(MPI_File_seek(file, first + RANKS + RANK, MPI_SEEK_SET));
-        write_lane(file, ALL, all, first + RANKS + RANK, 1);
+        write_strided(file, ALL, all, first + RANKS + RANK, 1);
         SUCCEEDS(MPI_File_seek_shared(file, RANKS, MPI_SEEK_CUR));
     }
     close_file(&file);
@@ -89,16 +89,16 @@ void between_shared_pointer_calls(void)
 /* Other files, communicators and independent calls are all free to use. */
 void work_inside_a_split(void)
 {
-    const lane mine = in_turn(2);
-    int *numbers = lane_numbers(mine, 0, 10), ranks[MAX_RANKS] = {0};
+    const strided mine = in_turn(2);
+    int *numbers = strided_numbers(mine, 0, 10), ranks[MAX_RANKS] = {0};
     MPI_File file = create_file(__func__), other = create_file("beside_a_split");
     MPI_Status status = stale_status();
-    view_lane(file, mine);
+    view_strided(file, mine);
     SUCCEEDS(MPI_File_write_all_begin(file, numbers, 10, MPI_INT));
-    view_lane(other, mine);
-    write_lane(other, SPLIT, mine, 0, 4);
+    view_strided(other, mine);
+    write_strided(other, SPLIT, mine, 0, 4);
     MPI_Alltoall(MPI_IN_PLACE, 0, MPI_INT, ranks, 1, MPI_INT, MPI_COMM_WORLD);
-    write_lane(file, INDEPENDENT_AT, mine, 10, 2);
+    write_strided(file, INDEPENDENT_AT, mine, 10, 2);
     SUCCEEDS(MPI_File_write_all_end(file, numbers, &status));
     expect_moved(&status, 10 * sizeof(int));
     close_file(&other);
@@ -110,7 +110,7 @@ void work_inside_a_split(void)
 /* Emptiness is in bytes, and an empty access has no buffer to look at. */
 void empty_calls(void)
 {
-    const lane mine = in_turn(1);
+    const strided mine = in_turn(1);
     void *const wild = (void *)16;
     MPI_Datatype nothing = spaced(0, 0, MPI_INT);
     put_numbers(__func__, 4 * RANKS);
@@ -119,9 +119,9 @@ void empty_calls(void)
         direction way = turn % 2 ? WRITE : READ;
         form how = (form)(turn / 2 % 4);
         MPI_Status status = stale_status();
-        view_lane(file, mine);
+        view_strided(file, mine);
         if (turn >= 8 && RANK == 1) {
-            (way == WRITE ? write_lane : read_lane)(file, how, mine, 0, 4);
+            (way == WRITE ? write_strided : read_strided)(file, how, mine, 0, 4);
             continue;
         }
         if (RANK == 0)
@@ -139,11 +139,11 @@ void empty_calls(void)
 /* The file ends within rank 1's third run: the ranks get 6, 5 and 4 of the 10 ints that they ask for. */
 void past_the_end(void)
 {
-    const lane mine = in_turn(2);
+    const strided mine = in_turn(2);
     put_numbers(__func__, 15);
     MPI_File file = open_file(__func__, MPI_MODE_RDONLY);
     for (form how = ALL; how <= SPLIT_AT; how++) {
-        view_lane(file, mine);
+        view_strided(file, mine);
         for (int start = 0; start <= 10; start += 10) {
             int found[10], present = start ? 0 : 6 - RANK, count;
             MPI_Status status = stale_status();
@@ -153,7 +153,7 @@ void past_the_end(void)
             MPI_Get_count(&status, MPI_INT, &count);
             EXPECT(count == present);
             for (int i = 0; i < 10; i++)
-                EXPECT(found[i] == (i < present ? number_at(lane_index(mine, i)) : UNREAD));
+                EXPECT(found[i] == (i < present ? number_at(strided_index(mine, i)) : UNREAD));
             expect_position(file, takes_offset(how) ? 0 : start + 10);
         }
     }
@@ -189,19 +189,19 @@ void every_way_to_complete(void)
 {
     completion *const ways[] = {by_wait, by_waitall, by_waitany, by_waitsome,
                                 by_test, by_testall, by_testany, by_testsome};
-    const lane mine = in_turn(4);
+    const strided mine = in_turn(4);
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     for (int i = 0; i < LENGTH(ways); i++) {
-        int *numbers = lane_numbers(mine, 4 * i, 4);
+        int *numbers = strided_numbers(mine, 4 * i, 4);
         MPI_Request request;
         SUCCEEDS(MPI_File_iwrite_at(file, 4 * i, numbers, 4, MPI_INT, &request));
         ways[i](&request);
-        view_lane(file, mine);
+        view_strided(file, mine);
         free(numbers);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    read_lane(file, ALL, mine, 0, 4 * LENGTH(ways));
+    read_strided(file, ALL, mine, 0, 4 * LENGTH(ways));
     close_file(&file);
 }
 
@@ -210,7 +210,7 @@ void every_way_to_complete(void)
 void pending_messages(void)
 {
     enum { LONG_MESSAGE = 1 << 20, LAST_TAG = 9 };
-    const lane mine = in_turn(1);
+    const strided mine = in_turn(1);
     char *message = allocate(LONG_MESSAGE, 1);
     MPI_Request wildcard, transfer = MPI_REQUEST_NULL;
     MPI_Status status;
@@ -219,11 +219,11 @@ void pending_messages(void)
         MPI_Irecv(message, LONG_MESSAGE, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &transfer);
     MPI_Irecv(&word, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &wildcard);
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     if (RANK == 1)
         MPI_Ssend(message, LONG_MESSAGE, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
-    write_lane(file, ALL, mine, 0, COUNT);
-    read_lane(file, AT_ALL, mine, 0, COUNT);
+    write_strided(file, ALL, mine, 0, COUNT);
+    read_strided(file, AT_ALL, mine, 0, COUNT);
     close_file(&file);
     MPI_Wait(&transfer, MPI_STATUS_IGNORE);
     MPI_Send(&(int){42}, 1, MPI_INT, RANK, LAST_TAG, MPI_COMM_WORLD);

@@ -61,21 +61,21 @@ void view_is_returned(void)
 
 void set_view_resets_pointers(void)
 {
-    const lane all = {0, 1, 1};
+    const strided all = {0, 1, 1};
     MPI_Offset shared;
     put_numbers(__func__, 100);
     MPI_File file = open_file(__func__, MPI_MODE_RDWR);
-    view_lane(file, all);
-    read_lane(file, ALL, all, 0, 7);
+    view_strided(file, all);
+    read_strided(file, ALL, all, 0, 7);
     SUCCEEDS(MPI_File_seek_shared(file, 5, MPI_SEEK_SET));
     SUCCEEDS(MPI_File_get_position_shared(file, &shared));
     EXPECT(shared == 5);
     MPI_Barrier(MPI_COMM_WORLD);
 
-    view_lane(file, all);
+    view_strided(file, all);
     expect_position(file, 0);
     SUCCEEDS(MPI_File_get_position_shared(file, &shared));
     EXPECT(shared == 0);
-    read_lane(file, ALL, all, 0, 7);
+    read_strided(file, ALL, all, 0, 7);
     close_file(&file);
 }

@@ -26,9 +26,9 @@ void write_only(void)
 {
     MPI_File file = open_file(__func__, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY);
     for (int half = 0; half < 2; half++) {
-        const lane mine = {2 * RANK + half, 1, 2 * RANKS};
-        view_lane(file, mine);
-        write_lane(file, ALL, mine, 0, 500);
+        const strided mine = {2 * RANK + half, 1, 2 * RANKS};
+        view_strided(file, mine);
+        write_strided(file, ALL, mine, 0, 500);
     }
     close_file(&file);
     expect_numbers(__func__, 1000 * RANKS);
@@ -42,8 +42,8 @@ void renamed_file(void)
     if (RANK == 0)
         EXPECT(rename(__func__, "under_a_new_name") == 0);
     put_numbers(__func__, 1);
-    view_lane(file, in_turn(1));
-    write_lane(file, ALL, in_turn(1), 0, 10);
+    view_strided(file, in_turn(1));
+    write_strided(file, ALL, in_turn(1), 0, 10);
     close_file(&file);
     expect_numbers("under_a_new_name", 10 * RANKS);
     expect_numbers(__func__, 1);
@@ -64,8 +64,8 @@ void freed_communicator(void)
     MPI_Comm_split(MPI_COMM_WORLD, 0, -RANK, &reversed);
     SUCCEEDS(MPI_File_open(reversed, __func__, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
     MPI_Comm_free(&reversed);
-    view_lane(file, in_turn(1));
-    write_lane(file, ALL, in_turn(1), 0, 100);
+    view_strided(file, in_turn(1));
+    write_strided(file, ALL, in_turn(1), 0, 100);
     close_file(&file);
     expect_numbers(__func__, 100 * RANKS);
 }
@@ -90,10 +90,10 @@ void many_open_files(void)
     for (int i = 0; i < FILES; i++) {
         snprintf(names[i], sizeof names[i], "open-%d", i);
         files[i] = create_file(names[i]);
-        view_lane(files[i], in_turn(1 + i));
+        view_strided(files[i], in_turn(1 + i));
     }
     for (int i = FILES - 1; i >= 0; i--)
-        write_lane(files[i], ALL, in_turn(1 + i), 0, 10 * (1 + i));
+        write_strided(files[i], ALL, in_turn(1 + i), 0, 10 * (1 + i));
     for (int i = 0; i < FILES; i++) {
         close_file(&files[i]);
         expect_numbers(names[i], 10 * (1 + i) * RANKS);
@@ -105,17 +105,17 @@ void many_open_files(void)
 /* On MPI_COMM_SELF, where the ranks make different numbers of calls. */
 void own_files(void)
 {
-    const lane mine = {1, 2, 3};
+    const strided mine = {1, 2, 3};
     char name[32];
     MPI_File file;
     snprintf(name, sizeof name, "own-%d", RANK);
     SUCCEEDS(MPI_File_open(MPI_COMM_SELF, name, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
-    view_lane(file, mine);
+    view_strided(file, mine);
     for (int i = 0; i <= RANK; i++)
-        write_lane(file, ALL, mine, 9 * i, 9);
-    read_lane(file, AT_ALL, mine, 0, 9 * (RANK + 1));
+        write_strided(file, ALL, mine, 9 * i, 9);
+    read_strided(file, AT_ALL, mine, 0, 9 * (RANK + 1));
     close_file(&file);
-    EXPECT(lane_is_written(name, mine, 0, 9 * (RANK + 1)));
+    EXPECT(strided_is_written(name, mine, 0, 9 * (RANK + 1)));
 }
 
 /* On 4 ranks. The even and the odd ones open one file apart, and each pair's holes are the other's data. */
@@ -128,10 +128,10 @@ void each_others_holes(void)
     put_numbers(__func__, 0);
     SUCCEEDS(MPI_File_open(pair, __func__, MPI_MODE_RDWR, MPI_INFO_NULL, &file));
     for (int pass = 0; pass < PASSES; pass++) {
-        const lane mine = in_turn(1 + pass % 3);
-        view_lane(file, mine);
+        const strided mine = in_turn(1 + pass % 3);
+        view_strided(file, mine);
         MPI_Barrier(MPI_COMM_WORLD);
-        write_lane(file, AT_ALL, mine, pass * COUNT, COUNT);
+        write_strided(file, AT_ALL, mine, pass * COUNT, COUNT);
     }
     close_file(&file);
     MPI_Comm_free(&pair);
@@ -144,8 +144,8 @@ static void *write_and_read(void *handle)
 {
     MPI_File file = *(MPI_File *)handle;
     for (int i = 0; i < CALLS_PER_THREAD; i++) {
-        write_lane(file, ALL, in_turn(2), i * INTS_PER_CALL, INTS_PER_CALL);
-        read_lane(file, AT_ALL, in_turn(2), i * INTS_PER_CALL, INTS_PER_CALL);
+        write_strided(file, ALL, in_turn(2), i * INTS_PER_CALL, INTS_PER_CALL);
+        read_strided(file, AT_ALL, in_turn(2), i * INTS_PER_CALL, INTS_PER_CALL);
     }
     return NULL;
 }
@@ -158,7 +158,7 @@ void threads(void)
     pthread_t workers[THREADS];
     for (int i = 0; i < THREADS; i++) {
         files[i] = create_file(names[i]);
-        view_lane(files[i], in_turn(2));
+        view_strided(files[i], in_turn(2));
     }
     for (int i = 0; i < THREADS; i++)
         EXPECT(pthread_create(&workers[i], NULL, write_and_read, &files[(i + RANK) % THREADS]) == 0);

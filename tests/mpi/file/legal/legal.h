@@ -2,7 +2,7 @@
 #ifndef TESTS_FILE_LEGAL_H
 #define TESTS_FILE_LEGAL_H
 
-#include "file/lane.h"
+#include "file/strided.h"
 
 /* clang-format off */
 

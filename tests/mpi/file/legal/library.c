@@ -4,9 +4,9 @@
 
 #include "file/legal/legal.h"
 
-static void write_and_read(MPI_File file, lane mine)
+static void write_and_read(MPI_File file, strided mine)
 {
-    int *numbers = lane_numbers(mine, 0, 16), found[16] = {0};
+    int *numbers = strided_numbers(mine, 0, 16), found[16] = {0};
     SUCCEEDS(MPI_File_write_all(file, numbers, 8, MPI_INT, MPI_STATUS_IGNORE));
     SUCCEEDS(MPI_File_write_all_begin(file, numbers + 8, 8, MPI_INT));
     SUCCEEDS(MPI_File_write_all_end(file, numbers + 8, MPI_STATUS_IGNORE));
@@ -21,15 +21,15 @@ static void write_and_read(MPI_File file, lane mine)
  */
 static void use_datarep(const char *name, const char *datarep)
 {
-    const lane mine = in_turn(4);
+    const strided mine = in_turn(4);
     MPI_Datatype filetype = spaced(mine.run, mine.period, MPI_INT);
     MPI_File file = create_file(name);
     if (MPI_File_set_view(file, 4 * mine.first, MPI_INT, filetype, datarep, MPI_INFO_NULL) == MPI_SUCCESS)
         write_and_read(file, mine);
     else if (RANK == 0)
         puts("refused");
-    view_lane(file, mine);
-    write_lane(file, AT_ALL, mine, 16, 8);
+    view_strided(file, mine);
+    write_strided(file, AT_ALL, mine, 16, 8);
     close_file(&file);
     MPI_Type_free(&filetype);
 }
@@ -47,12 +47,12 @@ void datarep_external32(void)
 /* Only the second of three writes is atomic. */
 void atomic_mode(void)
 {
-    const lane mine = in_turn(2);
+    const strided mine = in_turn(2);
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     for (int i = 0; i < 3; i++) {
         SUCCEEDS(MPI_File_set_atomicity(file, i == 1));
-        write_lane(file, ALL, mine, 10 * i, 10);
+        write_strided(file, ALL, mine, 10 * i, 10);
     }
     close_file(&file);
     expect_numbers(__func__, 30 * RANKS);
@@ -85,8 +85,8 @@ void prefixed_name(void)
 {
     put_numbers("ufs:prefixed", 1);
     MPI_File file = open_file("ufs:prefixed", MPI_MODE_CREATE | MPI_MODE_RDWR);
-    view_lane(file, in_turn(1));
-    write_lane(file, ALL, in_turn(1), 0, 10);
+    view_strided(file, in_turn(1));
+    write_strided(file, ALL, in_turn(1), 0, 10);
     close_file(&file);
     expect_numbers("prefixed", 10 * RANKS);
     expect_numbers("ufs:prefixed", 1);
@@ -102,8 +102,8 @@ void colon_in_name(void)
             puts("refused");
         return;
     }
-    view_lane(file, in_turn(1));
-    write_lane(file, ALL, in_turn(1), 0, 10);
+    view_strided(file, in_turn(1));
+    write_strided(file, ALL, in_turn(1), 0, 10);
     close_file(&file);
     expect_numbers("at-12:30", 10 * RANKS);
 }

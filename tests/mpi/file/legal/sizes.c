@@ -10,9 +10,9 @@ enum { MIB_OF_INTS = 1 << 18, GIB_OF_INTS = 1 << 28 };
 static void write_and_read(const char *name, int run, int count)
 {
     MPI_File file = create_file(name);
-    view_lane(file, in_turn(run));
-    write_lane(file, ALL, in_turn(run), 0, count);
-    read_lane(file, AT_ALL, in_turn(run), 0, count);
+    view_strided(file, in_turn(run));
+    write_strided(file, ALL, in_turn(run), 0, count);
+    read_strided(file, AT_ALL, in_turn(run), 0, count);
     close_file(&file);
     expect_numbers(name, count * RANKS);
     if (RANK == 0)
@@ -43,12 +43,12 @@ void many_rounds(void)
 /* The file is sparse. The distance comes from the displacement, the offset, the pointer and the filetype. */
 void offsets_past_4_gib(void)
 {
-    const lane near = in_turn(3), displaced = {near.first + 5LL * GIB_OF_INTS, 3, near.period};
-    /* ROMIO takes a step for each filetype before the pointer, so that lane's are long. */
-    const lane coarse = in_turn(MIB_OF_INTS), wide = {near.first, 3, 3 * GIB_OF_INTS};
+    const strided near = in_turn(3), displaced = {near.first + 5LL * GIB_OF_INTS, 3, near.period};
+    /* ROMIO takes a step for each filetype before the pointer, so this pattern's filetypes are long. */
+    const strided coarse = in_turn(MIB_OF_INTS), wide = {near.first, 3, 3 * GIB_OF_INTS};
     const MPI_Offset across = 4LL * GIB_OF_INTS / RANKS - 50, far = 17LL * GIB_OF_INTS;
     const struct {
-        lane mine;
+        strided mine;
         form how;
         MPI_Offset nth;
         int count;
@@ -56,12 +56,12 @@ void offsets_past_4_gib(void)
         {displaced, ALL, 0, 100}, {near, AT_ALL, across, 100}, {coarse, ALL, far, 100}, {wide, ALL, 0, 12}};
     MPI_File file = create_file(__func__);
     for (int i = 0; i < LENGTH(accesses); i++) {
-        view_lane(file, accesses[i].mine);
+        view_strided(file, accesses[i].mine);
         if (!takes_offset(accesses[i].how))
             SUCCEEDS(MPI_File_seek(file, accesses[i].nth, MPI_SEEK_SET));
-        write_lane(file, accesses[i].how, accesses[i].mine, accesses[i].nth, accesses[i].count);
-        EXPECT(lane_is_written(__func__, accesses[i].mine, accesses[i].nth, accesses[i].count));
-        read_lane(file, AT_ALL, accesses[i].mine, accesses[i].nth, accesses[i].count);
+        write_strided(file, accesses[i].how, accesses[i].mine, accesses[i].nth, accesses[i].count);
+        EXPECT(strided_is_written(__func__, accesses[i].mine, accesses[i].nth, accesses[i].count));
+        read_strided(file, AT_ALL, accesses[i].mine, accesses[i].nth, accesses[i].count);
     }
     close_file(&file);
     if (RANK == 0)
@@ -73,19 +73,19 @@ void offsets_past_4_gib(void)
 void transfer_past_2_gib(void)
 {
     enum { LONG_RUN = 2 * GIB_OF_INTS + MIB_OF_INTS + 3 };
-    const lane mine = RANK == 0 ? (lane){1, 1, 1} : (lane){0, 1, LONG_RUN + 1};
+    const strided mine = RANK == 0 ? (strided){1, 1, 1} : (strided){0, 1, LONG_RUN + 1};
     const int count = RANK == 0 ? LONG_RUN : 2;
     int *numbers = allocate((size_t)count, sizeof(int));
     for (int i = 0; i < count; i++)
         numbers[i] = number_at(mine.first + (MPI_Offset)i * mine.period);
     MPI_Status written = stale_status(), read = stale_status();
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     SUCCEEDS(MPI_File_write_all(file, numbers, count, MPI_INT, &written));
     expect_moved(&written, count * (MPI_Count)sizeof(int));
     expect_position(file, count);
     for (int nth = count - 1; nth >= 0; nth -= 1 + count / 1000)
-        EXPECT(lane_is_written(__func__, mine, nth, 1));
+        EXPECT(strided_is_written(__func__, mine, nth, 1));
 
     memset(numbers, 0, (size_t)count * sizeof(int));
     SUCCEEDS(MPI_File_read_at_all(file, 0, numbers, count, MPI_INT, &read));

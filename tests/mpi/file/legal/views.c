@@ -7,13 +7,14 @@
 enum { WINDOWS = 500 };
 
 /* Frees `filetype`, then accesses `count` ints that must be those of `mine`. */
-static void use_filetype(MPI_File file, MPI_Offset displacement, MPI_Datatype filetype, lane mine, int count)
+static void use_filetype(MPI_File file, MPI_Offset displacement, MPI_Datatype filetype, strided mine,
+                         int count)
 {
     MPI_Type_commit(&filetype);
     SUCCEEDS(MPI_File_set_view(file, displacement, MPI_INT, filetype, "native", MPI_INFO_NULL));
     MPI_Type_free(&filetype);
-    write_lane(file, ALL, mine, 0, count);
-    read_lane(file, AT_ALL, mine, 0, count);
+    write_strided(file, ALL, mine, 0, count);
+    read_strided(file, AT_ALL, mine, 0, count);
 }
 
 /* Frees `type`. */
@@ -29,7 +30,7 @@ static MPI_Datatype with_bounds(MPI_Datatype type, int lower_bound, int extent)
 /* Without set_view, offsets count bytes and any type matches. */
 void default_view(void)
 {
-    int *numbers = lane_numbers(in_turn(5), 0, 5), found = UNREAD;
+    int *numbers = strided_numbers(in_turn(5), 0, 5), found = UNREAD;
     MPI_File file = create_file(__func__);
     SUCCEEDS(MPI_File_write_at_all(file, 20 * RANK, numbers, 5, MPI_INT, MPI_STATUS_IGNORE));
     expect_numbers(__func__, 5 * RANKS);
@@ -56,7 +57,7 @@ static MPI_Datatype empty_type(int variety)
 /* Rank 0 has no data in its view, and at last no rank has. */
 void empty_filetypes(void)
 {
-    const lane mine = {RANK - 1, 1, RANKS - 1};
+    const strided mine = {RANK - 1, 1, RANKS - 1};
     MPI_File file = create_file(__func__);
     for (int variety = 0; variety < 4; variety++) {
         if (RANK > 0 && variety < 3) {
@@ -104,9 +105,9 @@ void reused_type_handles(void)
 {
     MPI_File file = create_file(__func__);
     for (int run = 1; run <= 4; run++) {
-        view_lane(file, in_turn(run));
+        view_strided(file, in_turn(run));
         MPI_Datatype usurper = spaced(5, 17, MPI_SHORT);
-        write_lane(file, ALL, in_turn(run), 0, 12 * run);
+        write_strided(file, ALL, in_turn(run), 0, 12 * run);
         MPI_Type_free(&usurper);
         expect_numbers(__func__, 12 * run * RANKS);
     }
@@ -116,18 +117,18 @@ void reused_type_handles(void)
 /* They count as committed, and so do their duplicates. */
 void types_from_get_view(void)
 {
-    const lane mine = in_turn(3);
+    const strided mine = in_turn(3);
     char datarep[MPI_MAX_DATAREP_STRING];
     MPI_Datatype etype, filetype, duplicate;
     MPI_Offset displacement;
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     SUCCEEDS(MPI_File_get_view(file, &displacement, &etype, &filetype, datarep));
     SUCCEEDS(MPI_File_set_view(file, displacement, etype, filetype, datarep, MPI_INFO_NULL));
-    write_lane(file, ALL, mine, 0, 30);
+    write_strided(file, ALL, mine, 0, 30);
     MPI_Type_dup(filetype, &duplicate);
     SUCCEEDS(MPI_File_set_view(file, displacement, etype, duplicate, datarep, MPI_INFO_NULL));
-    read_lane(file, ALL, mine, 0, 30);
+    read_strided(file, ALL, mine, 0, 30);
     MPI_Type_free(&duplicate);
     MPI_Type_free(&filetype);
     close_file(&file);
@@ -175,11 +176,11 @@ static MPI_Datatype at_address(const int *numbers, int count)
 
 void bottom(void)
 {
-    const lane mine = in_turn(1);
-    int *numbers = lane_numbers(mine, 0, 8), found[8] = {0};
+    const strided mine = in_turn(1);
+    int *numbers = strided_numbers(mine, 0, 8), found[8] = {0};
     MPI_Datatype source = at_address(numbers, 8), target = at_address(found, 8);
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     SUCCEEDS(MPI_File_write_all(file, MPI_BOTTOM, 1, source, MPI_STATUS_IGNORE));
     SUCCEEDS(MPI_File_read_at_all(file, 0, MPI_BOTTOM, 1, target, MPI_STATUS_IGNORE));
     for (int i = 0; i < 8; i++)
@@ -194,12 +195,12 @@ void bottom(void)
 /* MPI_PACKED matches any etype, and MPI_2INT is two ints. */
 void packed(void)
 {
-    const lane mine = in_turn(1);
-    int *numbers = lane_numbers(mine, 0, 8), length = 0;
+    const strided mine = in_turn(1);
+    int *numbers = strided_numbers(mine, 0, 8), length = 0;
     char bytes[64];
     MPI_Pack(numbers, 4, MPI_INT, bytes, sizeof bytes, &length, MPI_COMM_WORLD);
     MPI_File file = create_file(__func__);
-    view_lane(file, mine);
+    view_strided(file, mine);
     SUCCEEDS(MPI_File_write_all(file, bytes, length, MPI_PACKED, MPI_STATUS_IGNORE));
     SUCCEEDS(MPI_File_write_all(file, numbers + 4, 2, MPI_2INT, MPI_STATUS_IGNORE));
     close_file(&file);

@@ -7,9 +7,9 @@
 
 enum { MAX_AXES = 3 };
 
-/* The file is cut into periods, in each of which a rank owns one lane. Within its lanes a rank's filetype is
- * anything, so the ranks interleave without sharing a shape. */
-static void roll_lanes(dice *source, view_set *views)
+/* The file is cut into periods, in each of which a rank owns one block. Within its blocks a rank's filetype
+ * is anything, so the ranks interleave without sharing a shape. */
+static void roll_strided(dice *source, view_set *views)
 {
     int widths[MAX_RANKS], starts[MAX_RANKS], order[MAX_RANKS], period = 0;
     int widest = one_in(source, 3) ? roll(source, 1, views->units) : roll(source, 1, 3);
@@ -186,7 +186,7 @@ void roll_views(dice *source, int ranks, view_set *views)
     static const struct {
         const char *name;
         void (*roll)(dice *source, view_set *views);
-    } kinds[] = {{"lanes", roll_lanes},         {"lanes", roll_lanes},
+    } kinds[] = {{"strided", roll_strided},     {"strided", roll_strided},
                  {"stretches", roll_stretches}, {"overlapping", roll_overlapping},
                  {"scattered", roll_scattered}, {"subarrays", roll_subarrays},
                  {"darrays", roll_darrays}};

@@ -1,11 +1,11 @@
 /* Reads and writes whose arguments are wrong, alone or together. */
 #include "file/wrong/wrong.h"
 
-static const lane whole_file = {0, 1, 1};
+static const strided whole_file = {0, 1, 1};
 
 static int part_of_an_etype(trial *t)
 {
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     return MPI_File_write_all(t->file, data, 6, t->odd ? MPI_BYTE : MPI_INT, MPI_STATUS_IGNORE);
 }
 
@@ -18,7 +18,7 @@ static int part_of_a_derived_etype(trial *t)
 
 static int part_of_an_etype_in_a_split(trial *t)
 {
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     int code = MPI_File_write_at_all_begin(t->file, 0, data, 3, t->odd ? MPI_SHORT : MPI_INT);
     return code != MPI_SUCCESS ? code : MPI_File_write_at_all_end(t->file, data, MPI_STATUS_IGNORE);
 }
@@ -27,14 +27,14 @@ static int part_of_an_etype_in_a_split(trial *t)
 static int part_of_an_etype_without_blocking(trial *t)
 {
     MPI_Request request;
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     int code = MPI_File_iwrite_all(t->file, data, 3, t->wrong ? MPI_SHORT : MPI_INT, &request);
     return code != MPI_SUCCESS ? code : MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static int floats_in_a_view_of_ints(trial *t)
 {
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     return MPI_File_write_all(t->file, data, 4, t->odd ? MPI_FLOAT : MPI_INT, MPI_STATUS_IGNORE);
 }
 
@@ -47,27 +47,27 @@ static int doubles_in_a_view_of_ints(trial *t)
 
 static int all_write_the_same_place(trial *t)
 {
-    view_lane(t->file, whole_file);
+    view_strided(t->file, whole_file);
     return MPI_File_write_at_all(t->file, t->wrong ? 0 : 4 * t->rank, data, 4, MPI_INT, MPI_STATUS_IGNORE);
 }
 
 static int neighbours_share_an_int(trial *t)
 {
-    view_lane(t->file, whole_file);
+    view_strided(t->file, whole_file);
     return MPI_File_write_at_all(t->file, 4 * t->rank, data, 4 + t->odd, MPI_INT, MPI_STATUS_IGNORE);
 }
 
 /* Rank 1 strides 4 ints where the others stride 3, and so meets rank 2 at its second. */
 static int interleaved_views_collide(trial *t)
 {
-    view_lane(t->file, (lane){t->rank, 1, 3 + t->odd});
+    view_strided(t->file, (strided){t->rank, 1, 3 + t->odd});
     return MPI_File_write_all(t->file, data, t->rank == 1 ? 2 : 8, MPI_INT, MPI_STATUS_IGNORE);
 }
 
 /* The twin reads. */
 static int same_view_on_two_ranks(trial *t)
 {
-    view_lane(t->file, (lane){t->rank == 2 ? 2 : 0, 2, 4});
+    view_strided(t->file, (strided){t->rank == 2 ? 2 : 0, 2, 4});
     if (!t->wrong)
         return MPI_File_read_all(t->file, found, 8, MPI_INT, MPI_STATUS_IGNORE);
     return MPI_File_write_all(t->file, data, 8, MPI_INT, MPI_STATUS_IGNORE);
@@ -92,7 +92,7 @@ static int negative_offset(trial *t)
 
 static int null_type(trial *t)
 {
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     return MPI_File_write_all(t->file, data, 1, t->odd ? MPI_DATATYPE_NULL : MPI_INT, MPI_STATUS_IGNORE);
 }
 
@@ -105,7 +105,7 @@ static int uncommitted_type(trial *t)
 
 static int null_buffer(trial *t)
 {
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     int count = t->rank != 1 || t->wrong;
     return MPI_File_write_all(t->file, t->rank == 1 ? NULL : data, count, MPI_INT, MPI_STATUS_IGNORE);
 }
@@ -139,7 +139,7 @@ static int read_from_write_only_file(trial *t)
 static int read_into_overlapping_memory(trial *t)
 {
     MPI_Datatype type = spaced(2, t->rank == 1 ? 1 : 2, MPI_INT);
-    view_lane(t->file, in_turn(1));
+    view_strided(t->file, in_turn(1));
     if (!t->wrong)
         return MPI_File_write_all(t->file, data, 2, type, MPI_STATUS_IGNORE);
     return MPI_File_read_all(t->file, found, 2, type, MPI_STATUS_IGNORE);

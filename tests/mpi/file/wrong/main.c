@@ -7,7 +7,7 @@
 
 #include "file/wrong/wrong.h"
 
-int data[ROOM], found[ROOM];
+int data[CAPACITY], found[CAPACITY];
 
 static const wrong_case *find_case(const char *name)
 {
@@ -41,7 +41,7 @@ static const char *class_name(int code)
 static void report(const char *name, int code)
 {
     int untouched = true, classes[MAX_RANKS];
-    for (int i = 0; i < ROOM; i++)
+    for (int i = 0; i < CAPACITY; i++)
         untouched &= found[i] == UNREAD;
     MPI_Allreduce(MPI_IN_PLACE, &untouched, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
     MPI_Gather(&(int){class_of(code)}, 1, MPI_INT, classes, 1, MPI_INT, 0, MPI_COMM_WORLD);
@@ -57,17 +57,17 @@ static void report(const char *name, int code)
 static void run_case(const wrong_case *chosen, bool twin)
 {
     set_context("%s", chosen->name);
-    for (int i = 0; i < ROOM; i++) {
+    for (int i = 0; i < CAPACITY; i++) {
         data[i] = -1000 * (RANK + 1) - i;
         found[i] = UNREAD;
     }
-    put_numbers(chosen->name, ROOM);
+    put_numbers(chosen->name, CAPACITY);
     trial t = {chosen->name, open_file(chosen->name, chosen->mode), RANK, !twin, !twin && RANK == 1};
     report(chosen->name, chosen->run(&t));
     if (t.file != MPI_FILE_NULL && chosen->mode == MPI_MODE_RDWR) {
         /* The handle still works. The ints that this reads are past all that any case writes. */
-        view_lane(t.file, in_turn(1));
-        read_lane(t.file, AT_ALL, in_turn(1), ROOM / RANKS - 2, 2);
+        view_strided(t.file, in_turn(1));
+        read_strided(t.file, AT_ALL, in_turn(1), CAPACITY / RANKS - 2, 2);
     }
     if (t.file != MPI_FILE_NULL)
         SUCCEEDS(MPI_File_close(&t.file));

@@ -8,7 +8,7 @@
 #define RESET_VIEW() MPI_File_set_view(t->file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL)
 #define WRITE_AN_INT() MPI_File_write_at_all(t->file, 4 * t->rank, data, 1, MPI_INT, MPI_STATUS_IGNORE)
 
-static int scratch[ROOM];
+static int scratch[CAPACITY];
 
 /* Starts a read, which is left pending where `stays` and else complete. */
 static MPI_Request start_read(const trial *t, bool collective, bool stays)

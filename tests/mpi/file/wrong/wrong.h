@@ -3,13 +3,13 @@
 #ifndef TESTS_FILE_WRONG_H
 #define TESTS_FILE_WRONG_H
 
-#include "file/lane.h"
+#include "file/strided.h"
 
-enum { ROOM = 64 };
+enum { CAPACITY = 64 };
 
 typedef struct {
     const char *name;
-    MPI_File file; /* named after the case, and holding ROOM numbers */
+    MPI_File file; /* named after the case, and holding CAPACITY numbers */
     int rank;
     bool wrong; /* false in the twin */
     bool odd;   /* wrong, and this is rank 1: for mistakes of one rank */
@@ -30,7 +30,7 @@ typedef struct {
 extern const wrong_case view_cases[], access_cases[], order_cases[];
 
 /* `data` differs from all that the file holds. `found` holds UNREAD before each case. */
-extern int data[ROOM], found[ROOM];
+extern int data[CAPACITY], found[CAPACITY];
 
 #define INTS(...) ((const int[]){__VA_ARGS__})
 

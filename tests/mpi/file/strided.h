@@ -1,6 +1,6 @@
 /* Simple views of a file of ints, in which the int at index i is to hold number_at(i). */
-#ifndef TESTS_FILE_LANE_H
-#define TESTS_FILE_LANE_H
+#ifndef TESTS_FILE_STRIDED_H
+#define TESTS_FILE_STRIDED_H
 
 #include "file/files.h"
 
@@ -8,7 +8,7 @@
 typedef struct {
     MPI_Offset first;
     int run, period;
-} lane;
+} strided;
 
 /* What a buffer holds before a read. */
 enum { UNREAD = -7 };
@@ -19,25 +19,25 @@ static inline int number_at(MPI_Offset index)
     return (int)(index % 1000000007) + 1;
 }
 
-/* This rank's lane where the world's ranks take turns, and leave no hole. */
-lane in_turn(int run);
+/* This rank's pattern where the world's ranks take turns, and leave no hole. */
+strided in_turn(int run);
 
-/* The index of the lane's `nth` int. */
-MPI_Offset lane_index(lane mine, MPI_Offset nth);
+/* The index of the pattern's `nth` int. */
+MPI_Offset strided_index(strided mine, MPI_Offset nth);
 
 /* Sets the view, with the etype MPI_INT, and frees the filetype at once. */
-void view_lane(MPI_File file, lane mine);
+void view_strided(MPI_File file, strided mine);
 
-/* What `count` ints of the lane, from its `nth` on, are to hold. For free(). */
-int *lane_numbers(lane mine, MPI_Offset nth, int count);
+/* What `count` ints of the pattern, from its `nth` on, are to hold. For free(). */
+int *strided_numbers(strided mine, MPI_Offset nth, int count);
 
 /* These access `count` ints from the `nth` on, where the individual pointer must be if `how` uses it. They
- * verify the status and the pointer, and read_lane the numbers. */
-void write_lane(MPI_File file, form how, lane mine, MPI_Offset nth, int count);
-void read_lane(MPI_File file, form how, lane mine, MPI_Offset nth, int count);
+ * verify the status and the pointer, and read_strided the numbers. */
+void write_strided(MPI_File file, form how, strided mine, MPI_Offset nth, int count);
+void read_strided(MPI_File file, form how, strided mine, MPI_Offset nth, int count);
 
 /* Whether the file has the right numbers in those places. */
-bool lane_is_written(const char *name, lane mine, MPI_Offset nth, int count);
+bool strided_is_written(const char *name, strided mine, MPI_Offset nth, int count);
 
 /* Both are collective over the world, and concern a whole file of `count` numbers. */
 void put_numbers(const char *name, int count);

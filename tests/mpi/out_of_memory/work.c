@@ -1,10 +1,10 @@
 /* A program with some of everything that makes collshim allocate. It checks every byte that it gets. */
 #include <string.h>
 
-#include "hunger/hunger.h"
+#include "out_of_memory/out_of_memory.h"
 #include "support/exercise.h"
 
-/* Ints in a block that is too large to ride with the opening exchange. */
+/* Ints in a block that is too large to be eager. */
 enum { SOME = 6000, PIECES = 40 };
 
 static void use_communicators(void)
@@ -62,7 +62,7 @@ static void exchange_combs(void)
     MPI_Type_free(&type);
 }
 
-/* Without memory for the inquiry the call goes to the library, which takes it. Either way all ranks agree. */
+/* Without memory for the diagnosis the call goes to the library, which takes it. All ranks agree anyway. */
 static void make_mistake(MPI_Datatype first_ranks_type, bool may_be_refused)
 {
     const int rank = rank_in(MPI_COMM_WORLD), size = size_of(MPI_COMM_WORLD);

@@ -3,7 +3,7 @@
 
 #include "base/real.h"
 #include "core/job.h"
-#include "hunger/hunger.h"
+#include "out_of_memory/out_of_memory.h"
 #include "support/support.h"
 
 static int keys[8], key_count;
@@ -29,7 +29,7 @@ int __wrap_PMPI_Comm_free_keyval(int *key) /* NOLINT(readability-non-const-param
 
 __typeof__(dlmopen) __real_dlmopen, __wrap_dlmopen;
 
-/* The loader has too few namespaces for each life to leave one behind. */
+/* The loader has too few namespaces for each run to leave one behind. */
 void *__wrap_dlmopen(Lmid_t namespace, const char *path, int flags)
 {
     return namespace == LM_ID_NEWLM ? NULL : __real_dlmopen(namespace, path, flags);
@@ -46,16 +46,16 @@ static void delete_attributes(MPI_Comm comm)
     }
 }
 
-__attribute__((visibility("default"))) void live(famine *plan)
+__attribute__((visibility("default"))) void run_with_plan(failure_plan *plan)
 {
-    famine_begin(plan);
+    inject_failure(plan);
     cs_real_resolve();
     cs_job_start();
     work();
     cs_job_finalizing(__builtin_return_address(0));
     delete_attributes(MPI_COMM_SELF);
     delete_attributes(MPI_COMM_WORLD);
-    famine_begin(NULL);
+    inject_failure(NULL);
     while (key_count > 0)
         __real_PMPI_Comm_free_keyval(&keys[--key_count]);
 }

@@ -1,21 +1,21 @@
-#include "file/lane.h"
+#include "file/strided.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const lane whole_file = {0, 1, 1};
+static const strided whole_file = {0, 1, 1};
 
-lane in_turn(int run)
+strided in_turn(int run)
 {
-    return (lane){RANK * run, run, RANKS * run};
+    return (strided){RANK * run, run, RANKS * run};
 }
 
-MPI_Offset lane_index(lane mine, MPI_Offset nth)
+MPI_Offset strided_index(strided mine, MPI_Offset nth)
 {
     return mine.first + nth / mine.run * mine.period + nth % mine.run;
 }
 
-void view_lane(MPI_File file, lane mine)
+void view_strided(MPI_File file, strided mine)
 {
     MPI_Datatype filetype = spaced(mine.run, mine.period, MPI_INT);
     MPI_Offset displacement = mine.first * (MPI_Offset)sizeof(int);
@@ -23,15 +23,15 @@ void view_lane(MPI_File file, lane mine)
     MPI_Type_free(&filetype);
 }
 
-int *lane_numbers(lane mine, MPI_Offset nth, int count)
+int *strided_numbers(strided mine, MPI_Offset nth, int count)
 {
     int *numbers = allocate((size_t)count, sizeof(int));
     for (int i = 0; i < count; i++)
-        numbers[i] = number_at(lane_index(mine, nth + i));
+        numbers[i] = number_at(strided_index(mine, nth + i));
     return numbers;
 }
 
-static void access_lane(MPI_File file, direction way, form how, MPI_Offset nth, int *numbers, int count)
+static void access_strided(MPI_File file, direction way, form how, MPI_Offset nth, int *numbers, int count)
 {
     MPI_Status status = stale_status();
     MPI_Offset before;
@@ -44,34 +44,34 @@ static void access_lane(MPI_File file, direction way, form how, MPI_Offset nth, 
     expect_position(file, takes_offset(how) ? before : before + count);
 }
 
-void write_lane(MPI_File file, form how, lane mine, MPI_Offset nth, int count)
+void write_strided(MPI_File file, form how, strided mine, MPI_Offset nth, int count)
 {
-    int *numbers = lane_numbers(mine, nth, count);
-    access_lane(file, WRITE, how, nth, numbers, count);
+    int *numbers = strided_numbers(mine, nth, count);
+    access_strided(file, WRITE, how, nth, numbers, count);
     free(numbers);
 }
 
-void read_lane(MPI_File file, form how, lane mine, MPI_Offset nth, int count)
+void read_strided(MPI_File file, form how, strided mine, MPI_Offset nth, int count)
 {
     int *numbers = allocate((size_t)count + 1, sizeof(int));
     for (int i = 0; i <= count; i++)
         numbers[i] = UNREAD;
-    access_lane(file, READ, how, nth, numbers, count);
+    access_strided(file, READ, how, nth, numbers, count);
     for (int i = 0; i <= count; i++) {
-        int expected = i < count ? number_at(lane_index(mine, nth + i)) : UNREAD;
+        int expected = i < count ? number_at(strided_index(mine, nth + i)) : UNREAD;
         if (numbers[i] != expected)
             fail("int %d of %d was read as %d, not %d", i, count, numbers[i], expected);
     }
     free(numbers);
 }
 
-bool lane_is_written(const char *name, lane mine, MPI_Offset nth, int count)
+bool strided_is_written(const char *name, strided mine, MPI_Offset nth, int count)
 {
     FILE *stream = fopen(name, "r");
     EXPECT(stream);
     bool right = true;
     for (int i = 0; i < count && right; i++) {
-        MPI_Offset index = lane_index(mine, nth + i);
+        MPI_Offset index = strided_index(mine, nth + i);
         int number;
         if (i == 0 || (nth + i) % mine.run == 0)
             EXPECT(fseeko(stream, index * (off_t)sizeof(int), SEEK_SET) == 0);
@@ -85,7 +85,7 @@ static void on_rank_0(void (*act)(const char *, const void *, size_t), const cha
 {
     MPI_Barrier(MPI_COMM_WORLD);
     if (RANK == 0) {
-        int *numbers = lane_numbers(whole_file, 0, count);
+        int *numbers = strided_numbers(whole_file, 0, count);
         act(name, numbers, (size_t)count * sizeof(int));
         free(numbers);
     }

@@ -1,4 +1,4 @@
-/* The linker's --wrap sends calls of X to __wrap_X. tests/mpi/hunger/local.am lists the names. */
+/* The linker's --wrap sends calls of X to __wrap_X. tests/mpi/out_of_memory/local.am lists the names. */
 #include <errno.h>
 #include <jansson.h>
 #include <limits.h>
@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "hunger/hunger.h"
+#include "out_of_memory/out_of_memory.h"
 
-static famine *plan;
+static failure_plan *plan;
 
 static source source_at(const void *place)
 {
@@ -29,10 +29,10 @@ static source source_at(const void *place)
 
 static bool fails(source from)
 {
-    if (!plan || __atomic_add_fetch(&plan->made[from], 1, __ATOMIC_RELAXED) != plan->doomed ||
+    if (!plan || __atomic_add_fetch(&plan->made[from], 1, __ATOMIC_RELAXED) != plan->failing ||
         from != plan->source)
         return false;
-    plan->has_struck = true;
+    plan->has_failed = true;
     errno = ENOMEM;
     return true;
 }
@@ -109,7 +109,7 @@ static void *allocate_for_jansson(size_t bytes)
     return !is_spared && fails(BULK) ? NULL : __real_malloc(bytes);
 }
 
-void famine_begin(famine *chosen)
+void inject_failure(failure_plan *chosen)
 {
     plan = chosen;
     json_set_alloc_funcs(plan ? allocate_for_jansson : __real_malloc, free);

@@ -1,4 +1,4 @@
-/* Plays the schedules between cells without MPI, on even, uneven, round-robin and permuted placements. */
+/* The schedules between node groups, without MPI, on even, uneven, round-robin and permuted placements. */
 #include "schedule_sizes.h"
 
 #include "base/hash.h"
@@ -29,21 +29,21 @@ static int node_of(placement how, int size, int member)
     }
 }
 
-static void on_every_roster(void (*play)(int size, placement how, const cs_node_map *node_map))
+static void on_every_node_map(void (*play)(int size, placement how, const cs_node_map *node_map))
 {
     FOR_EACH_SIZE
     for (placement how = 0; how < PLACEMENTS; how++) {
         const int nodes = size + 3;
-        int *room = zeroed(cs_node_map_ints(size, nodes), sizeof *room);
+        int *storage = zeroed(cs_node_map_ints(size, nodes), sizeof *storage);
         for (int member = 0; member < size; member++)
-            room[member] = node_of(how, size, member);
-        const cs_node_map node_map = cs_node_map_make(room, size, nodes);
+            storage[member] = node_of(how, size, member);
+        const cs_node_map node_map = cs_node_map_make(storage, size, nodes);
         play(size, how, &node_map);
-        free(room);
+        free(storage);
     }
 }
 
-static void check_roster(int size, placement how, const cs_node_map *node_map)
+static void check_node_map(int size, placement how, const cs_node_map *node_map)
 {
     char node_seen[MOST_RANKS + 3] = {0};
     int members = 0, max_ppn = 0, last_leader = -1;
@@ -64,15 +64,15 @@ static void check_roster(int size, placement how, const cs_node_map *node_map)
     REQUIRE(members == size && max_ppn == node_map->max_ppn);
 }
 
-static void a_roster_has_one_cell_for_each_node(void **state)
+static void a_node_map_has_one_group_for_each_node(void **state)
 {
     (void)state;
-    on_every_roster(check_roster);
+    on_every_node_map(check_node_map);
 }
 
-/* Both agents of a turn post their send and their receive before they wait, so a wave cannot deadlock if the
- * two cells name each other in it. */
-static void play_waves(int size, placement how, const cs_node_map *node_map)
+/* The two proxies of a round post their send and their receive before they wait, so a batch cannot deadlock
+ * if the two node groups name each other in it. */
+static void play_batches(int size, placement how, const cs_node_map *node_map)
 {
     (void)how;
     const int node_groups = node_map->node_groups, turns = cs_batch_turns(node_groups, node_map->max_ppn);
@@ -84,102 +84,103 @@ static void play_waves(int size, placement how, const cs_node_map *node_map)
             REQUIRE(cs_batch_partner(node_groups, round, partner) == node_group);
         }
         const int local_size = cs_node_map_group(node_map, node_group).size;
-        int duties[CS_FIFO_SLOTS] = {0};
+        int proxied[CS_FIFO_SLOTS] = {0};
         for (int turn = 0; turn < turns; turn++) {
-            const int agent = cs_batch_proxy(turn, local_size);
-            REQUIRE(agent < local_size && cs_batch_proxy_index(turn, local_size) == duties[agent]++);
-            REQUIRE(duties[agent] <= cs_divide_up(turns, local_size));
+            const int proxy = cs_batch_proxy(turn, local_size);
+            REQUIRE(proxy < local_size && cs_batch_proxy_index(turn, local_size) == proxied[proxy]++);
+            REQUIRE(proxied[proxy] <= cs_divide_up(turns, local_size));
         }
     }
 }
 
-static void waves_send_one_message_for_each_pair_of_cells(void **state)
+static void batches_send_one_message_for_each_pair_of_node_groups(void **state)
 {
     (void)state;
-    on_every_roster(play_waves);
+    on_every_node_map(play_batches);
 }
 
-static void require_wave_fits(int size, int turns, int local_size, const cs_batch_ops *freight)
+static void require_batch_fits(int size, int turns, int local_size, const cs_batch_ops *ops)
 {
-    const int64_t duties = cs_divide_up(turns, local_size);
-    REQUIRE(turns + duties * local_size <= CS_FIFO_SLOTS);
-    REQUIRE(turns * cs_fifo_message_size(freight->part_bytes) +
-                duties * cs_fifo_message_size(freight->coming_bytes) <=
+    const int64_t proxied = cs_divide_up(turns, local_size);
+    REQUIRE(turns + proxied * local_size <= CS_FIFO_SLOTS);
+    REQUIRE(turns * cs_fifo_message_size(ops->part_bytes) +
+                proxied * cs_fifo_message_size(ops->coming_bytes) <=
             CS_FIFO_BYTES);
-    REQUIRE(duties * cs_round_up(freight->leaving_bytes, CS_CACHE_LINE) <= CS_STAGING_BYTES);
+    REQUIRE(proxied * cs_round_up(ops->leaving_bytes, CS_CACHE_LINE) <= CS_STAGING_BYTES);
 }
 
-static void measure_waves(int size, placement how, const cs_node_map *node_map)
+static void measure_batches(int size, placement how, const cs_node_map *node_map)
 {
     const int max_ppn = node_map->max_ppn, turns = cs_batch_turns(node_map->node_groups, max_ppn);
     const cs_case given = {.ranks = size, .node_groups = node_map->node_groups, .max_ppn = max_ppn};
     const int64_t block = cs_batch_rank_limit(&given, sizeof(cs_bundle_head), max_ppn) - CS_LENGTH_BYTES;
-    const int64_t stretch = cs_batch_rank_limit(&given, 0, 1);
-    REQUIRE(how == ONE_LARGE || (block >= 8 && stretch >= 8));
+    const int64_t chunk = cs_batch_rank_limit(&given, 0, 1);
+    REQUIRE(how == ONE_LARGE || (block >= 8 && chunk >= 8));
     for (int node_group = 0; node_group < node_map->node_groups; node_group++) {
         const int local_size = cs_node_map_group(node_map, node_group).size;
         if (block > 0)
-            require_wave_fits(size, turns, local_size,
-                              &(cs_batch_ops){.part_bytes = cs_bundle_size(max_ppn, block),
-                                              .leaving_bytes = local_size * cs_bundle_size(max_ppn, block),
-                                              .coming_bytes = max_ppn * cs_bundle_size(local_size, block)});
-        if (stretch > 0)
-            require_wave_fits(size, turns, local_size,
-                              &(cs_batch_ops){.part_bytes = max_ppn * stretch,
-                                              .leaving_bytes = max_ppn * stretch,
-                                              .coming_bytes = local_size * stretch});
+            require_batch_fits(size, turns, local_size,
+                               &(cs_batch_ops){.part_bytes = cs_bundle_size(max_ppn, block),
+                                               .leaving_bytes = local_size * cs_bundle_size(max_ppn, block),
+                                               .coming_bytes = max_ppn * cs_bundle_size(local_size, block)});
+        if (chunk > 0)
+            require_batch_fits(size, turns, local_size,
+                               &(cs_batch_ops){.part_bytes = max_ppn * chunk,
+                                               .leaving_bytes = max_ppn * chunk,
+                                               .coming_bytes = local_size * chunk});
     }
 }
 
-static void a_wave_of_the_largest_blocks_fits_every_ring(void **state)
+static void a_batch_of_the_largest_blocks_fits_every_fifo(void **state)
 {
     (void)state;
-    on_every_roster(measure_waves);
+    on_every_node_map(measure_batches);
 }
 
-static void load_record(cs_aggregation *holds, const cs_node_map *node_map, int source, int node_group,
-                        int64_t block)
+static void add_bundle(cs_aggregation *buffers, const cs_node_map *node_map, int source, int node_group,
+                       int64_t block)
 {
     static char bundle[CS_AGGREGATION_BYTES];
     const cs_bundle_head head = {
         source, node_group, (int32_t)cs_bundle_size(cs_node_map_group(node_map, node_group).size, block)};
     memcpy(bundle, &head, sizeof head);
-    cs_aggregation_add(&holds[node_map->group_of[source]], bundle, head.bytes);
+    cs_aggregation_add(&buffers[node_map->group_of[source]], bundle, head.bytes);
 }
 
-static void relay(cs_aggregation *holds, int node_groups)
+static void relay(cs_aggregation *buffers, int node_groups)
 {
     static char messages[MOST_RANKS / 4][CS_AGGREGATION_BYTES];
     for (int round = 0; round < cs_doubling_rounds(node_groups); round++) {
         int64_t leaving[MOST_RANKS] = {0};
         for (int node_group = 0; node_group < node_groups; node_group++)
             if (cs_doubling_at(node_groups, round, node_group).send_to >= 0)
-                leaving[node_group] = cs_aggregation_split(&holds[node_group], round, messages[node_group]);
+                leaving[node_group] = cs_aggregation_split(&buffers[node_group], round, messages[node_group]);
         for (int node_group = 0; node_group < node_groups; node_group++) {
             const int sender = cs_doubling_at(node_groups, round, node_group).receive_from;
             if (sender >= 0)
-                cs_aggregation_add(&holds[node_group], messages[sender], leaving[sender]);
+                cs_aggregation_add(&buffers[node_group], messages[sender], leaving[sender]);
         }
     }
 }
 
-/* Members from `first_sender` on send every other cell a record, which a hold that overflowed would lose. */
+/* Members from `first_sender` on send every other node group a bundle. An aggregation buffer that overflowed
+ * would lose some. */
 static void relay_from(int size, const cs_node_map *node_map, int first_sender, int64_t block)
 {
-    static cs_aggregation *holds;
-    holds = holds ? holds : zeroed(MOST_RANKS / 4, sizeof *holds);
+    static cs_aggregation *buffers;
+    buffers = buffers ? buffers : zeroed(MOST_RANKS / 4, sizeof *buffers);
     for (int node_group = 0; node_group < node_map->node_groups; node_group++)
-        cs_aggregation_empty(&holds[node_group], node_map->node_groups, node_group);
+        cs_aggregation_empty(&buffers[node_group], node_map->node_groups, node_group);
     for (int source = first_sender; source < size; source++)
         for (int node_group = 0; node_group < node_map->node_groups; node_group++)
             if (node_group != node_map->group_of[source])
-                load_record(holds, node_map, source, node_group, block);
-    relay(holds, node_map->node_groups);
+                add_bundle(buffers, node_map, source, node_group, block);
+    relay(buffers, node_map->node_groups);
     for (int node_group = 0; node_group < node_map->node_groups; node_group++) {
         char arrived[MOST_RANKS] = {0};
-        for (int64_t at = 0; at < holds[node_group].bytes;
-             at += cs_bundle_head_of(holds[node_group].bundles + at).bytes) {
-            const cs_bundle_head head = cs_bundle_head_of(holds[node_group].bundles + at);
+        for (int64_t at = 0; at < buffers[node_group].bytes;
+             at += cs_bundle_head_of(buffers[node_group].bundles + at).bytes) {
+            const cs_bundle_head head = cs_bundle_head_of(buffers[node_group].bundles + at);
             REQUIRE(head.node_group == node_group && !arrived[head.source]++);
         }
         for (int source = first_sender; source < size; source++)
@@ -199,19 +200,19 @@ static void play_relay(int size, placement how, const cs_node_map *node_map)
     relay_from(size, node_map, size - 1, 1);
 }
 
-static void records_ride_to_their_cells_and_none_overfills_a_hold(void **state)
+static void bundles_reach_their_node_groups_and_no_buffer_overflows(void **state)
 {
     (void)state;
-    on_every_roster(play_relay);
+    on_every_node_map(play_relay);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_roster_has_one_cell_for_each_node),
-        cmocka_unit_test(waves_send_one_message_for_each_pair_of_cells),
-        cmocka_unit_test(a_wave_of_the_largest_blocks_fits_every_ring),
-        cmocka_unit_test(records_ride_to_their_cells_and_none_overfills_a_hold),
+        cmocka_unit_test(a_node_map_has_one_group_for_each_node),
+        cmocka_unit_test(batches_send_one_message_for_each_pair_of_node_groups),
+        cmocka_unit_test(a_batch_of_the_largest_blocks_fits_every_fifo),
+        cmocka_unit_test(bundles_reach_their_node_groups_and_no_buffer_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Filling shared memory gives the same bytes through the cache and around it. */
+/* Copying into shared memory gives the same bytes through the cache and around it. */
 #include "type_model.h"
 
 #include "datatype/processor.h"
@@ -7,7 +7,7 @@
 enum { SOURCE_BYTES = 512 * CS_KIB, LONGEST = 2 * CS_BOUNCE_BYTES + CS_LONG_COPY + 77, GUARD = 128 };
 enum { UNTOUCHED = 0xff, NO_TRIAL = 1000 };
 
-/* Around the shortest long fill, whole lines, and the end of the bounce buffer with short and long rests. */
+/* Around the shortest long copy, whole lines, and the end of the bounce buffer with short and long rests. */
 static const int64_t lengths[] = {CS_LONG_COPY - 1,
                                   CS_LONG_COPY,
                                   CS_LONG_COPY + 1,
@@ -24,7 +24,7 @@ static cs_workspace workspace;
 static unsigned char source[SOURCE_BYTES], wanted[SOURCE_BYTES];
 static alignas(CS_CACHE_LINE) unsigned char slot[GUARD + CS_CACHE_LINE + LONGEST + GUARD];
 
-static void expect_fill(const cs_block *block, cs_store_policy policy, int64_t offset, int64_t bytes,
+static void expect_copy(const cs_block *block, cs_store_policy policy, int64_t offset, int64_t bytes,
                         int shift)
 {
     static unsigned char expected[sizeof slot];
@@ -43,7 +43,7 @@ static void expect_fill(const cs_block *block, cs_store_policy policy, int64_t o
                      is_long && policy.streams && !cs_block_is_dense(block));
 }
 
-static void expect_fills(model type, bool is_dense)
+static void expect_copies(model type, bool is_dense)
 {
     const int64_t count = SOURCE_BYTES / type.extent;
     const cs_block block = model_block(source, count, type.handle);
@@ -59,9 +59,9 @@ static void expect_fills(model type, bool is_dense)
         cs_vectors_in_use = way < 2 ? CS_VECTORS_PLAIN : best;
         for (size_t length = 0; length < CS_LENGTH(lengths); length++)
             for (size_t shift = 0; shift < CS_LENGTH(shifts); shift++) {
-                expect_fill(&block, policy, shifts[length % CS_LENGTH(shifts)], lengths[length],
+                expect_copy(&block, policy, shifts[length % CS_LENGTH(shifts)], lengths[length],
                             shifts[shift]);
-                expect_fill(&block, policy, block.bytes - lengths[length], lengths[length], shifts[shift]);
+                expect_copy(&block, policy, block.bytes - lengths[length], lengths[length], shifts[shift]);
             }
     }
     free(offsets);
@@ -71,13 +71,13 @@ static void expect_fills(model type, bool is_dense)
 static void dense_blocks(void **state)
 {
     (void)state;
-    expect_fills(model_named(MPI_INT), true);
+    expect_copies(model_named(MPI_INT), true);
 }
 
 static void scattered_blocks(void **state)
 {
     (void)state;
-    expect_fills(model_resized(48, model_vector(3, 7, 13, model_named(MPI_BYTE))), false);
+    expect_copies(model_resized(48, model_vector(3, 7, 13, model_named(MPI_BYTE))), false);
 }
 
 int main(void)
