@@ -31,6 +31,14 @@ def test_no_header_comes_to_include_itself():
     assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) == set(TEXTS)
 
 
+def test_no_modules_include_each_other_in_a_circle():
+    """A module is a .c file with its header. CycleError names the circle."""
+    modules = collections.defaultdict(set)
+    for name, headers in INCLUDES.items():
+        modules[name[:-2]] |= {header[:-2] for header in headers} - {name[:-2]}
+    assert set(graphlib.TopologicalSorter(modules).static_order()) == {name[:-2] for name in TEXTS}
+
+
 def test_no_two_headers_declare_one_name():
     declaration = re.compile(r"^(?:typedef .*)?\} (cs_\w+);|^\w[^(\n]*\b(cs_\w+)\(", re.MULTILINE)
     homes = collections.defaultdict(set)

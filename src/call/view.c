@@ -1,6 +1,7 @@
 #include "call/view.h"
 
 #include "base/number.h"
+#include "datatype/type.h"
 
 void cs_view_retain(const cs_view *view)
 {

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/which.h"
 #include "coll/table.h"
+#include "config/load.h"
 #include "config/options.h"
 #include "config/rules.h"
 

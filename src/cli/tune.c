@@ -11,6 +11,7 @@
 #include "cli/tune/table.h"
 #include "cli/tune/traced.h"
 #include "coll/table.h"
+#include "config/load.h"
 
 /* What rank 0 works out from the files that only it may have, and tells the others. */
 typedef struct {

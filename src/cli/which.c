@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/stand_in.h"
 #include "coll/table.h"
+#include "config/load.h"
 #include "config/rules.h"
 
 /* Their product fits an int64_t. */

@@ -1,4 +1,4 @@
-/* The configuration: read once by world rank 0, then parsed from the same text by every rank. */
+/* The configuration, as the rest of collshim sees it. load.h makes one. */
 #ifndef CS_CONFIG_CONFIG_H
 #define CS_CONFIG_CONFIG_H
 
@@ -92,19 +92,6 @@ typedef struct {
     } transport;
     json_t *in_force; /* every key, with defaults filled in; owns the strings above */
 } cs_config;
-
-/* `source` is the value of COLLSHIM_CONFIG: a path, JSON text, or NULL or "" for the defaults. Follows
- * `extends`, validates, and returns one JSON text that needs no file. On a fault returns NULL and sets *error
- * to a message, safe for a terminal, with the file, the line or key, and the nearest valid name. The caller
- * frees either. Without memory, *error may be NULL too. */
-char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **error);
-
-/* Parses a text from cs_config_resolve. NULL without memory. */
-cs_config *cs_config_parse(const char *resolved, cs_catalogue *catalogue);
-/* Both in one, for a process that reads the config for itself. */
-cs_config *cs_config_load(const char *source, cs_catalogue *catalogue, char **error);
-
-void cs_config_free(cs_config *config);
 
 static inline bool cs_range_holds(cs_range range, int64_t value)
 {

@@ -30,9 +30,9 @@ static const char *name_of(const layer *config)
 static bool validate(cs_config_reader *reader, json_t *json)
 {
     cs_value root = {.reader = reader, .json = json};
-    cs_config *scratch = calloc(1, sizeof *scratch);
-    bool valid = scratch && cs_options_read(&root, scratch);
-    cs_config_free(scratch);
+    cs_config scratch = {0};
+    bool valid = cs_options_read(&root, &scratch);
+    cs_options_free(&scratch);
     return valid;
 }
 

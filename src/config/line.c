@@ -1,5 +1,7 @@
 #include "config/line.h"
 
+#include <jansson.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* A place in a text that is known to be valid JSON. */
@@ -42,15 +44,15 @@ static bool take_key(cursor *place, const char *wanted)
     return is_wanted;
 }
 
-static bool seek(cursor *place, const cs_value *value)
+static bool seek(cursor *place, const cs_json_position *position)
 {
-    if (value->parent && !seek(place, value->parent))
+    if (position->parent && !seek(place, position->parent))
         return false;
-    place->at += value->parent != NULL; /* the parent's bracket */
+    place->at += position->parent != NULL; /* the parent's bracket */
     skip_separators(place);
     for (size_t index = 0;; index++) {
         place->entry = place->at;
-        if (value->key ? take_key(place, value->key) : index == value->index)
+        if (position->key ? take_key(place, position->key) : index == position->index)
             return true;
         json_t *skipped = take(place);
         if (!skipped)
@@ -59,8 +61,8 @@ static bool seek(cursor *place, const cs_value *value)
     }
 }
 
-int cs_line_of(const cs_value *value)
+int cs_line_of(const char *text, size_t length, const cs_json_position *position)
 {
-    cursor place = {.text = value->reader->text, .length = value->reader->length};
-    return place.text && seek(&place, value) ? cs_line_at(place.text, place.entry) : 0;
+    cursor place = {.text = text, .length = length};
+    return place.text && seek(&place, position) ? cs_line_at(place.text, place.entry) : 0;
 }

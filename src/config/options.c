@@ -1,6 +1,9 @@
 #include "config/options.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "config/rules.h"
 
 _Static_assert(sizeof(cs_log_level) == sizeof(int), "a choice is stored as an int");
 
@@ -111,4 +114,12 @@ bool cs_options_read(const cs_value *root, cs_config *config)
             return false;
     }
     return check_keys(root, "");
+}
+
+void cs_options_free(cs_config *config)
+{
+    for (int call = 0; call < CS_TUNABLE_COUNT; call++)
+        cs_rules_free(&config->algorithms[call]);
+    free(config->check.suppress);
+    free(config->trace.skip_frames);
 }

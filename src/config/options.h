@@ -32,7 +32,8 @@ const cs_option *cs_option_at(int index);
 json_t *cs_options_presets(void);
 
 /* Validates a config's JSON and stores the options that it names in `config`, which starts zeroed. Strings
- * point into the JSON. Even after a fault, `config` may hold memory for cs_config_free. */
+ * point into the JSON. Even after a fault, `config` may hold memory for cs_options_free. */
 bool cs_options_read(const cs_value *root, cs_config *config);
+void cs_options_free(cs_config *config);
 
 #endif

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/line.h"
-
 static CS_PRINTF(4, 0) void record(cs_config_reader *reader, int line, const char *path, const char *format,
                                    va_list arguments)
 {
@@ -41,7 +39,8 @@ bool cs_value_fail(const cs_value *value, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    record(value->reader, cs_line_of(value), value->path, format, arguments);
+    record(value->reader, cs_line_of(value->reader->text, value->reader->length, &value->position),
+           value->path, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -49,8 +48,7 @@ bool cs_value_fail(const cs_value *value, const char *format, ...)
 cs_value cs_value_key(const cs_value *object, const char *key)
 {
     cs_value place = *object;
-    place.parent = object;
-    place.key = key;
+    place.position = (cs_json_position){.parent = &object->position, .key = key};
     return place;
 }
 
@@ -66,7 +64,7 @@ cs_value cs_value_member(const cs_value *object, const char *key)
 cs_value cs_value_item(const cs_value *array, size_t index)
 {
     cs_value item = cs_value_key(array, NULL);
-    item.index = index;
+    item.position.index = index;
     size_t used = strlen(item.path);
     snprintf(item.path + used, sizeof item.path - used, "[%zu]", index);
     item.json = json_array_get(array->json, index);
@@ -105,7 +103,7 @@ bool cs_value_keys(const cs_value *value, const char *noun, const cs_names *vali
     for (void *at = json_object_iter(value->json); at; at = json_object_iter_next(value->json, at))
         if (!cs_names_has(valid, json_object_iter_key(at))) {
             cs_value place = cs_value_key(value, json_object_iter_key(at));
-            return cs_value_fail_name(&place, noun, place.key, valid);
+            return cs_value_fail_name(&place, noun, place.position.key, valid);
         }
     return true;
 }

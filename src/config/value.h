@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/config.h"
+#include "config/line.h"
 #include "config/names.h"
 
 typedef struct {
@@ -17,13 +18,11 @@ typedef struct {
     char *error; /* the first fault, safe for a terminal; stays NULL where memory ran out */
 } cs_config_reader;
 
-typedef struct cs_value {
+typedef struct {
     cs_config_reader *reader;
-    json_t *json;                  /* NULL for a member that is absent */
-    char path[128];                /* such as "algorithms.scatter[1].use" */
-    const struct cs_value *parent; /* NULL for the root; outlives this value */
-    const char *key;               /* in the parent, or NULL for an item */
-    size_t index;
+    json_t *json;              /* NULL for a member that is absent */
+    char path[128];            /* such as "algorithms.scatter[1].use" */
+    cs_json_position position; /* points into the parent value, which must outlive this one */
 } cs_value;
 
 /* Records "FILE: MESSAGE". */

@@ -43,7 +43,7 @@ cs_comm_stats *cs_call_state_open_stats(const cs_call_state *state)
     cs_communicator *communicator = state->communicator;
     const cs_team *team = communicator->channel.team;
     communicator->comm_stats =
-        cs_comm_stats_open(&(cs_comm_stats_heading){.id = communicator->channel.id,
+        cs_trace_comm_open(&(cs_comm_stats_heading){.id = communicator->channel.id,
                                                     .name = state->call->name,
                                                     .is_file = communicator->path != NULL,
                                                     .size = team->size,

@@ -15,6 +15,7 @@
 #include "check/report/ending.h"
 #include "check/watchdog/watchdog.h"
 #include "coll/table.h"
+#include "config/load.h"
 #include "config/variables.h"
 #include "core/handles/placeholder.h"
 #include "core/handles/registry.h"

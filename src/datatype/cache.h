@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "datatype/type.h"
+#include "datatype/decoded.h"
 
 enum { CS_CACHE_SET_BITS = 11, CS_CACHE_WAYS = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef CS_DATATYPE_CONTENTS_H
 #define CS_DATATYPE_CONTENTS_H
 
-#include "datatype/type.h"
+#include "datatype/decoded.h"
 
 /* Constructors nested deeper than this are not decoded. */
 enum { CS_NESTING_LIMIT = 256 };

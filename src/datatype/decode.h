@@ -2,7 +2,7 @@
 #ifndef CS_DATATYPE_DECODE_H
 #define CS_DATATYPE_DECODE_H
 
-#include "datatype/type.h"
+#include "datatype/decoded.h"
 
 /* Fills all of *type but its serial, for a valid handle. False, with nothing to free, for what
  * CS_TYPE_UNDECODED stands for. */

@@ -2,7 +2,7 @@
 #ifndef CS_DATATYPE_KERNEL_H
 #define CS_DATATYPE_KERNEL_H
 
-#include "datatype/type.h"
+#include "datatype/decoded.h"
 
 /* out[i] = left[i] op right[i]. The pointers need no alignment. `out` is `left`, `right` or apart from both.
  */

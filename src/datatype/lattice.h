@@ -2,7 +2,11 @@
 #ifndef CS_DATATYPE_LATTICE_H
 #define CS_DATATYPE_LATTICE_H
 
-#include "datatype/overlap.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/number.h"
+#include "datatype/clash.h"
 
 enum { CS_LATTICE_AXES = 8 };
 

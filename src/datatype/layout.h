@@ -7,7 +7,7 @@
 #ifndef CS_DATATYPE_LAYOUT_H
 #define CS_DATATYPE_LAYOUT_H
 
-#include "datatype/type.h"
+#include "datatype/decoded.h"
 
 typedef struct {
     int64_t offset; /* of its stream's first byte */

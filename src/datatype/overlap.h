@@ -3,17 +3,7 @@
 #define CS_DATATYPE_OVERLAP_H
 
 #include "datatype/block.h"
-
-typedef enum {
-    CS_DISJOINT,
-    CS_OVERLAPPING,
-    CS_OVERLAP_UNKNOWN /* past the budget, or no memory */
-} cs_overlap;
-
-typedef struct {
-    int first, second;   /* indices of the two blocks; equal where a block overlaps itself */
-    const char *address; /* a byte that both hold */
-} cs_clash;
+#include "datatype/clash.h"
 
 /* Whether any byte lies in two of the blocks, or twice in one. Empty blocks are skipped. */
 cs_overlap cs_overlap_within(const cs_block *blocks, int count, cs_clash *clash);

@@ -2,8 +2,9 @@
 #ifndef CS_DATATYPE_SEARCH_H
 #define CS_DATATYPE_SEARCH_H
 
+#include "datatype/block.h"
+#include "datatype/clash.h"
 #include "datatype/layout.h"
-#include "datatype/overlap.h"
 #include "datatype/span.h"
 
 /* The blocks of both lists are numbered through. */

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "datatype/basic.h"
 #include "datatype/contents.h"
+#include "datatype/type.h"
 
 enum { SHOWN_ITEMS = 6 };
 

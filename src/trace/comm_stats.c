@@ -28,7 +28,7 @@ static int side_of(const cs_comm_stats *comm_stats)
     return (int)cs_divide_up(comm_stats->size, comm_stats->group_size);
 }
 
-cs_comm_stats *cs_comm_stats_open_all(const cs_comm_stats_heading *heading)
+cs_comm_stats *cs_comm_stats_create(const cs_comm_stats_heading *heading)
 {
     cs_comm_stats *comm_stats = malloc(sizeof *comm_stats);
     if (!comm_stats) {
@@ -49,14 +49,14 @@ cs_comm_stats *cs_comm_stats_open_all(const cs_comm_stats_heading *heading)
         comm_stats->members = cs_mix(comm_stats->members, (uint64_t)heading->world_ranks[member]);
     for (int group = 0; group < side_of(comm_stats); group++)
         comm_stats->world_ranks[group] = heading->world_ranks[(ptrdiff_t)group * comm_stats->group_size];
-    cs_comm_stats_rename_all(comm_stats, heading->name);
+    cs_comm_stats_set_name(comm_stats, heading->name);
     if (open_stats)
         open_stats->previous = comm_stats;
     open_stats = comm_stats;
     return comm_stats;
 }
 
-void cs_comm_stats_rename_all(cs_comm_stats *comm_stats, const char *name)
+void cs_comm_stats_set_name(cs_comm_stats *comm_stats, const char *name)
 {
     if (comm_stats == spare_for(comm_stats->member))
         return;
@@ -87,7 +87,7 @@ static void fold(cs_comm_stats *into, cs_comm_stats *comm_stats)
     free(comm_stats);
 }
 
-void cs_comm_stats_close_all(cs_comm_stats *comm_stats)
+void cs_comm_stats_retire(cs_comm_stats *comm_stats)
 {
     if (comm_stats == spare_for(comm_stats->member))
         return;

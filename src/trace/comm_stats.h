@@ -4,7 +4,7 @@
 #define CS_TRACE_COMM_STATS_H
 
 #include "trace/count.h"
-#include "trace/trace.h"
+#include "trace/event.h"
 
 enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_COMM_STATS = 1024, CS_NAME_ROOM = 256 };
 
@@ -26,10 +26,10 @@ struct cs_comm_stats {
     int64_t row[CS_MAX_MATRIX_SIDE];
 };
 
-/* What trace.h's functions of like names do, less the lock. */
-cs_comm_stats *cs_comm_stats_open_all(const cs_comm_stats_heading *heading);
-void cs_comm_stats_rename_all(cs_comm_stats *comm_stats, const char *name);
-void cs_comm_stats_close_all(cs_comm_stats *comm_stats);
+/* cs_trace_comm_open, _rename and _close, without the lock. Retiring may free the statistics. */
+cs_comm_stats *cs_comm_stats_create(const cs_comm_stats_heading *heading);
+void cs_comm_stats_set_name(cs_comm_stats *comm_stats, const char *name);
+void cs_comm_stats_retire(cs_comm_stats *comm_stats);
 
 /* The part of cs_comm_stats_enter for a matrix by groups. */
 void cs_comm_stats_enter_groups(cs_comm_stats *comm_stats, const cs_event *event);

@@ -2,8 +2,10 @@
 #ifndef CS_TRACE_PYTHON_H
 #define CS_TRACE_PYTHON_H
 
+#include <jansson.h>
+
+#include "base/place.h"
 #include "trace/module.h"
-#include "trace/site.h"
 
 /* Valid until the thread returns to the interpreter. */
 typedef struct cs_python_frame cs_python_frame;

@@ -3,8 +3,8 @@
 #define CS_TRACE_SITE_STATS_H
 
 #include "trace/count.h"
+#include "trace/event.h"
 #include "trace/size_stats.h"
-#include "trace/trace.h"
 
 enum { CS_SIZE_CLASSES = 64 };
 

@@ -47,25 +47,25 @@ void cs_trace_pause(bool paused)
     trace.is_paused = paused;
 }
 
-cs_comm_stats *cs_comm_stats_open(const cs_comm_stats_heading *heading)
+cs_comm_stats *cs_trace_comm_open(const cs_comm_stats_heading *heading)
 {
     lock();
-    cs_comm_stats *comm_stats = cs_comm_stats_open_all(heading);
+    cs_comm_stats *comm_stats = cs_comm_stats_create(heading);
     unlock();
     return comm_stats;
 }
 
-void cs_comm_stats_rename(cs_comm_stats *comm_stats, const char *name)
+void cs_trace_comm_rename(cs_comm_stats *comm_stats, const char *name)
 {
     lock();
-    cs_comm_stats_rename_all(comm_stats, name);
+    cs_comm_stats_set_name(comm_stats, name);
     unlock();
 }
 
-void cs_comm_stats_close(cs_comm_stats *comm_stats)
+void cs_trace_comm_close(cs_comm_stats *comm_stats)
 {
     lock();
-    cs_comm_stats_close_all(comm_stats);
+    cs_comm_stats_retire(comm_stats);
     unlock();
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "config/config.h"
+#include "config/load.h"
 #include "fuzz.h"
 
 const char *const input_names[] = {"config.json", "base.json", "site/site.json", NULL};

@@ -15,6 +15,8 @@
 
 #include "config/layers.h"
 
+#include "config/load.h"
+
 enum { RING, TREE_OF_SCATTERS, TREE_OF_REDUCTIONS };
 
 static const cs_offer *catalogue(int index)

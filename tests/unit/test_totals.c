@@ -50,7 +50,7 @@ static cs_comm_stats *open_and_call(uint64_t id, const char *name, int size, int
         event.sent += blocks[peer].bytes;
     }
     cs_comm_stats *comm_stats =
-        cs_comm_stats_open_all(&(cs_comm_stats_heading){id, name, size, size, member, 1, world_ranks, false});
+        cs_comm_stats_create(&(cs_comm_stats_heading){id, name, size, size, member, 1, world_ranks, false});
     cs_comm_stats_enter(comm_stats, &event);
     return comm_stats;
 }
@@ -100,8 +100,8 @@ static void closed_communicators_merge_by_members_and_name(void **state)
 {
     (void)state;
     for (uint64_t id = 100099; id >= 100; id--)
-        cs_comm_stats_close_all(open_and_call(id, "plan", 1, 0));
-    cs_comm_stats_close_all(open_and_call(50, "plan", 2, 1));
+        cs_comm_stats_retire(open_and_call(id, "plan", 1, 0));
+    cs_comm_stats_retire(open_and_call(50, "plan", 2, 1));
     json_t *list = listed_communicators();
     assert_int_equal(json_array_size(list), 3);
     assert_json(json_array_get(list, 2),
@@ -130,9 +130,9 @@ static void past_the_bound_nothing_is_lost_and_no_matrix_lacks_rows(void **state
     for (int i = 0; i < COUNT; i++) {
         char name[32];
         snprintf(name, sizeof name, "step %d", i);
-        cs_comm_stats_close_all(open_and_call(200000 + (uint64_t)i, name, 1, 0));
+        cs_comm_stats_retire(open_and_call(200000 + (uint64_t)i, name, 1, 0));
     }
-    cs_comm_stats_close_all(straddling);
+    cs_comm_stats_retire(straddling);
     json_t *after = listed_communicators();
     assert_in_range(json_array_size(after), CS_MAX_LISTED_COMMUNICATORS - 2, CS_MAX_LISTED_COMMUNICATORS + 1);
     assert_null(named(after, "straddling"));

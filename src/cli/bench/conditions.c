@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "cli/command.h"
 #include "coll/table.h"
-#include "config/config.h"
+#include "config/load.h"
 
 /* The most that a rank's trace file takes for one of the benchmark's calls, and for all its other lines. */
 enum { EVENT_BYTES = 480, METADATA_BYTES = 8 * CS_KIB };

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "cli/tune/workloads.h"
+#include "cli/tune/case.h"
 
 /* Collective over the world. Makes a new directory in `parent` that every rank sees. False on all ranks,
  * after rank 0 has printed why not. */

@@ -14,6 +14,7 @@
 #include "cli/tune/layout.h"
 #include "cli/tune/rules.h"
 #include "coll/table.h"
+#include "config/load.h"
 
 typedef struct {
     char source[PATH_MAX + 2]; /* as given, but never taken for JSON text */

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "check/report/alone.h"
 #include "coll/table.h"
+#include "config/load.h"
 #include "core/handles/registry.h"
 #include "trace/output.h"
 

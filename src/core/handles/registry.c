@@ -211,7 +211,7 @@ void cs_registry_rename(cs_communicator *communicator, const char *name)
 {
     snprintf(communicator->name, sizeof communicator->name, "%s", name);
     if (communicator->comm_stats)
-        cs_comm_stats_rename(communicator->comm_stats, name);
+        cs_trace_comm_rename(communicator->comm_stats, name);
 }
 
 static cs_communicator *take_first(cs_communicator **list)
@@ -246,7 +246,7 @@ static void let_go(cs_communicator *communicator)
     if (cs_settings->check.calls != CS_CHECK_NONE)
         cs_notify_call(channel, communicator->last_kind, communicator->last_place, true);
     if (communicator->comm_stats)
-        cs_comm_stats_close(communicator->comm_stats);
+        cs_trace_comm_close(communicator->comm_stats);
     cs_channel_detach(channel);
     cs_registry_release(communicator);
     cs_requests_tidy();

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "coll/table.h"
+#include "config/load.h"
 #include "core/select/call_cache.h"
 #include "trace/site_stats.h"
 

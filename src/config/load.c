@@ -1,10 +1,9 @@
-#include "config/config.h"
+#include "config/load.h"
 
 #include <stdlib.h>
 
 #include "config/layers.h"
 #include "config/options.h"
-#include "config/rules.h"
 
 char *cs_config_resolve(const char *source, cs_catalogue *catalogue, char **error)
 {
@@ -47,10 +46,7 @@ void cs_config_free(cs_config *config)
 {
     if (!config)
         return;
-    for (int call = 0; call < CS_TUNABLE_COUNT; call++)
-        cs_rules_free(&config->algorithms[call]);
-    free(config->check.suppress);
-    free(config->trace.skip_frames);
+    cs_options_free(config);
     json_decref(config->in_force);
     free(config);
 }
