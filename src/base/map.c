@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 
+/* NOLINTBEGIN(readability-function-size): it counts the nesting inside uthash's macros */
 void *cs_map_find(const cs_map *map, uint64_t key)
 {
     cs_map_entry *entry;
@@ -20,6 +21,7 @@ void cs_map_remove(cs_map *map, cs_map_entry *entry)
 {
     HASH_DELETE(hh, map->first, entry);
 }
+/* NOLINTEND(readability-function-size) */
 
 void *cs_map_take(cs_map *map)
 {

@@ -30,4 +30,15 @@ void cs_map_remove(cs_map *map, cs_map_entry *entry);
 /* Removes any one entry and returns it, or NULL. */
 void *cs_map_take(cs_map *map);
 
+/* Iteration, in the order of adding. Both give NULL at the end. */
+static inline void *cs_map_first(const cs_map *map)
+{
+    return map->first;
+}
+
+static inline void *cs_map_next(const cs_map_entry *entry)
+{
+    return entry->hh.next;
+}
+
 #endif

@@ -6,13 +6,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "base/hash.h"
 #include "trace/output.h"
 #include "trace/totals.h"
 
 static cs_comm_stats *open_stats;
-static cs_comm_stats *closed_stats[CS_MAX_CLOSED_COMM_STATS]; /* chains, by likeness */
+static cs_map closed_stats;
 static int closed_count;
 
 /* For what is past the bound or without memory: as a first member, and as any other. They have no row. */
@@ -43,16 +44,13 @@ cs_comm_stats *cs_comm_stats_create(const cs_comm_stats_heading *heading)
                                   .nodes = heading->nodes,
                                   .is_file = heading->is_file,
                                   .handles = 1,
-                                  .members = (uint64_t)heading->first_group,
-                                  .next = open_stats};
+                                  .members = (uint64_t)heading->first_group};
     for (int member = 0; member < heading->size; member++)
         comm_stats->members = cs_mix(comm_stats->members, (uint64_t)heading->world_ranks[member]);
     for (int group = 0; group < side_of(comm_stats); group++)
         comm_stats->world_ranks[group] = heading->world_ranks[(ptrdiff_t)group * comm_stats->group_size];
     cs_comm_stats_set_name(comm_stats, heading->name);
-    if (open_stats)
-        open_stats->previous = comm_stats;
-    open_stats = comm_stats;
+    DL_PREPEND(open_stats, comm_stats);
     return comm_stats;
 }
 
@@ -91,22 +89,14 @@ void cs_comm_stats_retire(cs_comm_stats *comm_stats)
 {
     if (comm_stats == spare_for(comm_stats->member))
         return;
-    *(comm_stats->previous ? &comm_stats->previous->next : &open_stats) = comm_stats->next;
-    if (comm_stats->next)
-        comm_stats->next->previous = comm_stats->previous;
-
-    comm_stats->likeness = cs_mix(comm_stats->members, cs_hash_text(comm_stats->name));
-    cs_comm_stats **chain = &closed_stats[comm_stats->likeness % CS_MAX_CLOSED_COMM_STATS];
-    cs_comm_stats *alike = *chain;
-    while (alike && alike->likeness != comm_stats->likeness)
-        alike = alike->next;
-    if (alike || closed_count == CS_MAX_CLOSED_COMM_STATS) {
+    DL_DELETE(open_stats, comm_stats);
+    const uint64_t key = cs_mix(comm_stats->members, cs_hash_text(comm_stats->name));
+    cs_comm_stats *alike = cs_map_find(&closed_stats, key);
+    if (!alike && closed_count < CS_MAX_CLOSED_COMM_STATS &&
+        cs_map_add(&closed_stats, &comm_stats->entry, key))
+        closed_count++;
+    else
         fold(alike ? alike : spare_for(comm_stats->member), comm_stats);
-        return;
-    }
-    comm_stats->next = *chain;
-    *chain = comm_stats;
-    closed_count++;
 }
 
 json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats)
@@ -125,7 +115,7 @@ static json_t *counts_json(const cs_comm_stats *comm_stats)
                      cs_count_json(handles), "sent", (json_int_t)comm_stats->sent);
 }
 
-static json_t *ledger_json(const cs_comm_stats *comm_stats)
+static json_t *entry_json(const cs_comm_stats *comm_stats)
 {
     json_t *world_ranks = json_array();
     json_t *row = json_array();
@@ -145,21 +135,21 @@ static json_t *ledger_json(const cs_comm_stats *comm_stats)
     return entry;
 }
 
-static void add_chain(json_t *communicators, const cs_comm_stats *comm_stats)
+static void add_entry(json_t *communicators, const cs_comm_stats *comm_stats)
 {
-    for (; comm_stats; comm_stats = comm_stats->next) {
-        char key[40];
-        snprintf(key, sizeof key, "%016" PRIx64 "%016" PRIx64, comm_stats->id, comm_stats->members);
-        cs_totals_add(communicators, key, ledger_json(comm_stats));
-    }
+    char key[40];
+    snprintf(key, sizeof key, "%016" PRIx64 "%016" PRIx64, comm_stats->id, comm_stats->members);
+    cs_totals_add(communicators, key, entry_json(comm_stats));
 }
 
 json_t *cs_comm_stats_all_json(void)
 {
     json_t *communicators = json_object();
-    add_chain(communicators, open_stats);
-    for (int i = 0; i < CS_MAX_CLOSED_COMM_STATS; i++)
-        add_chain(communicators, closed_stats[i]);
+    const cs_comm_stats *each;
+    DL_FOREACH (open_stats, each)
+        add_entry(communicators, each);
+    for (each = cs_map_first(&closed_stats); each; each = cs_map_next(&each->entry))
+        add_entry(communicators, each);
     for (size_t i = 0; i < CS_LENGTH(spare); i++)
         if (spare[i].handles > 0)
             cs_totals_add(communicators, CS_OTHERS, counts_json(&spare[i]));

@@ -3,13 +3,15 @@
 #ifndef CS_TRACE_COMM_STATS_H
 #define CS_TRACE_COMM_STATS_H
 
+#include "base/map.h"
 #include "trace/count.h"
 #include "trace/event.h"
 
 enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_COMM_STATS = 1024, CS_NAME_ROOM = 256 };
 
 struct cs_comm_stats {
-    uint64_t id; /* of several that are folded into one, the lowest */
+    cs_map_entry entry; /* once closed; the key is a hash of members and name */
+    uint64_t id;        /* of several that are folded into one, the lowest */
     cs_count calls;
     int64_t sent;
     int size, member;
@@ -18,9 +20,8 @@ struct cs_comm_stats {
     bool is_file;
     int first_group, nodes;
     int64_t handles;
-    uint64_t members;  /* a hash of who they are */
-    uint64_t likeness; /* once closed: a hash of members and name */
-    cs_comm_stats *previous, *next;
+    uint64_t members;           /* a hash of who they are */
+    cs_comm_stats *prev, *next; /* while open */
     char name[CS_NAME_ROOM];
     int world_ranks[CS_MAX_MATRIX_SIDE]; /* of each group's first member */
     int64_t row[CS_MAX_MATRIX_SIDE];

@@ -140,15 +140,16 @@ static json_t *short_text(const json_t *place)
 /* Gives the tally its text, the members of "args" that never change, and announces its site. */
 static void prepare(cs_site_stats *tally)
 {
-    json_t *id = cs_id_json(tally->site->id);
-    json_t *place = cs_site_json(tally->site);
+    json_t *id = cs_id_json(tally->key.site->id);
+    json_t *place = cs_site_json(tally->key.site);
     if (id && !json_object_get(file.announced_sites, json_string_value(id))) {
         json_object_set_new(file.announced_sites, json_string_value(id), json_true());
         add_metadata("", "collshim_site", json_pack("{sO sO}", "id", id, "place", place), ",\n");
     }
-    json_t *shared = json_pack("{so so sO so sb ss*}", "algorithm", cs_text_json(tally->choice->algorithm),
-                               "why", cs_text_json(tally->choice->why), "site", id, "place",
-                               short_text(place), "checked", tally->checked, "unchecked", tally->unchecked);
+    json_t *shared =
+        json_pack("{so so sO so sb ss*}", "algorithm", cs_text_json(tally->key.choice->algorithm), "why",
+                  cs_text_json(tally->key.choice->why), "site", id, "place", short_text(place), "checked",
+                  tally->key.checked, "unchecked", tally->key.unchecked);
     tally->event_text = cs_output_dump(shared, JSON_COMPACT | JSON_EMBED);
     tally->event_text_length = tally->event_text ? strlen(tally->event_text) : 0;
     file.is_full |= !tally->event_text;
@@ -213,7 +214,7 @@ static void add_call(const cs_record *record, const cs_moment *now)
     file.last_thread = record->thread;
     file.last_end = start + waiting + moving;
 
-    at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(tally->kind));
+    at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(tally->key.kind));
     at = put_integer(at, "\",\"ph\":\"X\",\"pid\":", (uint64_t)file.rank + 1);
     at = put_integer(at, ",\"tid\":", record->thread + 1U);
     at = put_microseconds(at, ",\"ts\":", start);

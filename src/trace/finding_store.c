@@ -4,12 +4,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/map.h"
 #include "trace/output.h"
 #include "trace/timeline.h"
 
 struct cs_stored_finding {
-    cs_stored_finding *next;
-    uint64_t key;
+    cs_map_entry entry;
     int number;
     json_t *finding;
     _Atomic int64_t count;
@@ -17,7 +17,8 @@ struct cs_stored_finding {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int rank;
-static cs_stored_finding *newest;
+static cs_map store;
+static int stored_count;
 static cs_stored_finding uncounted; /* takes the repeats of findings that were dropped */
 static int64_t by_severity[CS_SEVERITY_ERROR + 1];
 static int64_t dropped;
@@ -44,12 +45,14 @@ static cs_stored_finding *keep(uint64_t key, json_t *finding, const char *text)
     json_object_set_new(finding, "reporter", json_integer(rank));
     json_object_set_new(finding, "ts", json_real((double)cs_timeline_now() / 1e3));
     cs_stored_finding *filed = malloc(sizeof *filed);
-    if (!filed) {
+    if (!filed || !cs_map_add(&store, &filed->entry, key)) {
+        free(filed);
         dropped++;
         return NULL;
     }
-    *filed = (cs_stored_finding){newest, key, newest ? newest->number + 1 : 1, json_deep_copy(finding), 1};
-    newest = filed;
+    filed->number = ++stored_count;
+    filed->finding = json_deep_copy(finding);
+    filed->count = 1;
     save(filed);
     return filed;
 }
@@ -57,9 +60,7 @@ static cs_stored_finding *keep(uint64_t key, json_t *finding, const char *text)
 cs_stored_finding *cs_finding_store_add(uint64_t key, cs_severity severity, json_t *finding, const char *text)
 {
     pthread_mutex_lock(&lock);
-    cs_stored_finding *filed = newest;
-    while (filed && filed->key != key)
-        filed = filed->next;
+    cs_stored_finding *filed = cs_map_find(&store, key);
     if (filed) {
         filed->count++;
     } else if (++by_severity[severity] <= CS_MAX_FINDINGS) {
@@ -84,7 +85,7 @@ void cs_finding_store_repeat(cs_stored_finding *filed)
 cs_finding_store_counts cs_finding_store_finish(void)
 {
     pthread_mutex_lock(&lock);
-    for (const cs_stored_finding *filed = newest; filed; filed = filed->next)
+    for (const cs_stored_finding *filed = cs_map_first(&store); filed; filed = cs_map_next(&filed->entry))
         if (filed->count > 1)
             save(filed);
     cs_finding_store_counts counts = {by_severity[CS_SEVERITY_ERROR], by_severity[CS_SEVERITY_WARNING],

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "base/hash.h"
 #include "base/number.h"
@@ -131,8 +132,7 @@ static cs_module *add(const char *loaded_as)
         return NULL;
     }
     module->name = basename(*loaded_as ? module->loaded_as : module->path);
-    module->next = modules;
-    modules = module;
+    LL_PREPEND(modules, module);
     return module;
 }
 
@@ -157,9 +157,10 @@ static bool is_record_of(const cs_module *module, const struct dl_phdr_info *loa
 static cs_module *record_of(const struct dl_phdr_info *loaded, int position)
 {
     pthread_mutex_lock(&lock);
-    cs_module *module = modules;
-    while (module && !is_record_of(module, loaded))
-        module = module->next;
+    cs_module *module;
+    LL_FOREACH (modules, module)
+        if (is_record_of(module, loaded))
+            break;
     if (!module && (module = add(loaded->dlpi_name))) {
         module->is_collshim = *loaded->dlpi_name && holds(loaded, (uintptr_t)&modules);
         module->is_permanent = position < permanent_count;
@@ -215,9 +216,8 @@ cs_module *cs_module_at(const void *address, uint64_t *offset)
 static cs_module *find_noted(uint64_t hash)
 {
     pthread_mutex_lock(&lock);
-    cs_module *module = modules;
-    while (module && module->hash != hash)
-        module = module->next;
+    cs_module *module;
+    LL_SEARCH_SCALAR(modules, module, hash, hash);
     pthread_mutex_unlock(&lock);
     return module;
 }
@@ -282,7 +282,8 @@ bool cs_modules_any_gone(void)
     const uint64_t unloads = cs_module_unloads();
     dl_iterate_phdr(note, &(int){0});
     pthread_mutex_lock(&lock);
-    for (const cs_module *module = modules; module; module = module->next)
+    const cs_module *module;
+    LL_FOREACH (modules, module)
         if (module->seen != 0 && module->seen < unloads && cs_module_owner(module) != CS_OWNER_MPI)
             is_any_gone = true;
     pthread_mutex_unlock(&lock);

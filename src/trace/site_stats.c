@@ -11,69 +11,67 @@
 
 /* Past it, tallies grow only with the kinds of call and the choices that a config allows. */
 enum { MAX_TALLIES = 4 * CS_MAX_SITES };
-enum { BUCKETS = 4096 };
 
-static cs_site_stats *tallies[BUCKETS];
-static int tally_count;
+_Static_assert(sizeof(cs_site_stats_key) == 3 * sizeof(void *) + 2 * sizeof(int), "a key has no padding");
 
-static cs_site_stats **bucket_of(const cs_event *event)
+static cs_site_stats *table;
+
+/* A site's id is a hash already. */
+static unsigned hash_of(const cs_site_stats_key *key)
 {
-    return &tallies[(event->site->id + event->kind) % BUCKETS];
+    return (unsigned)((key->site->id + (uintptr_t)key->choice + key->kind) * CS_GOLDEN >> 32);
 }
 
-__attribute__((cold)) static cs_site_stats *create(const cs_event *event)
+/* NOLINTBEGIN(readability-function-size): it counts the nesting inside uthash's macros */
+__attribute__((cold)) static cs_site_stats *create(const cs_site_stats_key *key)
 {
-    if (tally_count >= MAX_TALLIES && event->site != &cs_other_sites) {
-        cs_event elsewhere = *event;
-        elsewhere.site = &cs_other_sites;
-        return cs_site_stats_for(&elsewhere);
-    }
     cs_site_stats *tally = malloc(sizeof *tally);
     if (!tally)
         return NULL;
-    *tally = (cs_site_stats){.site = event->site,
-                             .choice = event->choice,
-                             .unchecked = event->unchecked,
-                             .kind = event->kind,
-                             .checked = event->checked,
-                             .next = *bucket_of(event)};
-    *bucket_of(event) = tally;
-    tally_count++;
-    return tally;
+    *tally = (cs_site_stats){.key = *key};
+    HASH_ADD_BYHASHVALUE(hh, table, key, sizeof *key, hash_of(key), tally);
+    if (tally->hh.tbl)
+        return tally;
+    free(tally);
+    return NULL;
 }
 
-static bool fits(const cs_site_stats *tally, const cs_event *event)
+static inline cs_site_stats *find(const cs_site_stats_key *key)
 {
-    return tally->site == event->site && tally->choice == event->choice && tally->kind == event->kind &&
-           tally->checked == event->checked && tally->unchecked == event->unchecked;
+    const unsigned hash = hash_of(key);
+    cs_site_stats *tally;
+    HASH_FIND_BYHASHVALUE(hh, table, key, sizeof *key, hash, tally);
+    return tally;
 }
+/* NOLINTEND(readability-function-size) */
 
 cs_site_stats *cs_site_stats_for(const cs_event *event)
 {
-    for (cs_site_stats *tally = *bucket_of(event); tally; tally = tally->next)
-        if (fits(tally, event))
-            return tally;
-    return create(event);
+    cs_site_stats_key key = {event->site, event->choice, event->unchecked, event->kind, event->checked};
+    cs_site_stats *tally = find(&key);
+    if (!tally && HASH_COUNT(table) >= MAX_TALLIES) {
+        key.site = &cs_other_sites;
+        tally = find(&key);
+    }
+    return tally ? tally : create(&key);
 }
 
 void cs_site_stats_count(cs_count *calls, cs_count *checked)
 {
-    for (int bucket = 0; bucket < BUCKETS; bucket++)
-        for (const cs_site_stats *tally = tallies[bucket]; tally; tally = tally->next) {
-            cs_count_add(calls, tally->calls);
-            if (tally->checked)
-                cs_count_add(checked, tally->calls);
-        }
+    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next) {
+        cs_count_add(calls, tally->calls);
+        if (tally->key.checked)
+            cs_count_add(checked, tally->calls);
+    }
 }
 
 int64_t cs_site_stats_served(const char *origin, const char *algorithm)
 {
     int64_t calls = 0;
-    for (int bucket = 0; bucket < BUCKETS; bucket++)
-        for (const cs_site_stats *tally = tallies[bucket]; tally; tally = tally->next)
-            if (strncmp(tally->choice->why, origin, strlen(origin)) == 0 &&
-                (!algorithm || strcmp(tally->choice->algorithm, algorithm) == 0))
-                calls += tally->calls.made;
+    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next)
+        if (strncmp(tally->key.choice->why, origin, strlen(origin)) == 0 &&
+            (!algorithm || strcmp(tally->key.choice->algorithm, algorithm) == 0))
+            calls += tally->calls.made;
     return calls;
 }
 
@@ -104,7 +102,7 @@ static json_t *sizes_json(const cs_site_stats *tally)
 
 static json_t *algorithms_json(const cs_site_stats *tally)
 {
-    const cs_choice *choice = tally->choice;
+    const cs_choice *choice = tally->key.choice;
     char key[24];
     snprintf(key, sizeof key, "%" PRIx64, cs_mix(cs_hash_text(choice->algorithm), cs_hash_text(choice->why)));
     return json_pack("{s{s{so so} so}}", key, "about", "algorithm", cs_text_json(choice->algorithm), "why",
@@ -114,13 +112,13 @@ static json_t *algorithms_json(const cs_site_stats *tally)
 static json_t *tally_json(const cs_site_stats *tally, double tick_nanoseconds)
 {
     json_t *unchecked = json_object();
-    if (tally->unchecked)
-        json_object_set_new(unchecked, tally->unchecked, cs_count_json(tally->calls));
+    if (tally->key.unchecked)
+        json_object_set_new(unchecked, tally->key.unchecked, cs_count_json(tally->calls));
     /* clang-format off */
     return json_pack("{so so so sI sI so* so* s{sI} s{sI} so so so so}",
-        "about", about_site(tally->site),
+        "about", about_site(tally->key.site),
         "calls", cs_count_json(tally->calls),
-        "checked", cs_count_json(tally->checked ? tally->calls : (cs_count){0, 0}),
+        "checked", cs_count_json(tally->key.checked ? tally->calls : (cs_count){0, 0}),
         "sent", (json_int_t)tally->sent,
         "received", (json_int_t)tally->received,
         "pieces", tally->has_figures ? json_integer(tally->pieces) : NULL,
@@ -152,16 +150,16 @@ static void mark_as_one_rank(json_t *value, int world_rank)
 json_t *cs_site_stats_json(int world_rank, double tick_nanoseconds)
 {
     json_t *sites = json_object();
-    for (int bucket = 0; bucket < BUCKETS; bucket++)
-        for (const cs_site_stats *tally = tallies[bucket]; tally; tally = tally->next) {
-            char key[64];
-            if (tally->site == &cs_other_sites)
-                snprintf(key, sizeof key, CS_OTHERS " %s", cs_kind_name(tally->kind));
-            else
-                snprintf(key, sizeof key, "%016" PRIx64 " %s", tally->site->id, cs_kind_name(tally->kind));
-            cs_totals_add(sites, key, tally_json(tally, tick_nanoseconds));
-            json_object_set_new(json_object_get(sites, key), "ranks", json_integer(1));
-        }
+    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next) {
+        char key[64];
+        if (tally->key.site == &cs_other_sites)
+            snprintf(key, sizeof key, CS_OTHERS " %s", cs_kind_name(tally->key.kind));
+        else
+            snprintf(key, sizeof key, "%016" PRIx64 " %s", tally->key.site->id,
+                     cs_kind_name(tally->key.kind));
+        cs_totals_add(sites, key, tally_json(tally, tick_nanoseconds));
+        json_object_set_new(json_object_get(sites, key), "ranks", json_integer(1));
+    }
     mark_as_one_rank(sites, world_rank);
     return sites;
 }

@@ -2,20 +2,26 @@
 #ifndef CS_TRACE_SITE_STATS_H
 #define CS_TRACE_SITE_STATS_H
 
+#include "base/map.h"
 #include "trace/count.h"
 #include "trace/event.h"
 #include "trace/size_stats.h"
 
 enum { CS_SIZE_CLASSES = 64 };
 
-/* It lives as long as the process, and its first five members never change. */
-typedef struct cs_site_stats {
+/* It has no padding, since keys are compared as bytes. */
+typedef struct {
     const cs_site *site;
     const cs_choice *choice;
     const char *unchecked;
     cs_kind kind;
-    bool checked;
-    struct cs_site_stats *next;
+    int checked;
+} cs_site_stats_key;
+
+/* It lives as long as the process, and its key never changes. */
+typedef struct cs_site_stats {
+    UT_hash_handle hh;
+    cs_site_stats_key key;
     cs_count calls;
     int64_t sent, received;
     int64_t pieces, system_calls; /* of a file */

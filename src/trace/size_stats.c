@@ -1,6 +1,7 @@
 #include "trace/size_stats.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "trace/totals.h"
 
@@ -32,18 +33,18 @@ cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event)
     if (event->largest <= 0)
         return NULL;
     int length = 0;
-    cs_size_stats **link = list;
-    for (; *link && !fits(*link, event); link = &(*link)->next)
+    cs_size_stats *profile;
+    LL_FOREACH (*list, profile) {
+        if (fits(profile, event))
+            break;
         length++;
-    cs_size_stats *profile = *link;
-    if (profile)
-        *link = profile->next;
+    }
+    if (profile) /* it moves to the front */
+        LL_DELETE(*list, profile);
     else if (length < MOST_IN_A_LIST)
         profile = create(event);
-    if (!profile)
-        return NULL;
-    profile->next = *list;
-    *list = profile;
+    if (profile)
+        LL_PREPEND(*list, profile);
     return profile;
 }
 
@@ -63,7 +64,8 @@ void cs_size_stats_sample(cs_size_stats *profile, const cs_event *event)
 json_t *cs_size_stats_totals(const cs_size_stats *list)
 {
     json_t *totals = json_object();
-    for (const cs_size_stats *profile = list; profile; profile = profile->next) {
+    const cs_size_stats *profile;
+    LL_FOREACH (list, profile) {
         char key[48];
         snprintf(key, sizeof key, "%d %d %d %d", profile->ranks, profile->nodes, profile->in_place,
                  profile->bits);
