@@ -27,6 +27,14 @@ def test_includes_point_down_the_table():
             if order.index(directory_of(header)) < order.index(directory_of(name))] == []
 
 
+def test_the_architecture_page_names_only_what_is_there():
+    page = (SOURCE / "docs/architecture.md").read_text()
+    paths = set(re.findall(rf'[`"]((?:{"|".join(layers())})/[\w/]+\.[ch])[`"]', page))
+    assert paths - set(TEXTS) == {"coll/alltoall/backwards.c"}  # the page's example
+    name = re.compile(r"\b(?:cs|CS)_\w+")
+    assert set(name.findall(page)) - set(name.findall("".join(TEXTS.values()))) == {"cs_algorithm_backwards"}
+
+
 def test_no_header_comes_to_include_itself():
     assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) == set(TEXTS)
 
