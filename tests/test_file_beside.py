@@ -32,7 +32,7 @@ def assert_library_moved(run, calls, reason):
 def test_collshim_serves_the_file_that_the_library_opened(run_cases, component):
     run = run_cases("replaced_after_open", "other_names", "made_at_the_last_moment", "one_descriptor_each",
                     "closed_standard_descriptors", "own_lock_without_holes", "own_lock_elsewhere",
-                    env=component)
+                    "two_handles_on_one_file", env=component)
     assert set(served(run)) == OURS, accesses(run)
 
 
@@ -67,7 +67,8 @@ def test_as_many_files_as_on_the_bare_library(launch, run_cases):
     bare = launch(PROGRAM, "thousands_of_files", ranks=1, preload=False)
     run = run_cases("thousands_of_files", ranks=1)
     assert run.figure("descriptors") <= bare.figure("descriptors") + 20
-    assert served(run)["direct"] >= 2
+    assert served(run) == {"direct": 4}
+    assert 0 < run.figure("examined_most") <= run.figure("examined_first") + 20
 
 
 @under_both_components

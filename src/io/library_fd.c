@@ -2,23 +2,39 @@
 
 #include <fcntl.h>
 #include <mpi.h>
+#include <stdatomic.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-/* The library may make a few other descriptors first, such as sockets. */
-enum { FREE_NUMBERS = 16 };
+/* Each unknown descriptor that is examined takes a system call. */
+enum { MOST_EXAMINED = 512, MOST_KNOWN = 65536 };
+
+static atomic_bool known[MOST_KNOWN];
+
+static bool is_known(int number)
+{
+    return number < MOST_KNOWN && known[number];
+}
+
+void cs_library_fd_forget(int number)
+{
+    if (number < MOST_KNOWN)
+        known[number] = false;
+}
 
 void cs_fd_snapshot_take(cs_fd_snapshot *snapshot)
 {
-    const int lowest_free = open("/", O_PATH | O_CLOEXEC);
-    if (lowest_free >= 0)
-        close(lowest_free);
-    snapshot->first = lowest_free + FREE_NUMBERS > CS_FD_SNAPSHOT_SIZE ? lowest_free : 0;
+    const int lowest = open("/", O_PATH | O_CLOEXEC);
     snapshot->count = 0;
-    for (int unused = 0; unused < FREE_NUMBERS && snapshot->count < CS_FD_SNAPSHOT_SIZE; snapshot->count++) {
-        snapshot->was_open[snapshot->count] = fcntl(snapshot->first + snapshot->count, F_GETFD) >= 0;
-        unused += !snapshot->was_open[snapshot->count];
+    if (lowest < 0)
+        return;
+    snapshot->numbers[snapshot->count++] = lowest;
+    for (int next = lowest;
+         snapshot->count < CS_FD_SNAPSHOT_SIZE && (next = fcntl(lowest, F_DUPFD_CLOEXEC, next + 1)) >= 0;) {
+        close(next);
+        snapshot->numbers[snapshot->count++] = next;
     }
+    close(lowest);
 }
 
 /* Not fstat, which would ask a file server about each of the program's files. */
@@ -43,16 +59,29 @@ bool cs_library_fd_serves(int number, const struct stat *file, int mode)
     return refers_to(number, file) && allows(number, mode);
 }
 
+/* Whether no other unknown descriptor up to `last` refers to the file. False where there are too many. */
+static bool is_only_one(int found, int last, const struct stat *file)
+{
+    int unknown = 0;
+    for (int number = 0; number <= last; number++)
+        if (!is_known(number) && ++unknown > MOST_EXAMINED)
+            return false;
+    for (int number = 0; number <= last; number++)
+        if (number != found && !is_known(number) && refers_to(number, file))
+            return false;
+    return true;
+}
+
 cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode)
 {
-    int found = -1, on_file = 0;
     for (int index = 0; index < snapshot->count; index++) {
-        const int number = snapshot->first + index;
-        if (!refers_to(number, file))
+        const int number = snapshot->numbers[index];
+        if (is_known(number) || !cs_library_fd_serves(number, file, mode))
             continue;
-        on_file++;
-        if (found < 0 && !snapshot->was_open[index] && allows(number, mode))
-            found = number;
+        const bool is_certain = is_only_one(number, snapshot->numbers[snapshot->count - 1], file);
+        if (is_certain && number < MOST_KNOWN)
+            known[number] = true;
+        return (cs_library_fd){number, is_certain};
     }
-    return (cs_library_fd){found, snapshot->first == 0 && on_file == 1};
+    return (cs_library_fd){-1, false};
 }

@@ -8,12 +8,12 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-enum { CS_FD_SNAPSHOT_SIZE = 512 };
+/* The library may make a few other descriptors first, such as sockets. */
+enum { CS_FD_SNAPSHOT_SIZE = 16 };
 
-/* Which of the numbers around the lowest free one were in use. */
+/* The lowest free numbers, in ascending order. */
 typedef struct {
-    int first, count;
-    bool was_open[CS_FD_SNAPSHOT_SIZE];
+    int count, numbers[CS_FD_SNAPSHOT_SIZE];
 } cs_fd_snapshot;
 
 /* Just before the library's open. */
@@ -21,14 +21,17 @@ void cs_fd_snapshot_take(cs_fd_snapshot *snapshot);
 
 typedef struct {
     int number; /* or -1 */
-    /* The process has no other on that file. Otherwise this may be one that another thread has just opened,
-     * and will close. */
+    /* The process has no other on that file, but those known to be other handles'. Otherwise this may be one
+     * that another thread has just opened, and will close. */
     bool is_certain;
 } cs_library_fd;
 
 /* A descriptor that is new since the snapshot, refers to `file`, and serves pread and pwrite as the MPI
- * access mode asks. */
+ * access mode asks. One that is certain is known from then on, and later searches skip it. */
 cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode);
+
+/* For one that was certain, before the library closes it. */
+void cs_library_fd_forget(int number);
 
 /* Whether it is such a descriptor, but for being new. */
 bool cs_library_fd_serves(int number, const struct stat *file, int mode);

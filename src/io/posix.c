@@ -35,6 +35,12 @@ void cs_posix_attach(cs_file *file, const cs_fd_snapshot *before_open, const str
         file->obstacles |= CS_NO_DESCRIPTOR;
 }
 
+void cs_posix_detach(const cs_file *file)
+{
+    if (file->descriptor >= 0 && !file->duplicate.number)
+        cs_library_fd_forget(file->descriptor);
+}
+
 void cs_posix_verify(cs_file *file)
 {
     if (file->descriptor < 0 || !file->duplicate.number || cs_fd_number(&file->duplicate) >= 0)

@@ -9,6 +9,9 @@
 /* Once the library has opened the file that `status` describes. Sets the descriptor, or an obstacle. */
 void cs_posix_attach(cs_file *file, const cs_fd_snapshot *before_open, const struct stat *status);
 
+/* Before the library closes the file. */
+void cs_posix_detach(const cs_file *file);
+
 /* Before each use that follows a return to the program, which may have closed a duplicate or reused its
  * number. That is an obstacle from then on. */
 void cs_posix_verify(cs_file *file);

@@ -6,6 +6,7 @@
 
 #include "core/handles/requests.h"
 #include "io/lock.h"
+#include "io/posix.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cs_map by_handle;
@@ -90,6 +91,7 @@ void cs_files_remove(cs_open_file *open)
     pthread_mutex_lock(&lock);
     cs_map_remove(&by_handle, &open->entry);
     pthread_mutex_unlock(&lock);
+    cs_posix_detach(&open->file);
     cs_view_release(&open->file.view);
     cs_registry_remove(open->communicator);
     cs_registry_sweep();

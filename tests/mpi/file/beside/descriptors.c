@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "file/beside/beside.h"
@@ -93,6 +94,31 @@ void deferred_open(void)
     MPI_Info_free(&info);
 }
 
+/* Closing one handle leaves the other its descriptor, and its number serves the next. */
+void two_handles_on_one_file(void)
+{
+    MPI_File first = create_file(__func__), second = open_file(__func__, MPI_MODE_RDWR);
+    EXPECT(descriptors_on(__func__) == 2);
+    write_and_read_in_turn(first, 10);
+    close_file(&first);
+    MPI_File other = create_file("other");
+    write_and_read_in_turn(second, 20);
+    write_and_read_in_turn(other, 30);
+    close_file(&second);
+    close_file(&other);
+    expect_numbers(__func__, 20 * RANKS);
+    expect_numbers("other", 30 * RANKS);
+}
+
+static _Thread_local int descriptors_examined;
+
+__attribute__((visibility("default"))) int statx(int directory, const char *path, int flags, unsigned mask,
+                                                 struct statx *status)
+{
+    descriptors_examined++;
+    return (int)syscall(SYS_statx, directory, path, flags, mask, status);
+}
+
 static int lowest_free_number(void)
 {
     const int number = open("/", O_RDONLY);
@@ -101,7 +127,7 @@ static int lowest_free_number(void)
 }
 
 /* On one rank. MPICH has 2,048 communicators, and takes one for each file. Prints how many descriptors the
- * files have cost. */
+ * files have cost, and how many were examined in the first open and in the costliest. */
 void thousands_of_files(void)
 {
     enum { FILES = 1200 };
@@ -114,11 +140,17 @@ void thousands_of_files(void)
     MPI_Info_set(info, "cb_buffer_size", "4096");
     static MPI_File files[FILES];
     const int before = lowest_free_number();
+    int most = 0;
     for (int i = 0; i < FILES; i++) {
         char name[32];
+        descriptors_examined = 0;
         snprintf(name, sizeof name, "file-%d", i);
         SUCCEEDS(MPI_File_open(MPI_COMM_WORLD, name, MPI_MODE_CREATE | MPI_MODE_RDWR, info, &files[i]));
+        if (i == 0)
+            printf("examined_first %d\n", descriptors_examined);
+        most = descriptors_examined > most ? descriptors_examined : most;
     }
+    printf("examined_most %d\n", most);
     printf("descriptors %d\n", lowest_free_number() - before);
     write_and_read_in_turn(files[0], 10);
     write_and_read_in_turn(files[FILES - 1], 10);
