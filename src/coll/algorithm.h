@@ -7,7 +7,7 @@
 
 typedef struct {
     cs_offer offer;
-    /* Envelope flags under which it cannot serve, besides those that leave every call to the library. */
+    /* Call header flags under which it cannot serve, besides those that leave every call to the library. */
     uint32_t barred_by;
     /* `auto` takes the first such row that can serve, before it weighs any cost. */
     bool is_preferred;
@@ -15,11 +15,11 @@ typedef struct {
     bool finds_conflicts;
     /* Flags under which it can serve, but `auto` prefers a later row that can. */
     uint32_t avoided_under;
-    /* Optional. Before the opening, if a rule may choose it: takes its memory, and raises in call->own.flags
-     * what this rank cannot serve. Local, and it reads none of the program's data: a call that repeats its
-     * arguments is not prepared again. */
+    /* Optional. Before the agreement, if a rule may choose it: takes its memory, and raises in
+     * call->own.flags what this rank cannot serve. Local, and it reads none of the program's data: a call
+     * that repeats its arguments is not prepared again. */
     void (*prepare)(cs_call *call);
-    /* Optional. Why it cannot serve such a call, in static words; or NULL where it can. */
+    /* Optional. Why it cannot serve such a call, as a static string; or NULL where it can. */
     const char *(*refusal)(const cs_case *given);
     /* Moves the data of a call that all members have agreed on. It cannot fail. */
     void (*run)(const cs_call *call, const int64_t *parameters);
@@ -28,7 +28,7 @@ typedef struct {
     double (*cost)(const cs_case *given);
 } cs_algorithm;
 
-/* The call as the agreed envelope shows it, or as this rank's own does. */
+/* The call as the agreed call header shows it, or as this rank's own does. */
 static inline cs_case cs_case_of(const cs_call *call, const cs_header *header)
 {
     const cs_channel *channel = call->channel;

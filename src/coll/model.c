@@ -37,9 +37,9 @@ double cs_model_bruck(const cs_case *given, int radix, double bytes)
     for (int64_t weight = 1; weight < given->ranks; weight *= radix) {
         cost += cs_machine.latency;
         for (int digit = 1; digit <= cs_bruck_hops(given->ranks, radix, weight); digit++) {
-            const double leaving = (double)cs_min(digit * weight, given->max_ppn);
+            const double outgoing = (double)cs_min(digit * weight, given->max_ppn);
             cost += cs_machine.message + (double)cs_bruck_load(given->ranks, radix, weight, digit) *
-                                             (bytes * leaving * cs_machine.link + 2 * handled);
+                                             (bytes * outgoing * cs_machine.link + 2 * handled);
         }
     }
     return cost;

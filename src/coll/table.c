@@ -27,7 +27,7 @@ const cs_algorithm *cs_algorithm_at(int index)
 {
 #define ROW(name) &cs_algorithm_##name,
     static const cs_algorithm *const table[] = {ALGORITHMS(ROW)};
-    _Static_assert(CS_LENGTH(table) <= CS_MOST_ALGORITHMS, "the selection has room for every row");
+    _Static_assert(CS_LENGTH(table) <= CS_MOST_ALGORITHMS, "the selection can hold every row");
     return index < (int)CS_LENGTH(table) ? table[index] : NULL;
 }
 

@@ -13,39 +13,39 @@
 #include "coll/common/routes.h"
 #include "coll/common/windowed.h"
 
-enum { RADIX = 4, MOST_RADIX = 64, FORWARD_BYTES = CS_KIB, SHELF_BYTES = 2 * CS_MIB };
+enum { RADIX = 4, MOST_RADIX = 64, FORWARD_BYTES = CS_KIB, SLOTS_BYTES = 2 * CS_MIB };
 
-/* The staging buffer holds the shelf, which has a place for each distance, and a round's messages. */
+/* The staging buffer holds a slot for each distance, and then a round's messages. */
 typedef struct {
     const cs_call *call;
     int size, self, radix;
     int64_t limit, stride;
-    char *shelf, *leaving, *coming;
+    char *slots, *outgoing, *incoming;
 } exchange;
 
 static int64_t limit_for(int ranks, int64_t largest, int64_t wanted)
 {
-    return cs_min(cs_min(largest, wanted), SHELF_BYTES / ranks - CS_LENGTH_BYTES);
+    return cs_min(cs_min(largest, wanted), SLOTS_BYTES / ranks - CS_LENGTH_BYTES);
 }
 
-static void fill_shelf(const exchange *at)
+static void pack_slots(const exchange *at)
 {
     for (int distance = 1; distance < at->size; distance++) {
         const cs_block *block = cs_flow_block(&at->call->send, cs_shifted(at->size, at->self, distance));
         const int64_t bytes = block->bytes <= at->limit ? block->bytes : 0;
-        char *place = at->shelf + distance * at->stride;
+        char *place = at->slots + distance * at->stride;
         cs_length_write(place, bytes);
         if (bytes)
             cs_pack(block, 0, bytes, place + CS_LENGTH_BYTES);
     }
 }
 
-static void clear_shelf(const exchange *at)
+static void unpack_slots(const exchange *at)
 {
     for (int distance = 1; distance < at->size; distance++) {
         const cs_block *block = cs_flow_block(&at->call->receive, cs_shifted(at->size, at->self, -distance));
         if (block->bytes && block->bytes <= at->limit)
-            cs_unpack(block, 0, block->bytes, at->shelf + distance * at->stride + CS_LENGTH_BYTES);
+            cs_unpack(block, 0, block->bytes, at->slots + distance * at->stride + CS_LENGTH_BYTES);
     }
 }
 
@@ -63,26 +63,26 @@ static void run_round(const exchange *at, int64_t weight)
     const int hops = cs_bruck_hops(at->size, at->radix, weight);
     MPI_Request sends[MOST_RADIX], receives[MOST_RADIX];
     const char *arrivals[MOST_RADIX];
-    char *coming = at->coming, *leaving = at->leaving;
+    char *incoming = at->incoming, *outgoing = at->outgoing;
     for (int index = 0; index < hops; index++) {
         const int64_t hop = (index + 1) * weight;
-        const int64_t room = cs_bruck_load(at->size, at->radix, weight, index + 1) * at->stride;
-        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -hop), coming, room,
+        const int64_t capacity = cs_bruck_load(at->size, at->radix, weight, index + 1) * at->stride;
+        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -hop), incoming, capacity,
                      &receives[index]);
-        arrivals[index] = coming;
-        coming += room;
-        const char *message = leaving;
+        arrivals[index] = incoming;
+        incoming += capacity;
+        const char *message = outgoing;
         for (int64_t distance = hop; distance < at->size;
              distance = cs_bruck_next(at->radix, weight, distance))
-            leaving += copy_entry(leaving, at->shelf + distance * at->stride);
-        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, hop), message, leaving - message,
+            outgoing += copy_entry(outgoing, at->slots + distance * at->stride);
+        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, hop), message, outgoing - message,
                      &sends[index]);
     }
     for (int index = 0; index < hops; index++) {
         cs_p2p_waitall(&receives[index], 1);
         for (int64_t distance = (index + 1) * weight; distance < at->size;
              distance = cs_bruck_next(at->radix, weight, distance))
-            arrivals[index] += copy_entry(at->shelf + distance * at->stride, arrivals[index]);
+            arrivals[index] += copy_entry(at->slots + distance * at->stride, arrivals[index]);
     }
     cs_p2p_waitall(sends, hops);
 }
@@ -94,13 +94,13 @@ static void run(const cs_call *call, const int64_t *parameters)
     at.limit = cs_max(0, limit_for(at.size, call->agreed.largest, parameters[1]));
     if (at.limit) {
         at.stride = CS_LENGTH_BYTES + at.limit;
-        at.shelf = cs_staging(call);
-        at.leaving = at.shelf + at.size * at.stride;
-        at.coming = at.leaving + at.size * at.stride;
-        fill_shelf(&at);
+        at.slots = cs_staging(call);
+        at.outgoing = at.slots + at.size * at.stride;
+        at.incoming = at.outgoing + at.size * at.stride;
+        pack_slots(&at);
         for (int64_t weight = 1; weight < at.size; weight *= at.radix)
             run_round(&at, weight);
-        clear_shelf(&at);
+        unpack_slots(&at);
     }
     cs_windowed_rest(call, at.limit);
 }

@@ -1,5 +1,5 @@
 /* Matching. The ranks play a round-robin tournament: in every round all are paired, but one if their number
- * is odd, and each pair swaps its two blocks. So in place a piece needs room only while it travels.
+ * is odd, and each pair swaps its two blocks. So in place a piece needs scratch memory only while in flight.
  *
  * Serves:  any layout, any number of ranks and nodes, in place or not.
  * Cost:    p - 1 rounds, or p if that is odd, of one message, or one for each 256 KiB; each byte moved once;

@@ -1,11 +1,11 @@
 /* Node-aware exchange. The small blocks from all ranks of one node to all of another meet in shared memory
- * and cross as one message. A node's ranks take turns as the agents for other nodes. Large blocks then go
+ * and cross as one message. A node's ranks take turns as proxies for other nodes. Large blocks then go
  * directly, as in `windowed`.
  *
  * Serves:  any layout, uneven nodes and any placement, in place or not.
- * Cost:    one message for each ordered pair of n nodes. Of m ranks on a node, each sends at most
- *          ceil(w / m) in each wave of w turns. A small block crosses once, with 4 bytes of length. A wave
- *          must fit the ring, so no block above about 512 KiB / m^2 counts as small.
+ * Cost:    one message for each ordered pair of n nodes. Of m ranks on a node, each sends at most ceil(w / m)
+ *          in each batch of w rounds. A small block crosses once, with 4 bytes of length. A batch must fit
+ *          the FIFO, so no block above about 512 KiB / m^2 counts as small.
  * Best at: small and medium blocks, with many ranks on each node.
  */
 #include <math.h>
@@ -56,8 +56,8 @@ static void run(const cs_call *call, const int64_t *parameters)
     const int local_size = call->channel->node_group.size;
     exchange at = {{.call = call,
                     .part_bytes = cs_bundle_size(given.max_ppn, limit),
-                    .leaving_bytes = local_size * cs_bundle_size(given.max_ppn, limit),
-                    .coming_bytes = given.max_ppn * cs_bundle_size(local_size, limit),
+                    .outgoing_bytes = local_size * cs_bundle_size(given.max_ppn, limit),
+                    .incoming_bytes = given.max_ppn * cs_bundle_size(local_size, limit),
                     .pack = pack,
                     .merge = merge,
                     .take = take},

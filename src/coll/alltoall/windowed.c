@@ -1,6 +1,6 @@
-/* Windowed exchange. A rank meets its peers in the order of a tournament, skips empty blocks, and keeps a
- * window of nonblocking messages under way in each direction. Blocks are cut into messages of 1 MiB, or 256
- * KiB in place.
+/* Windowed exchange. A rank meets its peers in the order of a tournament, skips empty blocks, and keeps
+ * several nonblocking messages in flight in each direction. Blocks are cut into messages of 1 MiB, or 256 KiB
+ * in place.
  *
  * Serves:  any layout, any number of ranks and nodes, in place or not.
  * Cost:    a message for each block that is not empty, each byte moved once; at most 8 MiB of scratch memory,
@@ -12,7 +12,7 @@
 const cs_algorithm cs_algorithm_windowed = {
     .offer = {.name = "windowed",
               .serves = CS_SERVES_EXCHANGES,
-              .help = "a window of nonblocking messages, peer after peer, that skips empty blocks",
+              .help = "several nonblocking messages in flight, peer after peer; skips empty blocks",
               .parameters = {CS_WINDOW_PARAMETER}},
     .barred_by = CS_NO_STAGING,
     .prepare = cs_staging_prepare,

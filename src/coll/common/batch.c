@@ -4,8 +4,8 @@
 #include "coll/common/staging.h"
 #include "transport/shm/fifo_message.h"
 
-/* A ring holds a part for each turn, with a head each, and then a message for each of its owner's duties,
- * with a head for every seat. */
+/* A member's FIFO holds its part for each turn, with one head each, and then the incoming message of each
+ * turn for which it is the proxy, with a head for every local rank. */
 typedef struct {
     cs_batch_ops *ops;
     const cs_channel *channel;
@@ -23,7 +23,7 @@ static cs_fifo_message *message_in(const batch *at, cs_fifo *fifo, int turn)
 {
     return cs_fifo_message_at(fifo, at->most_turns * cs_fifo_message_size(at->ops->part_bytes) +
                                         cs_batch_proxy_index(turn, at->local_size) *
-                                            cs_fifo_message_size(at->ops->coming_bytes));
+                                            cs_fifo_message_size(at->ops->incoming_bytes));
 }
 
 static int first_head_of_message(const batch *at, int turn)
@@ -62,19 +62,19 @@ static void act_as_proxy(const batch *at)
     const cs_channel *channel = at->channel;
     const cs_batch_ops *ops = at->ops;
     MPI_Request sends[CS_BATCH_MOST], receives[CS_BATCH_MOST];
-    char *leaving = cs_staging(ops->call);
+    char *outgoing = cs_staging(ops->call);
     int proxied = 0;
     for (int turn = channel->local_rank; turn < at->turns; turn += at->local_size, proxied++) {
-        cs_fifo_message *coming = message_in(at, at->fifo, turn);
+        cs_fifo_message *incoming = message_in(at, at->fifo, turn);
         const int peer = partners_proxy(at, turn);
         if (peer == channel->team->member) {
             sends[proxied] = receives[proxied] = MPI_REQUEST_NULL;
-            coming->bytes = merge_parts(at, turn, coming->data);
+            incoming->bytes = merge_parts(at, turn, incoming->data);
             continue;
         }
-        cs_p2p_irecv(channel, CS_TAG_DATA, peer, coming->data, ops->coming_bytes, &receives[proxied]);
-        cs_p2p_isend(channel, CS_TAG_DATA, peer, leaving, merge_parts(at, turn, leaving), &sends[proxied]);
-        leaving += cs_round_up(ops->leaving_bytes, CS_CACHE_LINE);
+        cs_p2p_irecv(channel, CS_TAG_DATA, peer, incoming->data, ops->incoming_bytes, &receives[proxied]);
+        cs_p2p_isend(channel, CS_TAG_DATA, peer, outgoing, merge_parts(at, turn, outgoing), &sends[proxied]);
+        outgoing += cs_round_up(ops->outgoing_bytes, CS_CACHE_LINE);
     }
     for (int index = 0; index < proxied; index++) {
         const int turn = channel->local_rank + index * at->local_size;
@@ -120,17 +120,17 @@ void cs_batches_run(cs_batch_ops *ops)
     }
 }
 
-int64_t cs_batch_rank_limit(const cs_case *given, int64_t head, int parts)
+int64_t cs_batch_rank_limit(const cs_case *given, int64_t overhead, int parts)
 {
     const int64_t turns = cs_batch_turns(given->node_groups, given->max_ppn), max_ppn = given->max_ppn;
     const bool even = given->node_groups * max_ppn == given->ranks;
-    /* The most duties that an agent has, and the most seats that their messages are for. */
+    /* The most turns that one proxy has, and the most ranks that their messages are for. */
     const int64_t proxied = even ? cs_divide_up(turns, max_ppn) : turns;
-    const int64_t local_size = even ? proxied * max_ppn : turns + max_ppn - 1;
-    if (turns + local_size > CS_FIFO_SLOTS)
+    const int64_t readers = even ? proxied * max_ppn : turns + max_ppn - 1;
+    if (turns + readers > CS_FIFO_SLOTS)
         return 0;
-    const int64_t fixed = (turns + proxied) * CS_FIFO_MESSAGE_OVERHEAD + (turns + proxied * parts) * head;
-    return (CS_FIFO_BYTES - fixed) / (turns * max_ppn + local_size * parts);
+    const int64_t fixed = (turns + proxied) * CS_FIFO_MESSAGE_OVERHEAD + (turns + proxied * parts) * overhead;
+    return (CS_FIFO_BYTES - fixed) / (turns * max_ppn + readers * parts);
 }
 
 double cs_batch_overhead(const cs_case *given)

@@ -1,5 +1,5 @@
-/* A record: the small blocks that one member sends to the members of one cell. After the label it says where
- * each seat's block ends, and then holds them, packed. */
+/* A bundle: the small blocks that one member sends to the members of one node group. It holds a head, the
+ * offset at which each local rank's block ends, and then the blocks, packed. */
 #ifndef CS_COLL_COMMON_BUNDLE_H
 #define CS_COLL_COMMON_BUNDLE_H
 
@@ -40,20 +40,20 @@ static inline void cs_length_write(char *to, int64_t length)
     memcpy(to, &(int32_t){(int32_t)length}, CS_LENGTH_BYTES);
 }
 
-/* The most that a record takes. */
+/* The most that a bundle takes. */
 static inline int64_t cs_bundle_size(int local_size, int64_t limit)
 {
     return (int64_t)sizeof(cs_bundle_head) + local_size * (CS_LENGTH_BYTES + limit);
 }
 
-/* Packs this rank's blocks of up to `limit` bytes for the cell, but not its own. Returns the record's bytes,
- * or 0 where there is no such block. */
+/* Packs this rank's blocks of up to `limit` bytes for the node group, but not its own. Returns the bundle's
+ * bytes, or 0 where there is no such block. */
 int64_t cs_bundle_pack(const cs_call *call, int node_group, int64_t limit, char *to);
 
-/* This rank's block in a record for its cell, packed, or NULL where it has none there. */
+/* This rank's block in a bundle for its node group, packed, or NULL where it has none there. */
 const char *cs_bundle_block(const cs_channel *channel, const char *bundle);
 
-/* Unpacks this rank's block from each of the records. */
+/* Unpacks this rank's block from each of the bundles. */
 void cs_bundles_unpack(const cs_call *call, const char *bundles, int64_t bytes);
 
 #endif

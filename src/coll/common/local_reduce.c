@@ -4,33 +4,33 @@
 
 #include "coll/algorithm.h"
 
-/* The folding buffer holds two packed stretches, then two of the same in the type's own layout. */
+/* The scratch buffer holds two packed chunks, then two of the same in the type's own layout. */
 enum { PARTIAL, OWN_OPERAND, LAID_OUT };
 
 /* Where the elements of a type lie, padding included, since an operation may assign whole structures. */
 typedef struct {
-    int64_t batch;      /* elements that are laid out at a time */
+    int64_t elements;   /* elements that are laid out at a time */
     int64_t low, bytes; /* their span, from the first one's base; both multiples of the cache line */
-} layout_room;
+} layout_span;
 
 static int64_t chunk_capacity(const cs_type *type)
 {
     return cs_round_up(cs_max(CS_CHUNK_BYTES, type->size), CS_CACHE_LINE);
 }
 
-static layout_room measure(const cs_type *type)
+static layout_span measure(const cs_type *type)
 {
     MPI_Count lower, extent;
     PMPI_Type_get_extent_x(type->handle, &lower, &extent);
-    int64_t batch = cs_max(1, CS_CHUNK_BYTES / cs_max(type->size, llabs(extent)));
-    int64_t reach = (batch - 1) * extent;
-    int64_t low = cs_min(type->true_lower, lower + cs_min(0, extent)) + cs_min(0, reach);
-    int64_t high = cs_max(type->true_lower + type->true_extent, lower + cs_max(0, extent)) + cs_max(0, reach);
+    int64_t elements = cs_max(1, CS_CHUNK_BYTES / cs_max(type->size, llabs(extent)));
+    int64_t last = (elements - 1) * extent;
+    int64_t low = cs_min(type->true_lower, lower + cs_min(0, extent)) + cs_min(0, last);
+    int64_t high = cs_max(type->true_lower + type->true_extent, lower + cs_max(0, extent)) + cs_max(0, last);
     low &= -(int64_t)CS_CACHE_LINE;
-    return (layout_room){batch, low, cs_round_up(high - low, CS_CACHE_LINE)};
+    return (layout_span){elements, low, cs_round_up(high - low, CS_CACHE_LINE)};
 }
 
-static char *room(const cs_call *call, int which)
+static char *scratch_at(const cs_call *call, int which)
 {
     return (char *)call->workspace->scratch.start + which * chunk_capacity(call->vector.type);
 }
@@ -46,7 +46,7 @@ bool cs_local_reduce_prepare(const cs_call *call)
     return cs_buffer_reserve(&call->workspace->scratch, bytes);
 }
 
-static bool usable_as_it_is(const cs_type *type, const char *packed)
+static bool is_native_layout(const cs_type *type, const char *packed)
 {
     return (type->flags & CS_TYPE_DENSE) && type->true_lower == 0 &&
            (uintptr_t)packed % alignof(max_align_t) == 0;
@@ -58,21 +58,21 @@ void cs_combine_in_library(const cs_call *call, char *out, const char *left, con
     const cs_type *type = call->vector.type;
     MPI_Op op = call->arguments->op;
     const int64_t count = bytes / type->size;
-    if (usable_as_it_is(type, left) && usable_as_it_is(type, out)) {
+    if (is_native_layout(type, left) && is_native_layout(type, out)) {
         if (out != right)
             cs_copy(out, right, bytes);
         PMPI_Reduce_local(left, out, (int)count, type->handle, op);
         return;
     }
-    const layout_room span = measure(type);
-    char *base = cs_address(room(call, LAID_OUT), -span.low);
-    for (int64_t done = 0; done < count; done += span.batch) {
-        const int64_t batch = cs_min(span.batch, count - done), at = done * type->size;
-        const cs_block in = {base, type, batch, batch * type->size};
-        const cs_block inout = {cs_address(base, span.bytes), type, batch, in.bytes};
+    const layout_span span = measure(type);
+    char *base = cs_address(scratch_at(call, LAID_OUT), -span.low);
+    for (int64_t done = 0; done < count; done += span.elements) {
+        const int64_t elements = cs_min(span.elements, count - done), at = done * type->size;
+        const cs_block in = {base, type, elements, elements * type->size};
+        const cs_block inout = {cs_address(base, span.bytes), type, elements, in.bytes};
         cs_unpack(&in, 0, in.bytes, left + at);
         cs_unpack(&inout, 0, in.bytes, right + at);
-        PMPI_Reduce_local(in.base, inout.base, (int)batch, type->handle, op);
+        PMPI_Reduce_local(in.base, inout.base, (int)elements, type->handle, op);
         cs_pack(&inout, 0, in.bytes, out + at);
     }
 }
@@ -81,8 +81,8 @@ cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64
 {
     const cs_team *team = call->channel->team;
     const cs_block *result = call->receive.blocks;
-    char *aside = room(call, PARTIAL);
-    cs_local_reduce reduce = {call, result, offset, bytes, team->remote.size, NULL, aside, aside};
+    char *scratch = scratch_at(call, PARTIAL);
+    cs_local_reduce reduce = {call, result, offset, bytes, team->remote.size, NULL, scratch, scratch};
     if (!cs_block_is_dense(result) || (call->in_place && !sent))
         return reduce;
     /* In place, this rank's own operand lies `shift` bytes after its result, and must be read first. */
@@ -98,7 +98,7 @@ cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64
 static const char *own_operand(const cs_local_reduce *reduce)
 {
     const cs_block *own = cs_flow_block(&reduce->call->send, reduce->call->channel->team->member);
-    return cs_packed(own, reduce->offset, reduce->bytes, room(reduce->call, OWN_OPERAND));
+    return cs_packed(own, reduce->offset, reduce->bytes, scratch_at(reduce->call, OWN_OPERAND));
 }
 
 void cs_local_reduce_add(cs_local_reduce *reduce, const char *operand)

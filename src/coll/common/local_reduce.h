@@ -1,14 +1,14 @@
-/* Folding: combines all ranks' operands for one stretch of a rank's result, from the highest rank down.
+/* Local reduce: combines all ranks' operands for one chunk of a rank's result, from the highest rank down.
  *
- * The order is the same in every algorithm that folds and for every cut into stretches, so results never
- * depend on timing, and non-commutative operations see their operands in rank order.
+ * The order is the same in every algorithm that uses it and for every chunk size, so results never depend on
+ * timing, and non-commutative operations see their operands in rank order.
  */
 #ifndef CS_COLL_COMMON_LOCAL_REDUCE_H
 #define CS_COLL_COMMON_LOCAL_REDUCE_H
 
 #include "call/call.h"
 
-/* The most that a stretch holds, unless one element is larger. */
+/* The most that a chunk holds, unless one element is larger. */
 enum { CS_CHUNK_BYTES = 256 * CS_KIB };
 
 typedef struct {
@@ -31,19 +31,19 @@ static inline int64_t cs_chunk_size(const cs_call *call, int64_t limit)
     return element >= limit ? element : limit - limit % element;
 }
 
-/* How many bytes the block has in the stretch that starts at `offset`. */
+/* How many bytes the block has in the chunk that starts at `offset`. */
 static inline int64_t cs_chunk_bytes(const cs_block *block, int64_t offset, int64_t chunk)
 {
     return cs_max(0, cs_min(chunk, block->bytes - offset));
 }
 
-/* That range of the block's stream: where it lies if the block is dense, or else packed into `room`. */
-static inline const char *cs_packed(const cs_block *block, int64_t offset, int64_t bytes, char *room)
+/* That range of the block's stream: where it lies if the block is dense, or else packed into `scratch`. */
+static inline const char *cs_packed(const cs_block *block, int64_t offset, int64_t bytes, char *scratch)
 {
     if (cs_block_is_dense(block))
         return cs_block_at(block, offset);
-    cs_pack_scattered(block, offset, bytes, room);
-    return room;
+    cs_pack_scattered(block, offset, bytes, scratch);
+    return scratch;
 }
 
 void cs_combine_in_library(const cs_call *call, char *out, const char *left, const char *right,

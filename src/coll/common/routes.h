@@ -42,7 +42,7 @@ static inline int64_t cs_bruck_load(int size, int radix, int64_t weight, int dig
     return size / period * weight + cs_max(0, cs_min(weight, size % period - digit * weight));
 }
 
-/* A k-nomial tree with its root at position 0. A subtree is a run of positions: its head, and then its
+/* A k-nomial tree with its root at position 0. A subtree is a run of positions: its root, and then its
  * children's subtrees one after the other. */
 static inline int64_t cs_tree_weight(int radix, int position)
 {
@@ -77,8 +77,9 @@ static inline int cs_circulant_kept(int held)
     return held - held / 2;
 }
 
-/* Waves. In round 0 .. cells - 1 each cell meets one that meets it, and once itself. A wave is several rounds
- * at once. Its rounds are its turns, which a cell deals out to its seats. */
+/* Batches. In round 0 .. node_groups - 1 the node groups meet in pairs, and each once meets itself. A batch
+ * is several rounds at once. A turn is a round's index in it, and a group's local ranks take turns as its
+ * proxy. */
 enum { CS_BATCH_LEAST = 8, CS_BATCH_MOST = 256 };
 
 static inline int cs_batch_partner(int node_groups, int round, int node_group)
@@ -96,7 +97,7 @@ static inline int cs_batch_proxy(int turn, int local_size)
     return turn % local_size;
 }
 
-/* Which of its agent's turns it is. */
+/* Which of its proxy's turns it is. */
 static inline int cs_batch_proxy_index(int turn, int local_size)
 {
     return turn / local_size;

@@ -21,7 +21,7 @@ void cs_staging_prepare(cs_call *call)
     cs_workspace *workspace = call->workspace;
     const int local_size = call->channel->node_group.size;
     const int64_t element = call->vector.bytes ? call->vector.type->size : 0;
-    /* A window needs two places at the least: one under way, and the one that completed last. */
+    /* A queue needs two bounce buffers at least: for a message in flight, and the one that completed last. */
     const int64_t half = cs_max(CS_STAGING_BYTES, 2 * cs_round_up(element, CS_CACHE_LINE));
     if (element > INT_MAX || !cs_buffer_reserve(&workspace->staging, 2 * half) ||
         (local_size == 1 && !cs_buffer_reserve(&workspace->private_fifo, sizeof(cs_fifo))))

@@ -10,7 +10,7 @@ enum { CS_WINDOW_PRESET = 16 };
 
 #define CS_WINDOW_PARAMETER                                                                               \
     {                                                                                                     \
-        "window", 1, CS_MOST_IN_FLIGHT, CS_WINDOW_PRESET, "messages under way at once, in each direction" \
+        "window", 1, CS_MOST_IN_FLIGHT, CS_WINDOW_PRESET, "messages in flight at once, in each direction" \
     }
 
 /* parameters[0] is CS_WINDOW_PARAMETER. */

@@ -19,17 +19,17 @@ void cs_aggregation_add(cs_aggregation *buffer, const char *bundles, int64_t byt
 
 int64_t cs_aggregation_split(cs_aggregation *buffer, int round, char *to)
 {
-    int64_t leaving = 0, staying = 0;
-    for (cs_bundle_head head; leaving + staying < buffer->bytes;) {
-        const char *bundle = buffer->bundles + leaving + staying;
+    int64_t outgoing = 0, staying = 0;
+    for (cs_bundle_head head; outgoing + staying < buffer->bytes;) {
+        const char *bundle = buffer->bundles + outgoing + staying;
         head = cs_bundle_head_of(bundle);
         const bool leaves =
             cs_doubling_passes_on(buffer->node_groups, round, buffer->node_group, head.node_group);
-        memmove(leaves ? to + leaving : buffer->bundles + staying, bundle, (size_t)head.bytes);
-        *(leaves ? &leaving : &staying) += head.bytes;
+        memmove(leaves ? to + outgoing : buffer->bundles + staying, bundle, (size_t)head.bytes);
+        *(leaves ? &outgoing : &staying) += head.bytes;
     }
     buffer->bytes = staying;
-    return leaving;
+    return outgoing;
 }
 
 static void combine(void *buffer, const char *bundles, int64_t bytes, bool replaces)
@@ -47,7 +47,7 @@ static int64_t pack(void *buffer, int round, char *to)
 const cs_payload_hook cs_aggregation_hook = {combine, pack};
 
 /* After k rounds a leader holds what 2^k corners of the hypercube send to core / 2^k of them. A corner is one
- * cell, or two where it has a guest. */
+ * node group, or two where their number is not a power of two. */
 int64_t cs_aggregation_block_limit(int members, int node_groups, int max_ppn, int64_t overhead)
 {
     const int64_t core = 1 << cs_doubling_levels(node_groups), groups_in_corner = core == node_groups ? 1 : 2;

@@ -5,8 +5,8 @@
 #include "coll/common/local_reduce.h"
 #include "transport/shm/copy_in.h"
 
-/* Blocks lie at an even stride, which readers work out from the envelope's `largest`. It keeps them aligned
- * for any operation, and gives those above half a line lines of their own. */
+/* Blocks lie at an even stride, which readers work out from the call header's `largest`. It keeps them
+ * aligned for any operation, and gives those above half a line lines of their own. */
 static int64_t stride_for(int64_t largest)
 {
     const int64_t unit = largest <= CS_CACHE_LINE / 2 ? (int64_t)alignof(max_align_t) : CS_CACHE_LINE;
@@ -18,11 +18,11 @@ static bool is_small(int members, int64_t stride)
     return (members - 1) * stride <= (int64_t)sizeof(cs_inline_payload);
 }
 
-/* A shorter block is fetched along with its envelope, from a tray. */
+/* A shorter block lies in the sender's mailbox slot, and is fetched along with its call header. */
 enum { LONG_BLOCK = 1024 };
 
-/* Long blocks go through hatches, which two ranks swap after each use: as in a lane, each writes where it has
- * just read. */
+/* Long blocks go through fastboxes, which two ranks swap after each use: each writes where it has just read,
+ * to lines that are in its cache. */
 static char *fastbox(const cs_channel *channel, int sender, int receiver)
 {
     const int owner = channel->fastboxes_swapped ? receiver : sender, other = sender + receiver - owner;
@@ -34,7 +34,7 @@ static char *fastbox(const cs_channel *channel, int sender, int receiver)
 bool cs_eager_fits(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
-    /* Such a vector's blocks are not known before the opening. */
+    /* Such a vector's blocks are not known before the agreement. */
     if (call->shape->family == CS_REDUCE_SCATTER && cs_team_is_inter(channel->team))
         return false;
     const int64_t stride = stride_for(call->own.largest);
@@ -48,9 +48,9 @@ void cs_eager_copy_in(cs_call *call)
     const int size = channel->team->size, self = channel->team->member;
     const int64_t stride = stride_for(call->own.largest);
     /* A scatter's root is likely to send what it sent last time. */
-    const int64_t coming =
+    const int64_t expected =
         send->bytes ? stride : stride_for(cs_max(0, cs_min(call->agreed.largest, CS_EAGER_BYTES / size)));
-    call->agreement.stride = is_small(size, coming) || coming >= LONG_BLOCK ? 0 : (int)coming;
+    call->agreement.stride = is_small(size, expected) || expected >= LONG_BLOCK ? 0 : (int)expected;
     call->agreement.root = call->root;
     if (!send->bytes)
         return;
@@ -83,8 +83,8 @@ static inline const char *arrival(const cs_channel *channel, int sender)
     return blocks + cs_peer_index(sender, channel->team->member) * stride;
 }
 
-/* The usual reduction: what cs_local_reduce would do, without its questions. */
-static void combine_straight(const cs_call *call)
+/* The usual reduction: what cs_local_reduce would do, without its branches. */
+static void reduce_dense(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
     const int self = channel->team->member, last = channel->team->size - 1;
@@ -118,7 +118,7 @@ static void unpack_arrivals(const cs_call *call)
             cs_unpack(block, 0, block->bytes, arrival(channel, member));
             continue;
         }
-        /* In a small call, the questions of cs_copy_own_block would take longer than the copy. */
+        /* In a small call, the branches of cs_copy_own_block would take longer than the copy. */
         const cs_block *own = &call->send.blocks[self];
         if (!receive->ordered || !call->send.ordered)
             cs_copy_own_block(call, 0, INT64_MAX);
@@ -127,12 +127,12 @@ static void unpack_arrivals(const cs_call *call)
     }
 }
 
-static void unload(const cs_call *call)
+static void copy_out(const cs_call *call)
 {
     if (call->shape->family != CS_REDUCE_SCATTER)
         unpack_arrivals(call);
     else if (call->kernel && !call->in_place && call->receive.bytes < CS_BULK_BYTES)
-        combine_straight(call);
+        reduce_dense(call);
     else
         reduce_arrivals(call);
 }
@@ -140,7 +140,7 @@ static void unload(const cs_call *call)
 void cs_eager_copy_out(const cs_call *call)
 {
     if (call->receive.bytes)
-        unload(call);
+        copy_out(call);
     if (stride_for(call->agreed.largest) >= LONG_BLOCK)
         call->channel->fastboxes_swapped = !call->channel->fastboxes_swapped;
 }

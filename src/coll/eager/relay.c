@@ -1,10 +1,11 @@
-/* Relay. The blocks ride with the opening exchange itself: over the desks to a cell's leader, with the
- * leaders' letters, and through the last leader's ring. They are unpacked, or folded in rank order, after the
- * verdict.
+/* Relay. The blocks go eagerly with the call headers: through the mailboxes to a node group's leader, in the
+ * leaders' messages, and through the last leader's FIFO. They are unpacked, or reduced in rank order, after
+ * the verdict.
  *
- * Serves:  all seven calls, any layout and operation, in place or not, but no reduction between two groups.
- *          A rank may send 32 KiB in all, or 60 KiB if it is alone in its cell, and a leader hold 256 KiB.
- * Cost:    no message but the opening's. A block makes at most log2 n + 2 hops between n cells.
+ * Serves:  all seven calls, any layout and operation, in place or not, but no reduction between two groups. A
+ *          rank may send 32 KiB in all, or 60 KiB if it is alone in its node group, and a leader hold 256
+ *          KiB.
+ * Cost:    no message but the agreement's. A block makes at most log2 n + 2 hops between n node groups.
  * Best at: the smallest calls between nodes.
  */
 #include <math.h>
@@ -19,18 +20,18 @@
 #include "transport/shm/fifo_message.h"
 #include "transport/topo/schedule.h"
 
-/* With its headers, such a letter still goes at once over TCP. */
+/* With its headers, such a message still goes at once over TCP. */
 enum { LONE_EAGER_BYTES = 60 * CS_KIB };
 
-/* The staging buffer holds the hold, and then a reduction's list of operands. */
+/* The staging buffer holds the aggregation buffer, and then a reduction's list of operands. */
 _Static_assert(sizeof(cs_aggregation) <= CS_STAGING_BYTES && CS_AGGREGATION_BYTES < CS_FIFO_BYTES / 2,
-               "the hold fits");
+               "the aggregation buffer fits");
 
-static bool fits(const cs_case *given, int64_t bytes, int64_t room)
+static bool fits(const cs_case *given, int64_t bytes, int64_t capacity)
 {
-    const int64_t labels =
+    const int64_t overhead =
         given->node_groups * cs_bundle_size(0, 0) + given->ranks * (int64_t)CS_LENGTH_BYTES;
-    return given->max_ppn <= CS_FIFO_SLOTS && (!bytes || bytes + labels <= room) &&
+    return given->max_ppn <= CS_FIFO_SLOTS && (!bytes || bytes + overhead <= capacity) &&
            ((CS_SERVES_SCATTERS >> given->tunable & 1) || !given->largest ||
             given->largest <= cs_aggregation_block_limit(given->ranks, given->node_groups, given->max_ppn,
                                                          CS_LENGTH_BYTES));
@@ -178,7 +179,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     }
 }
 
-/* One leader does the work of its whole cell, and each hop copies a record four times. */
+/* One leader does the work of its whole node group, and each hop copies a bundle four times. */
 static double cost(const cs_case *given)
 {
     if (!fits(given, (int64_t)cs_model_peers(given) * cs_min(given->largest, CS_AGGREGATION_BYTES),

@@ -15,7 +15,7 @@
 #include "coll/common/routes.h"
 #include "coll/common/staging.h"
 
-/* The same stretch of every block. */
+/* The same chunk of every block. */
 typedef struct {
     const cs_call *call;
     int size, self;
@@ -62,22 +62,22 @@ static int64_t pack_all(const pass *at, char *to)
 static void run_pass(const pass *at)
 {
     const cs_channel *channel = at->call->channel;
-    char *partials = cs_staging(at->call), *coming = partials + CS_STAGING_BYTES;
+    char *partials = cs_staging(at->call), *incoming = partials + CS_STAGING_BYTES;
     int64_t held_bytes = pack_all(at, partials);
     for (int held = at->size; held > 1; held = cs_circulant_kept(held)) {
         const int kept = cs_circulant_kept(held);
-        const int64_t kept_bytes = bytes_of_first(at, kept), coming_bytes = bytes_of_first(at, held - kept);
+        const int64_t kept_bytes = bytes_of_first(at, kept), incoming_bytes = bytes_of_first(at, held - kept);
         MPI_Request receive = MPI_REQUEST_NULL, send = MPI_REQUEST_NULL;
-        if (coming_bytes)
-            cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -kept), coming, coming_bytes,
-                         &receive);
+        if (incoming_bytes)
+            cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -kept), incoming,
+                         incoming_bytes, &receive);
         if (held_bytes > kept_bytes)
             cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, kept), partials + kept_bytes,
                          held_bytes - kept_bytes, &send);
         cs_p2p_waitall(&receive, 1);
         cs_p2p_waitall(&send, 1);
-        if (coming_bytes)
-            cs_combine(at->call, partials, coming, partials, coming_bytes);
+        if (incoming_bytes)
+            cs_combine(at->call, partials, incoming, partials, incoming_bytes);
         held_bytes = kept_bytes;
     }
     if (held_bytes)

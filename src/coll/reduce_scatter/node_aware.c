@@ -1,11 +1,11 @@
 /* Node-aware reduce-scatter. A node combines its ranks' operands in shared memory, so that only one partial
- * result for each block leaves it. Its ranks take turns as the agents for other nodes, and each block's owner
+ * result for each block leaves it. Its ranks take turns as proxies for other nodes, and each block's owner
  * combines the nodes' partial results.
  *
- * Serves:  commutative operations within one group, on elements that fit a stretch; any layout, uneven nodes
+ * Serves:  commutative operations within one group, on elements that fit a chunk; any layout, uneven nodes
  *          and any placement, in place or not.
- * Cost:    one message for each ordered pair of n nodes and each stretch; a block crosses n - 1 times. With
- *          m ranks on a node and w turns in a wave, a stretch is about 1 MiB / (w m + m).
+ * Cost:    one message for each ordered pair of n nodes and each chunk; a block crosses n - 1 times. With m
+ *          ranks on a node and w rounds in a batch, a chunk is about 1 MiB / (w m + m).
  * Best at: all but the smallest blocks, with several ranks on each node.
  */
 #include "coll/common/batch.h"
@@ -16,7 +16,7 @@
 typedef struct {
     cs_batch_ops ops;
     int64_t offset, chunk;
-    int64_t start, bytes; /* of this rank's slice in a message to its cell */
+    int64_t start, bytes; /* of this rank's chunk in a message to its node group */
     char *partial;
     int64_t held;
 } pass;
@@ -35,7 +35,7 @@ static const char *refusal(const cs_case *given)
     return cs_refuse_two_groups(given);
 }
 
-static int64_t slice_for(const pass *at, int member)
+static int64_t chunk_bytes_for(const pass *at, int member)
 {
     return cs_chunk_bytes(cs_flow_block(&at->ops.call->send, member), at->offset, at->chunk);
 }
@@ -46,7 +46,7 @@ static int64_t pack(const cs_batch_ops *ops, int node_group, char *to)
     const cs_node_group owners = cs_node_map_group(&ops->call->channel->node_map, node_group);
     int64_t packed = 0;
     for (int local_rank = 0; local_rank < owners.size; local_rank++) {
-        const int64_t bytes = slice_for(at, owners.members[local_rank]);
+        const int64_t bytes = chunk_bytes_for(at, owners.members[local_rank]);
         if (bytes)
             cs_pack(cs_flow_block(&ops->call->send, owners.members[local_rank]), at->offset, bytes,
                     to + packed);
@@ -77,8 +77,8 @@ static void run_pass(pass *at)
     const cs_call *call = at->ops.call;
     at->start = at->held = 0;
     for (int local_rank = 0; local_rank < call->channel->local_rank; local_rank++)
-        at->start += slice_for(at, call->channel->node_group.members[local_rank]);
-    at->bytes = slice_for(at, call->channel->team->member);
+        at->start += chunk_bytes_for(at, call->channel->node_group.members[local_rank]);
+    at->bytes = chunk_bytes_for(at, call->channel->team->member);
     cs_batches_run(&at->ops);
     if (at->bytes)
         cs_unpack(call->receive.blocks, at->offset, at->bytes, at->partial);
@@ -95,8 +95,8 @@ static void run(const cs_call *call, const int64_t *parameters)
     const int64_t chunk = cs_chunk_size(call, cs_min(given.largest, chunk_limit(&given)));
     pass at = {.ops = {.call = call,
                        .part_bytes = given.max_ppn * chunk,
-                       .leaving_bytes = given.max_ppn * chunk,
-                       .coming_bytes = call->channel->node_group.size * chunk,
+                       .outgoing_bytes = given.max_ppn * chunk,
+                       .incoming_bytes = call->channel->node_group.size * chunk,
                        .pack = pack,
                        .merge = merge,
                        .take = take},
@@ -110,7 +110,7 @@ static double cost(const cs_case *given)
 {
     const double passes = (double)cs_divide_up(cs_max(1, given->largest), chunk_limit(given));
     const double block = (double)given->largest;
-    /* With fewer nodes than ranks on each, some ranks are no agents, and the others combine more. */
+    /* With fewer nodes than ranks on each, some ranks are no proxies, and the others combine more. */
     const double merged = (double)cs_round_up(given->node_groups, given->max_ppn) * given->max_ppn;
     return passes * (cs_batch_overhead(given) + given->ranks * cs_machine.block) +
            (given->ranks - given->max_ppn) * block * cs_machine.link +

@@ -1,18 +1,18 @@
-/* Rank-ordered reduce-scatter. Stretch by stretch, every rank sends each block straight to its owner, lowest
- * owner first, and folds what it is sent from the highest rank down. The ranks form a wave, so all links are
- * busy.
+/* Rank-ordered reduce-scatter. Chunk by chunk, every rank sends each block straight to its owner, lowest
+ * owner first, and reduces what it is sent from the highest rank down. The ranks fall into a pipeline, so all
+ * links are busy.
  *
  * Serves:  any layout and operation, non-commutative ones too; any number of ranks and nodes; in place or
  *          not.
- * Cost:    p - 1 messages for each stretch of 256 KiB, each byte moved once; at most 9 MiB of scratch memory,
- *          or eight elements where one is larger than a stretch.
+ * Cost:    p - 1 messages for each chunk of 256 KiB, each byte moved once; at most 9 MiB of scratch memory,
+ *          or eight elements where one is larger than a chunk.
  * Best at: large blocks between nodes, and wherever the bits must not depend on the placement of ranks.
  */
 #include "coll/algorithm.h"
 #include "coll/common/local_reduce.h"
 #include "coll/common/staging.h"
 
-enum { WINDOW = 8 };
+enum { IN_FLIGHT = 8 };
 
 typedef struct {
     const cs_call *call;
@@ -81,15 +81,15 @@ static void run(const cs_call *call, const int64_t *parameters)
     step at;
     at.call = call;
     at.chunk = cs_chunk_size(call, cs_min(call->agreed.largest, CS_CHUNK_BYTES));
-    cs_staging_queue(&at.out, call, CS_SENDING, WINDOW, at.chunk);
-    cs_staging_queue(&at.in, call, CS_RECEIVING, WINDOW, at.chunk);
+    cs_staging_queue(&at.out, call, CS_SENDING, IN_FLIGHT, at.chunk);
+    cs_staging_queue(&at.in, call, CS_RECEIVING, IN_FLIGHT, at.chunk);
     for (at.offset = 0; at.offset < call->agreed.largest; at.offset += at.chunk)
         run_step(&at);
 }
 
 static double cost(const cs_case *given)
 {
-    return cs_model_direct(given, WINDOW);
+    return cs_model_direct(given, IN_FLIGHT);
 }
 
 const cs_algorithm cs_algorithm_ordered = {

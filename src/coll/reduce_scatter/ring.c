@@ -14,43 +14,43 @@
 #include "coll/common/routes.h"
 #include "coll/common/staging.h"
 
-enum { LANES = 4, SEGMENT_BYTES = 256 * CS_KIB, MOST_SEGMENT_BYTES = 512 * CS_KIB };
+enum { SEGMENTS_IN_FLIGHT = 4, SEGMENT_BYTES = 256 * CS_KIB, MOST_SEGMENT_BYTES = 512 * CS_KIB };
 
 /* One segment of every block, on its way around. */
 typedef struct {
     int64_t offset;
-    char *coming, *leaving;
+    char *incoming, *outgoing;
     MPI_Request requests[2]; /* the receive and the send */
-} lane;
+} ring_segment;
 
 typedef struct {
     const cs_call *call;
     int size, self;
-    int64_t segment;
-    char *operand; /* room to pack this rank's */
-} circle;
+    int64_t segment_bytes;
+    char *operand; /* scratch for packing this rank's */
+} ring;
 
-static const cs_block *block_in(const circle *at, int step)
+static const cs_block *block_in(const ring *at, int step)
 {
     return cs_flow_block(&at->call->send, cs_ring_block(at->size, at->self, step));
 }
 
-static int64_t bytes_in(const circle *at, const lane *way, int step)
+static int64_t bytes_in(const ring *at, const ring_segment *segment, int step)
 {
-    return cs_chunk_bytes(block_in(at, step), way->offset, at->segment);
+    return cs_chunk_bytes(block_in(at, step), segment->offset, at->segment_bytes);
 }
 
-static void start_step(const circle *at, lane *way, int step, const char *partial)
+static void start_step(const ring *at, ring_segment *segment, int step, const char *partial)
 {
     const cs_channel *channel = at->call->channel;
-    const int64_t coming = bytes_in(at, way, step + 1), leaving = bytes_in(at, way, step);
-    way->requests[0] = way->requests[1] = MPI_REQUEST_NULL;
-    if (coming)
-        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -1), way->coming, coming,
-                     &way->requests[0]);
-    if (leaving)
-        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, 1), partial, leaving,
-                     &way->requests[1]);
+    const int64_t incoming = bytes_in(at, segment, step + 1), outgoing = bytes_in(at, segment, step);
+    segment->requests[0] = segment->requests[1] = MPI_REQUEST_NULL;
+    if (incoming)
+        cs_p2p_irecv(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, -1), segment->incoming, incoming,
+                     &segment->requests[0]);
+    if (outgoing)
+        cs_p2p_isend(channel, CS_TAG_DATA, cs_shifted(at->size, at->self, 1), partial, outgoing,
+                     &segment->requests[1]);
 }
 
 static bool combines_into_result(const cs_call *call)
@@ -58,38 +58,40 @@ static bool combines_into_result(const cs_call *call)
     return !call->in_place && cs_block_is_dense(call->receive.blocks);
 }
 
-static void finish_step(const circle *at, lane *way, int step)
+static void finish_step(const ring *at, ring_segment *segment, int step)
 {
-    const int64_t bytes = bytes_in(at, way, step + 1);
+    const int64_t bytes = bytes_in(at, segment, step + 1);
     const bool last = step == at->size - 2;
-    char *partial = way->coming;
-    cs_p2p_waitall(&way->requests[0], 1);
+    char *partial = segment->incoming;
+    cs_p2p_waitall(&segment->requests[0], 1);
     if (bytes)
         cs_combine(at->call,
-                   last && combines_into_result(at->call) ? cs_block_at(at->call->receive.blocks, way->offset)
-                                                          : partial,
-                   cs_packed(block_in(at, step + 1), way->offset, bytes, at->operand), partial, bytes);
-    cs_p2p_waitall(&way->requests[1], 1);
-    way->coming = way->leaving;
-    way->leaving = partial;
+                   last && combines_into_result(at->call)
+                       ? cs_block_at(at->call->receive.blocks, segment->offset)
+                       : partial,
+                   cs_packed(block_in(at, step + 1), segment->offset, bytes, at->operand), partial, bytes);
+    cs_p2p_waitall(&segment->requests[1], 1);
+    segment->incoming = segment->outgoing;
+    segment->outgoing = partial;
     if (!last)
-        start_step(at, way, step + 1, partial);
+        start_step(at, segment, step + 1, partial);
 }
 
-static void go_around(const circle *at, lane *lanes, int count)
+static void go_around(const ring *at, ring_segment *segments, int count)
 {
-    for (lane *way = lanes; way < lanes + count; way++) {
-        const int64_t bytes = bytes_in(at, way, 0);
-        start_step(at, way, 0, bytes ? cs_packed(block_in(at, 0), way->offset, bytes, way->leaving) : NULL);
+    for (ring_segment *segment = segments; segment < segments + count; segment++) {
+        const int64_t bytes = bytes_in(at, segment, 0);
+        start_step(at, segment, 0,
+                   bytes ? cs_packed(block_in(at, 0), segment->offset, bytes, segment->outgoing) : NULL);
     }
     for (int step = 0; step < at->size - 1; step++)
-        for (lane *way = lanes; way < lanes + count; way++)
-            finish_step(at, way, step);
+        for (ring_segment *segment = segments; segment < segments + count; segment++)
+            finish_step(at, segment, step);
     /* In place, only now has every block been read as far as the result will reach. */
-    for (const lane *way = lanes; way < lanes + count; way++) {
-        const int64_t bytes = bytes_in(at, way, at->size - 1);
+    for (const ring_segment *segment = segments; segment < segments + count; segment++) {
+        const int64_t bytes = bytes_in(at, segment, at->size - 1);
         if (bytes && !combines_into_result(at->call))
-            cs_unpack(at->call->receive.blocks, way->offset, bytes, way->leaving);
+            cs_unpack(at->call->receive.blocks, segment->offset, bytes, segment->outgoing);
     }
 }
 
@@ -100,18 +102,19 @@ static void run(const cs_call *call, const int64_t *parameters)
         cs_copy_own_block(call, 0, INT64_MAX);
         return;
     }
-    const int64_t segment = cs_chunk_size(call, cs_min(call->agreed.largest, parameters[0]));
-    const int64_t stride = cs_round_up(segment, CS_CACHE_LINE);
-    const int most = (int)cs_max(1, cs_min(LANES, (2 * (int64_t)CS_STAGING_BYTES / stride - 1) / 2));
-    const circle at = {call, team->size, team->member, segment, cs_staging(call)};
+    const int64_t segment_bytes = cs_chunk_size(call, cs_min(call->agreed.largest, parameters[0]));
+    const int64_t stride = cs_round_up(segment_bytes, CS_CACHE_LINE);
+    const int most =
+        (int)cs_max(1, cs_min(SEGMENTS_IN_FLIGHT, (2 * (int64_t)CS_STAGING_BYTES / stride - 1) / 2));
+    const ring at = {call, team->size, team->member, segment_bytes, cs_staging(call)};
     for (int64_t offset = 0; offset < call->agreed.largest;) {
-        lane lanes[LANES];
+        ring_segment segments[SEGMENTS_IN_FLIGHT];
         int count = 0;
-        for (; count < most && offset < call->agreed.largest; count++, offset += segment)
-            lanes[count] = (lane){.offset = offset,
-                                  .coming = at.operand + (2 * count + 1) * stride,
-                                  .leaving = at.operand + (2 * count + 2) * stride};
-        go_around(&at, lanes, count);
+        for (; count < most && offset < call->agreed.largest; count++, offset += segment_bytes)
+            segments[count] = (ring_segment){.offset = offset,
+                                             .incoming = at.operand + (2 * count + 1) * stride,
+                                             .outgoing = at.operand + (2 * count + 2) * stride};
+        go_around(&at, segments, count);
     }
 }
 

@@ -29,7 +29,7 @@ static int64_t limit_for(int ranks, int64_t largest, int64_t wanted)
     return cs_min(cs_min(largest, wanted), 2 * CS_STAGING_BYTES / ranks - CS_LENGTH_BYTES);
 }
 
-static tree plant(const cs_call *call, int radix, int64_t limit)
+static tree make_tree(const cs_call *call, int radix, int64_t limit)
 {
     const cs_team *team = call->channel->team;
     const bool is_root = call->root == team->member;
@@ -62,7 +62,7 @@ static void pack_all(const tree *at, char *to)
     }
 }
 
-/* `entries` are those of the subtree, without its head's. The last children have most to do, and go first. */
+/* `entries` are those of the subtree, without its root's. The last children have most to do, and go first. */
 static void pass_down(const tree *at, const char *entries)
 {
     const char *starts[MOST_CHILDREN + 1] = {entries};
@@ -106,7 +106,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     const int64_t limit =
         cs_max(0, limit_for(call->channel->team->size, call->agreed.largest, parameters[1]));
     if (limit) {
-        const tree at = plant(call, (int)parameters[0], limit);
+        const tree at = make_tree(call, (int)parameters[0], limit);
         forward(&at);
     }
     cs_windowed_rest(call, limit);

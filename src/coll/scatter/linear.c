@@ -10,7 +10,7 @@
 const cs_algorithm cs_algorithm_linear = {
     .offer = {.name = "linear",
               .serves = CS_SERVES_SCATTERS,
-              .help = "the root sends each block straight to its rank, a window of messages at a time",
+              .help = "the root sends each block straight to its rank, with several messages in flight",
               .parameters = {CS_WINDOW_PARAMETER}},
     .barred_by = CS_NO_STAGING,
     .prepare = cs_staging_prepare,

@@ -1,10 +1,10 @@
 /* Node-aware scatter. The root sends each node the small blocks of all its ranks in one message, which one of
- * them receives into shared memory for all to read. Which one moves on with the root. Large blocks then go
- * straight from the root, as in `linear`.
+ * them receives into shared memory for all to read. Which one that is depends on the root. Large blocks then
+ * go straight from the root, as in `linear`.
  *
  * Serves:  one group; any layout, uneven nodes and any placement, in place or not.
  * Cost:    n - 1 messages to n nodes, and a small block crosses once, with 4 bytes of length. A message must
- *          fit the ring, so with m ranks on a node no block above about 1 MiB / m counts as small.
+ *          fit the FIFO, so with m ranks on a node no block above about 1 MiB / m counts as small.
  * Best at: small and medium blocks, with many ranks on each node.
  */
 #include <math.h>
@@ -14,12 +14,12 @@
 #include "coll/common/windowed.h"
 #include "transport/shm/fifo_message.h"
 
-enum { FORWARD_BYTES = 16 * CS_KIB, WINDOW = 8 };
+enum { FORWARD_BYTES = 16 * CS_KIB, IN_FLIGHT = 8 };
 
 static int64_t limit_for(const cs_case *given, int64_t wanted)
 {
-    const int64_t room = CS_FIFO_BYTES - CS_FIFO_MESSAGE_OVERHEAD - cs_bundle_size(given->max_ppn, 0);
-    return cs_min(wanted, room / given->max_ppn);
+    const int64_t capacity = CS_FIFO_BYTES - CS_FIFO_MESSAGE_OVERHEAD - cs_bundle_size(given->max_ppn, 0);
+    return cs_min(wanted, capacity / given->max_ppn);
 }
 
 static const char *refusal(const cs_case *given)
@@ -43,17 +43,17 @@ static void send_to_other_groups(const cs_call *call, int64_t limit)
 {
     const cs_node_map *node_map = &call->channel->node_map;
     const int64_t stride = cs_round_up(cs_bundle_size(node_map->max_ppn, limit), CS_CACHE_LINE);
-    MPI_Request sends[WINDOW];
+    MPI_Request sends[IN_FLIGHT];
     for (int step = 0; step < node_map->node_groups - 1; step++) {
         const int node_group = cs_shifted(node_map->node_groups, node_map->group_of[call->root], step + 1);
-        char *bundle = cs_staging(call) + step % WINDOW * stride;
-        if (step >= WINDOW)
-            cs_p2p_waitall(&sends[step % WINDOW], 1);
+        char *bundle = cs_staging(call) + step % IN_FLIGHT * stride;
+        if (step >= IN_FLIGHT)
+            cs_p2p_waitall(&sends[step % IN_FLIGHT], 1);
         cs_p2p_isend(call->channel, CS_TAG_DATA,
                      cs_node_map_group(node_map, node_group).members[proxy_of(call, node_group)], bundle,
-                     cs_bundle_pack(call, node_group, limit, bundle), &sends[step % WINDOW]);
+                     cs_bundle_pack(call, node_group, limit, bundle), &sends[step % IN_FLIGHT]);
     }
-    cs_p2p_waitall(sends, (int)cs_min(WINDOW, node_map->node_groups - 1));
+    cs_p2p_waitall(sends, (int)cs_min(IN_FLIGHT, node_map->node_groups - 1));
 }
 
 static void act_as_proxy(const cs_call *call, int node_group, int64_t limit)
@@ -100,7 +100,8 @@ static double cost(const cs_case *given)
     if (limit_for(given, FORWARD_BYTES) < given->largest)
         return INFINITY;
     const double bundle = (double)cs_bundle_size(given->max_ppn, given->largest);
-    return (double)cs_divide_up(given->node_groups - 1, WINDOW) * cs_machine.latency + cs_machine.handshake +
+    return (double)cs_divide_up(given->node_groups - 1, IN_FLIGHT) * cs_machine.latency +
+           cs_machine.handshake +
            given->node_groups * (cs_machine.message + bundle * (cs_machine.link + cs_machine.copy)) +
            given->ranks * cs_machine.block;
 }

@@ -1,8 +1,8 @@
-/* Lanes: how two ranks pass the pieces of their blocks through their rings.
+/* How two ranks pass the pieces of their blocks through their FIFOs.
  *
  * A store into a line that another core has read must first take the line back. So a rank that has read a
  * piece writes its own next piece into that same slot, as a reply, and the slot goes back and forth. Each of
- * the two starts CS_PAIR_SLOTS such slots in its own ring. A piece that answers none takes a free slot there
+ * the two starts CS_PAIR_SLOTS such slots in its own FIFO. A piece that answers none takes a free slot there
  * too.
  */
 #ifndef CS_COLL_SHM_PAIR_FIFO_H
@@ -40,7 +40,7 @@ typedef struct {
     char *data;
 } cs_found_slot;
 
-/* That slot of the ring that `owner` showed in the last opening. */
+/* That slot of the FIFO that `owner` posted in the last agreement. */
 static inline cs_found_slot cs_pair_slot(const cs_channel *channel, int owner, cs_geometry geometry,
                                          int index)
 {

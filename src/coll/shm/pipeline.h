@@ -1,4 +1,4 @@
-/* An exchange or a scatter through the members' rings, pair by pair, for payloads that do not ride. */
+/* An exchange or a scatter through the members' FIFOs, pair by pair, for payloads that are not eager. */
 #ifndef CS_COLL_SHM_PIPELINE_H
 #define CS_COLL_SHM_PIPELINE_H
 

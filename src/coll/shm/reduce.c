@@ -3,7 +3,7 @@
 #include "coll/common/local_reduce.h"
 #include "coll/shm/pair_fifo.h"
 
-/* The ring holds the lanes of every peer. */
+/* The FIFO holds CS_PAIR_SLOTS slots for every peer. */
 static int64_t longest_chunk(const cs_team *team)
 {
     return cs_min(CS_LONG_PIECE,

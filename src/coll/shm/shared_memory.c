@@ -1,10 +1,10 @@
-/* Shared memory. Small payloads ride with the envelope. Large ones are packed straight into a slot of a ring
- * and unpacked, or folded, straight out of it, while the next piece is packed.
+/* Shared memory. Small payloads go eagerly with the call header. Large ones are packed straight into a slot
+ * of a FIFO and unpacked, or reduced, straight out of it, while the next piece is packed.
  *
- * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs
- *          at most 513 members, and elements that fit a slot: 64 KiB, or 512 KiB / (p - 1) if that is less.
- * Cost:    one exchange where the payload rides; each byte is copied twice, within the cache. No scratch
- *          memory but the ring.
+ * Serves:  all seven calls, any layout, in place or not, where all members share a node. A reduction needs at
+ *          most 513 members, and elements that fit a slot: 64 KiB, or 512 KiB / (p - 1) if that is less.
+ * Cost:    one exchange where the payload is eager; each byte is copied twice, within the cache. No scratch
+ *          memory but the FIFO.
  * Best at: every size on one node.
  */
 #include "coll/algorithm.h"
