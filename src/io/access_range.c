@@ -9,7 +9,7 @@
 
 /* Pieces of this size repay a system call each. Writing costs more, since it takes locks and allocates
  * blocks. */
-enum { LONG_READ = 16 * CS_KIB, LONG_WRITE = 512 * CS_KIB, USUAL_BLOCK = 4 * CS_KIB, REREADS = 4 };
+enum { LONG_READ = 16 * CS_KIB, LONG_WRITE = 512 * CS_KIB, DEFAULT_STRIPE = 4 * CS_KIB, REREADS = 4 };
 
 void cs_access_range_measure(cs_call *call)
 {
@@ -32,10 +32,10 @@ void cs_access_range_measure(cs_call *call)
 int64_t cs_access_range_stripe(const cs_file *file)
 {
     const int64_t stripe = file->ranges[0].hints.stripe_bytes;
-    return stripe ? stripe : USUAL_BLOCK;
+    return stripe ? stripe : DEFAULT_STRIPE;
 }
 
-static void cut_to_end_of_file(cs_call *call)
+static void clamp_to_end_of_file(cs_call *call)
 {
     cs_access *access = call->access;
     struct stat status;
@@ -100,7 +100,7 @@ static bool merging_pays(const cs_call *call)
 void cs_access_range_share(cs_call *call)
 {
     cs_access *access = call->access;
-    cut_to_end_of_file(call);
+    clamp_to_end_of_file(call);
     cs_access_range *ranges = access->file->ranges;
     cs_service_allgather(call->channel, &access->range, sizeof(cs_access_range), ranges);
     for (int member = 0; member < call->channel->team->size; member++)

@@ -4,11 +4,11 @@
 
 #include "call/access.h"
 
-/* Local: sets access->reach. */
+/* Local: sets access->range. */
 void cs_access_range_measure(cs_call *call);
 
-/* Collective, for an access that all members have agreed on. Cuts a read to the end of the file, fills
- * file->reaches and access->interleaves, and raises in call->agreed CS_INTERLEAVED where merging would pay,
+/* Collective, for an access that all members have agreed on. Clamps a read to the end of the file, fills
+ * file->ranges and access->interleaves, and raises in call->agreed CS_INTERLEAVED where merging would pay,
  * and CS_LOCKED_OUT. */
 void cs_access_range_share(cs_call *call);
 

@@ -11,17 +11,17 @@
 #include "io/posix.h"
 
 /* Reading through a hole of this size costs about as much as a system call. */
-enum { BATCH_BYTES = CS_MIB, SHORT_HOLE = 4 * CS_KIB };
+enum { CHUNK_BYTES = CS_MIB, SHORT_HOLE = 4 * CS_KIB };
 
-/* A stretch of the stream, packed, and the piece of the file that is being put together for it. */
+/* A range of the stream, packed, and the piece of the file that is being put together for it. */
 typedef struct {
     cs_access *access;
     char *data;
     int64_t moved;
     int64_t offset, bytes;
-} batch;
+} transfer;
 
-static bool flush(batch *work)
+static bool flush(transfer *work)
 {
     const int64_t moved =
         cs_posix_transfer(work->access, work->data + work->moved, work->bytes,
@@ -32,7 +32,7 @@ static bool flush(batch *work)
 
 static bool transfer_strip(void *context, const cs_strip *strip)
 {
-    batch *work = context;
+    transfer *work = context;
     for (int64_t run = 0; run < strip->count; run++) {
         const int64_t offset = strip->offset + run * strip->stride;
         if (offset != work->offset + work->bytes) {
@@ -47,7 +47,7 @@ static bool transfer_strip(void *context, const cs_strip *strip)
 }
 
 /* Both return whether all that they set out to move has moved. */
-static bool transfer_pieces(batch *work, int64_t bytes)
+static bool transfer_pieces(transfer *work, int64_t bytes)
 {
     const cs_access *access = work->access;
     return cs_layout_walk(access->file->view.filetype->layout, access->start + access->moved, bytes,
@@ -55,12 +55,12 @@ static bool transfer_pieces(batch *work, int64_t bytes)
            flush(work);
 }
 
-static bool read_through_holes(batch *work, char *sieve)
+static bool read_by_sieving(transfer *work, char *sieve)
 {
     cs_access *access = work->access;
     const cs_view *view = &access->file->view;
     const int64_t low = cs_view_locate(view, access->start + access->moved);
-    const int64_t wanted = cs_min(BATCH_BYTES, access->range.high - low);
+    const int64_t wanted = cs_min(CHUNK_BYTES, access->range.high - low);
     const int64_t got = cs_posix_transfer(access, sieve, wanted, low, &access->error);
     /* What was read stands in for the file, and the filetype packs the stream out of it. */
     const int64_t tiles = cs_divide_up(access->start + access->bytes, view->filetype->size);
@@ -75,13 +75,13 @@ static bool read_through_holes(batch *work, char *sieve)
 /* For a read into dense memory. Two quick copies beat a slow one. */
 static bool is_better_bounced(const cs_access *access)
 {
-    return access->bytes >= BATCH_BYTES / 16 &&
+    return access->bytes >= CHUNK_BYTES / 16 &&
            cs_kernel_copy_is_slow(cs_block_at(access->memory, 0), access->range.low);
 }
 
 static void prepare(cs_call *call)
 {
-    if (!cs_buffer_reserve(&call->workspace->staging, 2 * (int64_t)BATCH_BYTES))
+    if (!cs_buffer_reserve(&call->workspace->staging, 2 * (int64_t)CHUNK_BYTES))
         call->own.flags |= CS_NO_STAGING;
 }
 
@@ -91,17 +91,18 @@ static void run(const cs_call *call, const int64_t *parameters)
     cs_access *access = call->access;
     const cs_access_range *range = &access->range;
     char *bounce = call->workspace->staging.start;
-    const bool sifts = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && range->pieces > 1 &&
-                       (range->high - range->low - range->bytes) / range->pieces < SHORT_HOLE &&
-                       range->bytes / range->pieces < SHORT_HOLE;
+    const bool sieves = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && range->pieces > 1 &&
+                        (range->high - range->low - range->bytes) / range->pieces < SHORT_HOLE &&
+                        range->bytes / range->pieces < SHORT_HOLE;
     for (bool whole = true; whole && access->moved < access->bytes;) {
         const bool dense =
-            cs_block_is_dense(access->memory) && (access->writes || sifts || !is_better_bounced(access));
-        const int64_t bytes = cs_min(access->bytes - access->moved, dense ? INT64_MAX : BATCH_BYTES);
-        batch work = {.access = access, .data = dense ? cs_block_at(access->memory, access->moved) : bounce};
+            cs_block_is_dense(access->memory) && (access->writes || sieves || !is_better_bounced(access));
+        const int64_t bytes = cs_min(access->bytes - access->moved, dense ? INT64_MAX : CHUNK_BYTES);
+        transfer work = {.access = access,
+                         .data = dense ? cs_block_at(access->memory, access->moved) : bounce};
         if (!dense && access->writes)
             cs_pack(access->memory, access->moved, bytes, bounce);
-        whole = sifts ? read_through_holes(&work, bounce + BATCH_BYTES) : transfer_pieces(&work, bytes);
+        whole = sieves ? read_by_sieving(&work, bounce + CHUNK_BYTES) : transfer_pieces(&work, bytes);
         if (!dense && !access->writes && work.moved)
             cs_copy_out(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;

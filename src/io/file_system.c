@@ -72,8 +72,8 @@ uint32_t cs_file_system_obstacle(const char *path, struct stat *status)
 /* Open MPI 4 passes on none of ROMIO's keys. */
 uint32_t cs_driver_obstacle(MPI_Info info)
 {
-    cs_hint_text told;
-    const char *name = cs_hint_get(info, "romio_filesystem_type", &told) ? told.text : NULL;
+    cs_hint_text hint;
+    const char *name = cs_hint_get(info, "romio_filesystem_type", &hint) ? hint.text : NULL;
     if (!name)
         name = getenv("ROMIO_FSTYPE_FORCE");
     if (!name)

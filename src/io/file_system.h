@@ -9,7 +9,7 @@
 /* The name without a prefix such as "lustre:", which ROMIO reads as a choice of driver. OMPIO does not. */
 const char *cs_path_without_driver(const char *path);
 
-/* Both return envelope flags, or 0. The first sets *status with 0; the second takes the file's info as the
+/* Both return call header flags, or 0. The first sets *status with 0; the second takes the file's info as the
  * library reports it. */
 uint32_t cs_file_system_obstacle(const char *path, struct stat *status);
 uint32_t cs_driver_obstacle(MPI_Info info);

@@ -45,7 +45,7 @@ void cs_hints_read(cs_file *file, MPI_Info info)
     read_common(file, info);
 }
 
-void cs_hints_read_librarys(cs_file *file, MPI_Info info)
+void cs_hints_read_from_library(cs_file *file, MPI_Info info)
 {
     file->is_romio = cs_hint_get(info, "romio_ds_write", &(cs_hint_text){0});
     read_common(file, info);

@@ -17,6 +17,6 @@ void cs_hints_read(cs_file *file, MPI_Info info);
 
 /* From what MPI_File_get_info gives, takes the striping, and what a site's hints file has turned off. Its
  * other values are the library's own defaults, not the program's wishes. */
-void cs_hints_read_librarys(cs_file *file, MPI_Info info);
+void cs_hints_read_from_library(cs_file *file, MPI_Info info);
 
 #endif

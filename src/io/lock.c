@@ -8,7 +8,7 @@
 #include "transport/wait.h"
 
 /* The library holds a lock for one read and one write of its sieve buffer. */
-static const double patience_seconds = 0.25;
+static const double timeout_seconds = 0.25;
 
 /* Over all of the process's handles, by a hash of the inode. Each side counts itself before it looks at the
  * other. */
@@ -86,7 +86,7 @@ bool cs_lock_take(cs_access *access)
         return true;
     bool may_write = try_lock(access);
     if (!may_write && may_pass_soon(access)) {
-        const double deadline = cs_seconds() + patience_seconds;
+        const double deadline = cs_seconds() + timeout_seconds;
         CS_WAIT(CS_WAIT_SLEEP, NULL, (may_write = try_lock(access)) || cs_seconds() > deadline);
     }
     access->file->was_locked_out = !may_write;

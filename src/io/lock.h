@@ -8,7 +8,7 @@
 
 #include "call/access.h"
 
-/* This rank's envelope flags. CS_NEEDS_LOCK: the library might sieve under its view, so all must lock.
+/* This rank's call header flags. CS_NEEDS_LOCK: the library might sieve under its view, so all must lock.
  * CS_LOCKED_OUT: it has a nonblocking access open, so none may. */
 uint32_t cs_lock_flags(const cs_access *access);
 

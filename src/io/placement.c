@@ -15,7 +15,7 @@ typedef struct {
     bool may_overflow;
     int constructions_tried;
     uint64_t constructions[MOST_CONSTRUCTIONS];
-} probe;
+} view_probe;
 
 /* OMPIO adds up the lengths of a tile's runs in an int, and strays past its list where that wraps. */
 static bool is_within_an_int(const cs_view *view, int64_t byte)
@@ -25,43 +25,43 @@ static bool is_within_an_int(const cs_view *view, int64_t byte)
     return byte < HALF && cs_view_locate(view, byte + HALF) - cs_view_locate(view, byte) > HALF;
 }
 
-static bool byte_agrees(const probe *asking, int64_t byte)
+static bool byte_agrees(const view_probe *probe, int64_t byte)
 {
-    const int64_t etype = byte / asking->view->etype->size;
-    if (asking->may_overflow && !is_within_an_int(asking->view, etype * asking->view->etype->size))
+    const int64_t etype = byte / probe->view->etype->size;
+    if (probe->may_overflow && !is_within_an_int(probe->view, etype * probe->view->etype->size))
         return true;
     MPI_Offset offset;
-    return PMPI_File_get_byte_offset(asking->handle, etype, &offset) == MPI_SUCCESS &&
-           offset == cs_view_locate(asking->view, etype * asking->view->etype->size);
+    return PMPI_File_get_byte_offset(probe->handle, etype, &offset) == MPI_SUCCESS &&
+           offset == cs_view_locate(probe->view, etype * probe->view->etype->size);
 }
 
 /* Tries both ends of about `runs` of the part's runs. It starts at byte `start` of the stream. */
-static bool part_agrees(const probe *asking, cs_part part, int64_t start, int64_t runs)
+static bool part_agrees(const view_probe *probe, cs_part part, int64_t start, int64_t runs)
 {
     if (!part.node || runs < 2)
-        return byte_agrees(asking, start) &&
-               (part.size <= asking->view->etype->size || byte_agrees(asking, start + part.size - 1));
-    const cs_node *node = cs_node_at(asking->view->filetype->layout, part.node);
+        return byte_agrees(probe, start) &&
+               (part.size <= probe->view->etype->size || byte_agrees(probe, start + part.size - 1));
+    const cs_node *node = cs_node_at(probe->view->filetype->layout, part.node);
     const int64_t parts =
         cs_min(node->count, node->kind == CS_NODE_LOOP ? cs_min(runs, PARTS_OF_A_LOOP) : runs);
     for (int64_t nth = 0; nth < parts; nth++) {
         const int64_t index = nth ? nth * (node->count - 1) / (parts - 1) : 0;
-        if (!part_agrees(asking, cs_node_part(node, index), start + cs_node_start(node, index), runs / parts))
+        if (!part_agrees(probe, cs_node_part(node, index), start + cs_node_start(node, index), runs / parts))
             return false;
     }
     return true;
 }
 
 /* For a member that holds bytes [start, end) of the stream. With too many constructions the answer is no. */
-static bool construction_agrees(probe *asking, uint64_t construction, int64_t start, int64_t end)
+static bool construction_agrees(view_probe *probe, uint64_t construction, int64_t start, int64_t end)
 {
-    for (int index = 0; index < asking->constructions_tried; index++)
-        if (asking->constructions[index] == construction)
+    for (int index = 0; index < probe->constructions_tried; index++)
+        if (probe->constructions[index] == construction)
             return true;
-    if (asking->constructions_tried == MOST_CONSTRUCTIONS)
+    if (probe->constructions_tried == MOST_CONSTRUCTIONS)
         return false;
-    asking->constructions[asking->constructions_tried++] = construction;
-    return byte_agrees(asking, start) && byte_agrees(asking, end - 1);
+    probe->constructions[probe->constructions_tried++] = construction;
+    return byte_agrees(probe, start) && byte_agrees(probe, end - 1);
 }
 
 /* One bit for each constructor and sign of the lower bound. */
@@ -74,7 +74,7 @@ static uint64_t constructor_bit(MPI_Datatype type, int combiner)
 
 /* Tries `count` of a type, from byte `*next` of the stream, after the types that it is made of. Moves *next
  * past them, and adds the bits of all their constructors to *used. */
-static bool members_agree(probe *asking, MPI_Datatype type, int64_t count, int64_t *next, uint64_t *used)
+static bool members_agree(view_probe *probe, MPI_Datatype type, int64_t count, int64_t *next, uint64_t *used)
 {
     MPI_Count size;
     cs_contents contents;
@@ -90,11 +90,11 @@ static bool members_agree(probe *asking, MPI_Datatype type, int64_t count, int64
     bool agree = true;
     for (int64_t index = 0, at = start; agree && index < contents.type_count; index++) {
         const int64_t length = contents.combiner == MPI_COMBINER_STRUCT ? contents.values[1 + index] : 1;
-        agree = members_agree(asking, contents.types[index], length, &at, &inner);
+        agree = members_agree(probe, contents.types[index], length, &at, &inner);
     }
     cs_contents_free(&contents);
     *used |= own | inner;
-    return agree && construction_agrees(asking, cs_mix(cs_mix(own, inner), count > 1), start, *next);
+    return agree && construction_agrees(probe, cs_mix(cs_mix(own, inner), count > 1), start, *next);
 }
 
 bool cs_placement_agrees(const cs_file *file, MPI_File handle)
@@ -108,10 +108,10 @@ bool cs_placement_agrees(const cs_file *file, MPI_File handle)
     if (filetype->size < view->etype->size)
         return false;
     const cs_layout *layout = filetype->layout;
-    probe asking = {
+    view_probe probe = {
         .view = view, .handle = handle, .may_overflow = !file->is_romio && filetype->size > INT_MAX};
     const int64_t runs = cs_part_outline(layout, layout->root).runs;
     const int64_t tried = cs_max(LEAST_RUNS_TRIED, STEPS / runs);
-    return part_agrees(&asking, layout->root, 0, tried) && byte_agrees(&asking, filetype->size) &&
-           (runs <= tried || members_agree(&asking, filetype->handle, 1, &(int64_t){0}, &(uint64_t){0}));
+    return part_agrees(&probe, layout->root, 0, tried) && byte_agrees(&probe, filetype->size) &&
+           (runs <= tried || members_agree(&probe, filetype->handle, 1, &(int64_t){0}, &(uint64_t){0}));
 }

@@ -62,7 +62,7 @@ static void read_hints(cs_open_file *open, MPI_Info given)
 {
     MPI_Info reported;
     if (PMPI_File_get_info(open->handle, &reported) == MPI_SUCCESS) {
-        cs_hints_read_librarys(&open->file, reported);
+        cs_hints_read_from_library(&open->file, reported);
         open->file.obstacles |= cs_driver_obstacle(reported);
         PMPI_Info_free(&reported);
     }

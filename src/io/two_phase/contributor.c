@@ -4,8 +4,8 @@
 #include "io/two_phase/aggregator.h"
 #include "transport/shm/copy_in.h"
 
-/* Before a merger can ask for a window's data it must hear what its whole crew needs, so a read passes twice.
- */
+/* A merger can ask for a window's data only once it knows what its whole node group needs, so a read passes
+ * twice. */
 static cs_opcode first_opcode(const cs_two_phase *state, int64_t window)
 {
     return state->opcode == CS_TO_READ && cs_domains_is_merged(&state->domains, window) ? CS_TO_MARK
@@ -37,10 +37,10 @@ cs_contributor cs_contributor_start(cs_two_phase *state)
     return contributor;
 }
 
-static void describe_next(const cs_contributor *contributor, cs_fragment *fragment, int64_t room)
+static void describe_next(const cs_contributor *contributor, cs_fragment *fragment, int64_t capacity)
 {
     const cs_two_phase *state = contributor->state;
-    cs_fragment_of_view(fragment, room, contributor->opcode, &state->call->access->file->view,
+    cs_fragment_of_view(fragment, capacity, contributor->opcode, &state->call->access->file->view,
                         contributor->at, contributor->end, contributor->window * state->domains.window_bytes);
 }
 
@@ -74,23 +74,23 @@ static bool contribute_to_self(cs_contributor *contributor)
 {
     cs_two_phase *state = contributor->state;
     const cs_access *access = state->call->access;
-    cs_aggregator *aggregator =
-        cs_domains_is_merged(&state->domains, contributor->window) ? &state->merged : &state->held;
-    cs_source *source = &aggregator->sources[state->domains.groups[state->domains.self].place];
-    if (aggregator->window != contributor->window || !source->is_due)
+    cs_window_buffer *buffer =
+        cs_domains_is_merged(&state->domains, contributor->window) ? &state->merged : &state->own;
+    cs_source *source = &buffer->sources[state->domains.groups[state->domains.self].local_rank];
+    if (buffer->window != contributor->window || !source->is_due)
         return false;
     cs_fragment *fragment = state->own_fragment;
     describe_next(contributor, fragment, CS_LARGEST_SLOT);
     if (fragment->bytes && cs_block_is_dense(access->memory)) {
-        cs_aggregator_serve(state, aggregator, fragment,
+        cs_aggregator_serve(state, buffer, fragment,
                             cs_block_at(access->memory, fragment->stream - access->start));
     } else {
         pack_own(access, fragment);
-        cs_aggregator_serve(state, aggregator, fragment, cs_fragment_data(fragment));
+        cs_aggregator_serve(state, buffer, fragment, cs_fragment_data(fragment));
         unpack_own(state->call, fragment);
     }
     source->is_due = !fragment->is_last;
-    aggregator->near -= fragment->is_last;
+    buffer->local_pending -= fragment->is_last;
     advance(contributor, fragment->bytes, fragment->is_last);
     return true;
 }
@@ -99,7 +99,7 @@ static bool contribute_locally(cs_contributor *contributor)
 {
     const cs_two_phase *state = contributor->state;
     const int64_t window = contributor->window;
-    const int slot = cs_aggregator_slot(state, window, contributor->fragments);
+    const int slot = cs_fragment_slot(state, window, contributor->fragments);
     if (!cs_fifo_has_stamp(state->fifo, slot, 0))
         return false;
     cs_fragment *fragment = (cs_fragment *)cs_fifo_slot(state->fifo, state->geometry, slot);
@@ -108,15 +108,15 @@ static bool contribute_locally(cs_contributor *contributor)
     if (fragment->opcode == CS_TO_WRITE && fragment->bytes)
         cs_copy_in(state->call->workspace, access->memory, fragment->stream - access->start, fragment->bytes,
                    cs_fragment_data(fragment));
-    contributor->unanswered += fragment->opcode == CS_TO_READ;
+    contributor->replies_pending += fragment->opcode == CS_TO_READ;
     advance(contributor, fragment->bytes, fragment->is_last);
-    cs_fifo_set_stamp(state->fifo, slot, cs_aggregator_stamp(state, window));
+    cs_fifo_set_stamp(state->fifo, slot, cs_fragment_stamp(state, window));
     return true;
 }
 
 static bool contribute_remotely(cs_contributor *contributor, int aggregator)
 {
-    cs_fragment *fragment = cs_remote_blank(&contributor->state->remote);
+    cs_fragment *fragment = cs_remote_next_fragment(&contributor->state->remote);
     if (!fragment)
         return false;
     describe_next(contributor, fragment, CS_REMOTE_FRAGMENT_BYTES);
@@ -131,27 +131,27 @@ bool cs_contributor_send(cs_contributor *contributor)
     const cs_domains *domains = &contributor->state->domains;
     if (contributor->turn == domains->aggregators)
         return false;
-    const int holder = cs_domains_holder(domains, contributor->window);
-    if (holder == domains->self)
+    const int target = cs_domains_target(domains, contributor->window);
+    if (target == domains->self)
         return contribute_to_self(contributor);
-    return cs_domains_is_local(domains, holder) ? contribute_locally(contributor)
-                                                : contribute_remotely(contributor, holder);
+    return cs_domains_is_local(domains, target) ? contribute_locally(contributor)
+                                                : contribute_remotely(contributor, target);
 }
 
-bool cs_contributor_take_answers(cs_contributor *contributor)
+bool cs_contributor_take_replies(cs_contributor *contributor)
 {
     cs_two_phase *state = contributor->state;
-    const int before = contributor->unanswered;
-    for (int slot = 0; contributor->unanswered && slot < state->geometry.slots; slot++) {
-        if (cs_fifo_has_stamp(state->fifo, slot, CS_ANSWERED)) {
+    const int before = contributor->replies_pending;
+    for (int slot = 0; contributor->replies_pending && slot < state->geometry.slots; slot++) {
+        if (cs_fifo_has_stamp(state->fifo, slot, CS_REPLIED)) {
             unpack_own(state->call, (cs_fragment *)cs_fifo_slot(state->fifo, state->geometry, slot));
             cs_fifo_set_stamp(state->fifo, slot, 0);
-            contributor->unanswered--;
+            contributor->replies_pending--;
         }
     }
-    /* A rank with mates sends messages only as a merger. */
-    cs_fragment *fragment = state->domains.local_size == 1 ? cs_remote_returned(&state->remote) : NULL;
+    /* A rank with local peers sends messages only as a merger. */
+    cs_fragment *fragment = state->domains.local_size == 1 ? cs_remote_complete(&state->remote) : NULL;
     if (fragment)
         unpack_own(state->call, fragment);
-    return fragment || contributor->unanswered != before;
+    return fragment || contributor->replies_pending != before;
 }

@@ -1,4 +1,4 @@
-/* A contributor sends parcels of its rank's access for every window of a round that the access touches. */
+/* A contributor sends fragments of its rank's access for every window of a round that the access touches. */
 #ifndef CS_IO_TWO_PHASE_CONTRIBUTOR_H
 #define CS_IO_TWO_PHASE_CONTRIBUTOR_H
 
@@ -11,19 +11,19 @@ typedef struct {
     cs_opcode opcode;
     int64_t first, at, end; /* of the view's stream, in that window */
     int64_t fragments;
-    int unanswered; /* slots of the ring */
+    int replies_pending; /* in slots of the FIFO */
 } cs_contributor;
 
 cs_contributor cs_contributor_start(cs_two_phase *state);
 
 /* These never wait, and return whether anything moved. */
 bool cs_contributor_send(cs_contributor *contributor);
-bool cs_contributor_take_answers(cs_contributor *contributor);
+bool cs_contributor_take_replies(cs_contributor *contributor);
 
-/* Apart from what the carrier still has under way. */
+/* Apart from remote fragments that are still in flight. */
 static inline bool cs_contributor_is_done(const cs_contributor *contributor)
 {
-    return contributor->turn == contributor->state->domains.aggregators && !contributor->unanswered;
+    return contributor->turn == contributor->state->domains.aggregators && !contributor->replies_pending;
 }
 
 #endif

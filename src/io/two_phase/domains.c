@@ -2,8 +2,8 @@
 
 /* A window that stays in a core's cache; and the most that a hint or a stripe can make it. */
 enum {
-    USUAL_WINDOW = CS_MIB,
-    LARGEST_UNASKED = 16 * CS_MIB,
+    DEFAULT_WINDOW = CS_MIB,
+    LARGEST_DEFAULT_WINDOW = 16 * CS_MIB,
     LARGEST_WINDOW = 1024 * CS_MIB,
     AGGREGATORS_PER_NODE = 4
 };
@@ -19,7 +19,7 @@ int64_t cs_domains_bytes(int members, int nodes)
            nodes * (int64_t)sizeof(node_entry);
 }
 
-/* Returns the number of crews. */
+/* Returns the number of node groups. */
 static int form_groups(cs_domains *domains, const int *world_ranks, const int *node_of, node_entry *nodes)
 {
     for (int member = 0; member < domains->members; member++)
@@ -47,26 +47,27 @@ static int form_groups(cs_domains *domains, const int *world_ranks, const int *n
     return groups;
 }
 
-/* A counting sort by place. */
+/* A counting sort by local rank. */
 static void order_members(cs_domains *domains, int *starts)
 {
     memset(starts, 0, ((size_t)domains->members + 1) * sizeof *starts);
     for (int member = 0; member < domains->members; member++)
-        starts[domains->groups[member].place + 1]++;
-    for (int place = 0; place < domains->members; place++)
-        starts[place + 1] += starts[place];
+        starts[domains->groups[member].local_rank + 1]++;
+    for (int local_rank = 0; local_rank < domains->members; local_rank++)
+        starts[local_rank + 1] += starts[local_rank];
     for (int member = 0; member < domains->members; member++) {
-        domains->order[starts[domains->groups[member].place]++] = member;
+        domains->order[starts[domains->groups[member].local_rank]++] = member;
         if (cs_domains_is_local(domains, member))
             domains->local_peers[domains->local_size++] = member;
     }
 }
 
-static int64_t window_for(cs_hints asked)
+static int64_t window_for(cs_hints hints)
 {
-    const int64_t stripe = cs_min(asked.stripe_bytes, LARGEST_WINDOW);
-    const int64_t buffer = asked.buffer_bytes ? cs_min(asked.buffer_bytes, LARGEST_WINDOW)
-                                              : cs_max(USUAL_WINDOW, cs_min(stripe, LARGEST_UNASKED));
+    const int64_t stripe = cs_min(hints.stripe_bytes, LARGEST_WINDOW);
+    const int64_t buffer = hints.buffer_bytes
+                               ? cs_min(hints.buffer_bytes, LARGEST_WINDOW)
+                               : cs_max(DEFAULT_WINDOW, cs_min(stripe, LARGEST_DEFAULT_WINDOW));
     if (buffer >= stripe)
         return buffer - buffer % stripe;
     /* A buffer is a limit on memory. Below a stripe it is made to divide one. */
@@ -76,28 +77,28 @@ static int64_t window_for(cs_hints asked)
     return cs_min(window, buffer);
 }
 
-static int aggregators_for(cs_hints asked, int members, int groups)
+static int aggregators_for(cs_hints hints, int members, int groups)
 {
-    if (asked.aggregators)
-        return (int)cs_min(asked.aggregators, members);
+    if (hints.aggregators)
+        return (int)cs_min(hints.aggregators, members);
     int64_t count = groups == 1 ? members : cs_min(members, (int64_t)groups * AGGREGATORS_PER_NODE);
     /* With a multiple or a divisor of the stripe count, no storage server is shared more than it must be. */
-    while (asked.stripes && count % asked.stripes && asked.stripes % count)
+    while (hints.stripes && count % hints.stripes && hints.stripes % count)
         count--;
     return (int)count;
 }
 
 cs_domains cs_domains_lay_out(const cs_access_range *ranges, const int *world_ranks, const int *node_of,
-                              int members, int nodes, int self, cs_hints asked, void *room)
+                              int members, int nodes, int self, cs_hints hints, void *scratch)
 {
     cs_domains domains = {
-        .ranges = ranges, .members = members, .self = self, .low = INT64_MAX, .groups = room};
+        .ranges = ranges, .members = members, .self = self, .low = INT64_MAX, .groups = scratch};
     node_entry *node_entries = (node_entry *)(domains.groups + members);
     domains.order = (int *)(node_entries + nodes);
     domains.local_peers = domains.order + members;
     const int groups = form_groups(&domains, world_ranks, node_of, node_entries);
     order_members(&domains, domains.local_peers + members);
-    domains.window_bytes = window_for(asked);
-    domains.aggregators = aggregators_for(asked, members, groups);
+    domains.window_bytes = window_for(hints);
+    domains.aggregators = aggregators_for(hints, members, groups);
     return domains;
 }

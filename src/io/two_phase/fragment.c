@@ -11,14 +11,14 @@ typedef struct {
 typedef struct {
     cs_fragment *fragment;
     short_strip *next;
-    int64_t room; /* left for strips and data */
+    int64_t capacity; /* left for strips and data */
 } packer;
 
-static packer begin(cs_fragment *fragment, int64_t room, cs_opcode opcode)
+static packer begin(cs_fragment *fragment, int64_t capacity, cs_opcode opcode)
 {
     *fragment = (cs_fragment){.opcode = opcode};
     return (packer){fragment, (short_strip *)(fragment + 1),
-                    room - (int64_t)sizeof *fragment - CS_CACHE_LINE};
+                    capacity - (int64_t)sizeof *fragment - CS_CACHE_LINE};
 }
 
 /* Takes as much of the strip as fits. Returns whether that was all. */
@@ -26,25 +26,25 @@ static bool add_strip(void *context, const cs_strip *strip)
 {
     packer *pack = context;
     cs_fragment *fragment = pack->fragment;
-    const int64_t room = pack->room - (int64_t)sizeof(short_strip);
+    const int64_t capacity = pack->capacity - (int64_t)sizeof(short_strip);
     const bool has_data = fragment->opcode != CS_TO_MARK,
-               fits = !has_data || strip->count * strip->width <= room;
-    if (room <= 0)
+               fits = !has_data || strip->count * strip->width <= capacity;
+    if (capacity <= 0)
         return false;
-    const int64_t count = fits ? strip->count : cs_max(1, room / strip->width),
-                  width = fits ? strip->width : cs_min(strip->width, room);
+    const int64_t count = fits ? strip->count : cs_max(1, capacity / strip->width),
+                  width = fits ? strip->width : cs_min(strip->width, capacity);
     *pack->next++ = (short_strip){(uint32_t)(strip->offset + fragment->origin), (uint32_t)width,
                                   (uint32_t)count, (uint32_t)strip->stride};
     fragment->described += (int64_t)sizeof(short_strip);
     fragment->bytes += count * width;
-    pack->room = room - (has_data ? count * width : 0);
+    pack->capacity = capacity - (has_data ? count * width : 0);
     return fits;
 }
 
-void cs_fragment_of_view(cs_fragment *fragment, int64_t room, cs_opcode opcode, const cs_view *view,
+void cs_fragment_of_view(cs_fragment *fragment, int64_t capacity, cs_opcode opcode, const cs_view *view,
                          int64_t start, int64_t end, int64_t window_start)
 {
-    packer pack = begin(fragment, room, opcode);
+    packer pack = begin(fragment, capacity, opcode);
     fragment->stream = start;
     if (start < end) {
         const cs_layout *layout = view->filetype->layout;
@@ -53,8 +53,9 @@ void cs_fragment_of_view(cs_fragment *fragment, int64_t room, cs_opcode opcode, 
         if (fragment->has_layout) {
             memcpy(fragment + 1, layout, (size_t)layout->bytes);
             fragment->described = layout->bytes;
-            fragment->bytes =
-                opcode == CS_TO_MARK ? end - start : cs_min(end - start, room - cs_fragment_head(fragment));
+            fragment->bytes = opcode == CS_TO_MARK
+                                  ? end - start
+                                  : cs_min(end - start, capacity - cs_fragment_head(fragment));
         } else {
             cs_layout_walk(layout, start, end - start, add_strip, &pack);
         }
@@ -80,13 +81,13 @@ static cs_strip next_strip(const cs_coverage *coverage, int64_t start, int64_t l
     return strip;
 }
 
-void cs_fragment_of_coverage(cs_fragment *fragment, int64_t room, cs_opcode opcode,
+void cs_fragment_of_coverage(cs_fragment *fragment, int64_t capacity, cs_opcode opcode,
                              const cs_coverage *coverage, int64_t *start)
 {
-    packer pack = begin(fragment, room, opcode);
+    packer pack = begin(fragment, capacity, opcode);
     for (bool fits = true; fits && *start < coverage->high;) {
         const short_strip *added = pack.next;
-        const cs_strip strip = next_strip(coverage, *start, room);
+        const cs_strip strip = next_strip(coverage, *start, capacity);
         fits = add_strip(&pack, &strip);
         if (added != pack.next)
             *start = added->offset + (int64_t)(added->count - 1) * added->stride + added->width;

@@ -1,7 +1,7 @@
-/* A parcel: some of the bytes of one window of the file, with a description of where they lie.
+/* A fragment: some of the bytes of one window of the file, with a description of where they lie.
  *
  * A regular view travels as its whole layout, which is a few hundred bytes however many pieces it has. Of an
- * irregular one only the strips in the parcel travel. The data follows the description.
+ * irregular one only the strips in the fragment travel. The data follows the description.
  */
 #ifndef CS_IO_TWO_PHASE_FRAGMENT_H
 #define CS_IO_TWO_PHASE_FRAGMENT_H
@@ -21,8 +21,8 @@ typedef enum {
 
 typedef struct {
     alignas(CS_CACHE_LINE) cs_opcode opcode;
-    int sender;   /* a member; set only by the carrier */
-    bool is_last; /* of its sender for this window and errand */
+    int sender;   /* a member; set only in a remote fragment */
+    bool is_last; /* of its sender for this window and opcode */
     bool has_layout;
     int64_t bytes;     /* of the file that it describes */
     int64_t described; /* bytes of description */
@@ -41,15 +41,15 @@ static inline char *cs_fragment_data(cs_fragment *fragment)
     return (char *)fragment + cs_fragment_head(fragment);
 }
 
-/* Both begin a parcel of at most `room` bytes, all but its data. */
+/* Both begin a fragment of at most `capacity` bytes, all but its data. */
 
 /* With as many of the bytes [start, end) of the view's stream as fit. They lie in the window at
  * `window_start`. */
-void cs_fragment_of_view(cs_fragment *fragment, int64_t room, cs_opcode opcode, const cs_view *view,
+void cs_fragment_of_view(cs_fragment *fragment, int64_t capacity, cs_opcode opcode, const cs_view *view,
                          int64_t start, int64_t end, int64_t window_start);
 
 /* With the marked bytes from *start on, which it moves past those that fit. */
-void cs_fragment_of_coverage(cs_fragment *fragment, int64_t room, cs_opcode opcode,
+void cs_fragment_of_coverage(cs_fragment *fragment, int64_t capacity, cs_opcode opcode,
                              const cs_coverage *coverage, int64_t *start);
 
 /* Copies `data` to its places in the window, unless that is NULL, and marks them, unless `coverage` is. */

@@ -8,7 +8,7 @@ static void seek_merge(cs_merger *merger, int turn)
     const cs_domains *domains = &state->domains;
     for (; turn < domains->aggregators; turn++) {
         const int64_t window = cs_window_of_turn(merger->state, turn);
-        if (cs_domains_is_merged(domains, window) && cs_domains_holder(domains, window) == domains->self &&
+        if (cs_domains_is_merged(domains, window) && cs_domains_target(domains, window) == domains->self &&
             cs_domains_group_touches(domains, window, domains->local_peers[0])) {
             cs_aggregator_open(state, &state->merged, window);
             break;
@@ -29,7 +29,7 @@ cs_merger cs_merger_start(cs_two_phase *state)
 static bool forward(cs_merger *merger)
 {
     cs_two_phase *state = merger->state;
-    cs_fragment *fragment = cs_remote_blank(&state->remote);
+    cs_fragment *fragment = cs_remote_next_fragment(&state->remote);
     if (!fragment)
         return false;
     cs_fragment_of_coverage(fragment, CS_REMOTE_FRAGMENT_BYTES, state->opcode, &state->merged.coverage,
@@ -39,7 +39,7 @@ static bool forward(cs_merger *merger)
     const bool was_last = fragment->is_last;
     cs_remote_send(&state->remote, cs_domains_aggregator(&state->domains, state->merged.window));
     if (was_last && state->opcode == CS_TO_READ)
-        merger->phase = CS_MERGER_AWAITING;
+        merger->phase = CS_MERGER_WAITING;
     else if (was_last)
         seek_merge(merger, merger->turn + 1);
     return true;
@@ -52,13 +52,13 @@ bool cs_merger_advance(cs_merger *merger)
         return false;
     if (merger->phase == CS_MERGER_FORWARDING)
         return forward(merger);
-    if (merger->phase == CS_MERGER_AWAITING) {
-        if (!cs_remote_all_returned(&state->remote))
+    if (merger->phase == CS_MERGER_WAITING) {
+        if (!cs_remote_requests_done(&state->remote))
             return false;
         cs_aggregator_expect_local(state, &state->merged);
         merger->phase = CS_MERGER_SERVING;
     }
-    if (state->merged.near)
+    if (state->merged.local_pending)
         return cs_aggregator_serve_local(state, &state->merged);
     if (merger->phase == CS_MERGER_GATHERING)
         merger->phase = CS_MERGER_FORWARDING;
@@ -67,10 +67,10 @@ bool cs_merger_advance(cs_merger *merger)
     return true;
 }
 
-bool cs_merger_take_answers(cs_merger *merger)
+bool cs_merger_take_replies(cs_merger *merger)
 {
     cs_two_phase *state = merger->state;
-    cs_fragment *fragment = state->domains.local_size > 1 ? cs_remote_returned(&state->remote) : NULL;
+    cs_fragment *fragment = state->domains.local_size > 1 ? cs_remote_complete(&state->remote) : NULL;
     if (fragment && fragment->opcode == CS_TO_READ)
         cs_fragment_scatter(fragment, cs_fragment_data(fragment), state->merged.bytes, NULL);
     return fragment != NULL;

@@ -12,7 +12,7 @@ static cs_fragment *next_fragment(const cs_in_flight *queue)
     return cs_in_flight_has_space(queue) ? (cs_fragment *)cs_in_flight_buffer(queue) : NULL;
 }
 
-cs_fragment *cs_remote_blank(const cs_remote *remote)
+cs_fragment *cs_remote_next_fragment(const cs_remote *remote)
 {
     return next_fragment(&remote->requests);
 }
@@ -31,12 +31,12 @@ void cs_remote_send(cs_remote *remote, int member)
     cs_p2p_isend(channel, CS_TAG_DATA, member, fragment, bytes, &piece->request);
 }
 
-cs_fragment *cs_remote_returned(cs_remote *remote)
+cs_fragment *cs_remote_complete(cs_remote *remote)
 {
     return (cs_fragment *)cs_in_flight_complete(&remote->requests);
 }
 
-bool cs_remote_has_answered(cs_remote *remote)
+bool cs_remote_replies_done(cs_remote *remote)
 {
     while (cs_in_flight_complete(&remote->replies))
         continue;
@@ -45,7 +45,7 @@ bool cs_remote_has_answered(cs_remote *remote)
 
 cs_fragment *cs_remote_receive(cs_remote *remote)
 {
-    cs_remote_has_answered(remote);
+    cs_remote_replies_done(remote);
     cs_fragment *fragment = next_fragment(&remote->replies);
     return fragment && cs_p2p_try_receive(remote->replies.channel, CS_TAG_DATA, fragment,
                                           CS_REMOTE_FRAGMENT_BYTES)
@@ -53,7 +53,7 @@ cs_fragment *cs_remote_receive(cs_remote *remote)
                : NULL;
 }
 
-void cs_remote_answer(cs_remote *remote)
+void cs_remote_reply(cs_remote *remote)
 {
     cs_fragment *fragment = next_fragment(&remote->replies);
     if (fragment->opcode == CS_TO_READ)

@@ -18,20 +18,20 @@ typedef struct {
 void cs_remote_start(cs_remote *remote, const cs_channel *channel, char *scratch);
 
 /* An empty fragment, or NULL while too many are in flight; and sending it, once it is filled. */
-cs_fragment *cs_remote_blank(const cs_remote *remote);
+cs_fragment *cs_remote_next_fragment(const cs_remote *remote);
 void cs_remote_send(cs_remote *remote, int member);
 
 /* The oldest fragment that was sent, once it has gone and any data that it asked for is in it; else NULL. */
-cs_fragment *cs_remote_returned(cs_remote *remote);
+cs_fragment *cs_remote_complete(cs_remote *remote);
 
 /* A fragment from any member, or NULL; and finishing with it, which sends back the data that it asked for. */
 cs_fragment *cs_remote_receive(cs_remote *remote);
-void cs_remote_answer(cs_remote *remote);
+void cs_remote_reply(cs_remote *remote);
 
-/* Whether all answers have gone. */
-bool cs_remote_has_answered(cs_remote *remote);
+/* Whether all replies have gone. */
+bool cs_remote_replies_done(cs_remote *remote);
 
-static inline bool cs_remote_all_returned(const cs_remote *remote)
+static inline bool cs_remote_requests_done(const cs_remote *remote)
 {
     return cs_in_flight_is_empty(&remote->requests);
 }

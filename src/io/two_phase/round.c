@@ -4,7 +4,7 @@
 #include "io/two_phase/contributor.h"
 #include "io/two_phase/merger.h"
 
-static int64_t aggregator_bytes(const cs_domains *domains)
+static int64_t buffer_bytes(const cs_domains *domains)
 {
     return cs_round_up(domains->window_bytes, CS_CACHE_LINE) + cs_coverage_bytes(domains->window_bytes) +
            cs_round_up(domains->local_size * (int64_t)sizeof(cs_source), CS_CACHE_LINE);
@@ -13,32 +13,32 @@ static int64_t aggregator_bytes(const cs_domains *domains)
 int64_t cs_two_phase_scratch_bytes(const cs_domains *domains)
 {
     return CS_REMOTE_SCRATCH_BYTES + CS_LARGEST_SLOT +
-           (cs_domains_have_mergers(domains) ? 2 : 1) * aggregator_bytes(domains);
+           (cs_domains_have_mergers(domains) ? 2 : 1) * buffer_bytes(domains);
 }
 
-static cs_aggregator start_aggregator(const cs_domains *domains, char *room)
+static cs_window_buffer make_buffer(const cs_domains *domains, char *scratch)
 {
-    char *bits = room + cs_round_up(domains->window_bytes, CS_CACHE_LINE);
-    return (cs_aggregator){.bytes = room,
-                           .coverage.bits = (uint64_t *)bits,
-                           .sources = (cs_source *)(bits + cs_coverage_bytes(domains->window_bytes))};
+    char *bits = scratch + cs_round_up(domains->window_bytes, CS_CACHE_LINE);
+    return (cs_window_buffer){.bytes = scratch,
+                              .coverage.bits = (uint64_t *)bits,
+                              .sources = (cs_source *)(bits + cs_coverage_bytes(domains->window_bytes))};
 }
 
 void cs_two_phase_start(cs_two_phase *state, const cs_call *call, cs_domains domains, cs_opcode opcode,
-                        char *room)
+                        char *scratch)
 {
     *state = (cs_two_phase){.call = call,
                             .domains = domains,
                             .opcode = opcode,
-                            .own_fragment = (cs_fragment *)(room + CS_REMOTE_SCRATCH_BYTES),
+                            .own_fragment = (cs_fragment *)(scratch + CS_REMOTE_SCRATCH_BYTES),
                             .conflict = INT64_MAX};
-    cs_remote_start(&state->remote, call->channel, room);
-    room += CS_REMOTE_SCRATCH_BYTES + CS_LARGEST_SLOT;
-    state->held = start_aggregator(&domains, room);
+    cs_remote_start(&state->remote, call->channel, scratch);
+    scratch += CS_REMOTE_SCRATCH_BYTES + CS_LARGEST_SLOT;
+    state->own = make_buffer(&domains, scratch);
     if (cs_domains_have_mergers(&domains))
-        state->merged = start_aggregator(&domains, room + aggregator_bytes(&domains));
-    /* With more mates, a rank has less for each in a round, and needs more slots to reach them all at once.
-     */
+        state->merged = make_buffer(&domains, scratch + buffer_bytes(&domains));
+    /* With more local peers, a rank has less for each in a round, and needs more slots to reach them all at
+     * once. */
     int64_t slot_bytes = CS_LARGEST_SLOT;
     while (slot_bytes > CS_LEAST_FRAGMENT && CS_FIFO_BYTES / slot_bytes < 2 * (int64_t)domains.local_size)
         slot_bytes /= 2;
@@ -47,17 +47,17 @@ void cs_two_phase_start(cs_two_phase *state, const cs_call *call, cs_domains dom
         state->fifo = cs_workspace_fifo(call->workspace, state->geometry);
 }
 
-static bool has_nothing_under_way(cs_two_phase *state)
+static bool has_nothing_in_flight(cs_two_phase *state)
 {
-    return !state->held.near && !state->held.distant && cs_remote_all_returned(&state->remote) &&
-           cs_remote_has_answered(&state->remote);
+    return !state->own.local_pending && !state->own.remote_pending &&
+           cs_remote_requests_done(&state->remote) && cs_remote_replies_done(&state->remote);
 }
 
 /* The others can work on what they are sent while this rank is in the kernel. */
 static void write_last_window(cs_contributor *contributor)
 {
     cs_two_phase *state = contributor->state;
-    if (state->opcode != CS_TO_WRITE || !state->held.coverage.marked)
+    if (state->opcode != CS_TO_WRITE || !state->own.coverage.marked)
         return;
     while (cs_contributor_send(contributor))
         continue;
@@ -66,12 +66,12 @@ static void write_last_window(cs_contributor *contributor)
 
 static cs_progress progress(cs_two_phase *state, cs_contributor *contributor, cs_merger *merger)
 {
-    if (cs_contributor_is_done(contributor) && cs_merger_is_done(merger) && has_nothing_under_way(state))
+    if (cs_contributor_is_done(contributor) && cs_merger_is_done(merger) && has_nothing_in_flight(state))
         return CS_DONE;
     bool moved = cs_contributor_send(contributor);
-    moved |= cs_contributor_take_answers(contributor);
-    moved |= cs_merger_take_answers(merger);
-    moved |= cs_aggregator_serve_local(state, &state->held);
+    moved |= cs_contributor_take_replies(contributor);
+    moved |= cs_merger_take_replies(merger);
+    moved |= cs_aggregator_serve_local(state, &state->own);
     moved |= cs_aggregator_serve_remote(state);
     moved |= cs_merger_advance(merger);
     return moved ? CS_MOVED : CS_IDLE;
@@ -88,7 +88,7 @@ void cs_round_run(cs_two_phase *state, int64_t first_window)
     write_last_window(&contributor);
     for (int64_t window = first_window; window < first_window + domains->aggregators; window++)
         if (cs_domains_aggregator(domains, window) == domains->self)
-            cs_aggregator_open(state, &state->held, window);
+            cs_aggregator_open(state, &state->own, window);
     cs_merger merger = cs_merger_start(state);
     CS_WAIT(CS_WAIT_SHM, NULL, progress(state, &contributor, &merger));
 }

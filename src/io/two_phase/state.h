@@ -1,4 +1,4 @@
-/* What the parts that a rank plays in two-phase access share, from round to round. */
+/* What the roles that a rank plays in two-phase access share, from round to round. */
 #ifndef CS_IO_TWO_PHASE_STATE_H
 #define CS_IO_TWO_PHASE_STATE_H
 
@@ -12,15 +12,15 @@ typedef struct {
     bool is_due;
 } cs_source;
 
-/* A window of the file in memory, and the streams of parcels that it still waits for. */
+/* A window of the file in memory, and the streams of fragments that it still waits for. */
 typedef struct {
     int64_t window;
     char *bytes;
     cs_coverage coverage;
-    cs_source *sources; /* by mate */
-    int near, distant;
+    cs_source *sources;                /* by local rank */
+    int local_pending, remote_pending; /* streams */
     bool is_loaded;
-} cs_aggregator;
+} cs_window_buffer;
 
 /* Bytes of the file that could not be read or written. */
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     const cs_call *call;
     cs_domains domains;
     cs_opcode opcode;
-    cs_aggregator held, merged;
+    cs_window_buffer own, merged; /* as an aggregator, and as a merger */
     cs_remote remote;
     cs_fifo *fifo;
     cs_geometry geometry;

@@ -21,11 +21,11 @@
 
 enum { AGGREGATORS, BUFFER_BYTES };
 
-/* At a meeting all learn the least of each. */
+/* When ranks synchronize, all learn the minimum of each. */
 typedef struct {
     int64_t next_window; /* INT64_MAX: none */
     int64_t conflict;
-    int64_t is_well;
+    int64_t is_ok;
 } round_status;
 
 static int64_t next_window_from(const cs_two_phase *state, int64_t window)
@@ -52,30 +52,30 @@ static void share_failures(const cs_call *call, cs_failure own)
     }
 }
 
-static int64_t meet(cs_two_phase *state, int64_t next_window)
+static int64_t synchronize(cs_two_phase *state, int64_t next_window)
 {
     const cs_failure failure = state->failure;
     round_status all = {next_window, state->conflict, !failure.error};
     state->failure.error = 0;
     cs_agree_reduce(state->call->channel, &all, sizeof all / sizeof(int64_t), MPI_INT64_T, MPI_MIN);
-    if (!all.is_well)
+    if (!all.is_ok)
         share_failures(state->call, failure);
     state->conflict = all.conflict;
     return all.next_window;
 }
 
-/* The size of a window is not agreed before the opening, so its memory has a vote of its own. */
-static bool start(cs_two_phase *state, const cs_call *call, cs_opcode opcode, cs_hints asked)
+/* The size of a window is not agreed before the agreement, so its memory has a vote of its own. */
+static bool start(cs_two_phase *state, const cs_call *call, cs_opcode opcode, cs_hints hints)
 {
     const cs_team *team = call->channel->team;
     const cs_file *file = call->access->file;
     cs_workspace *workspace = call->workspace;
-    asked.stripe_bytes = cs_access_range_stripe(file);
+    hints.stripe_bytes = cs_access_range_stripe(file);
     cs_domains domains = {0};
     int able = cs_buffer_reserve(&workspace->scratch, cs_domains_bytes(team->size, cs_world.nodes));
     if (able) {
         domains = cs_domains_lay_out(file->ranges, team->world_ranks, cs_world.node_of, team->size,
-                                     cs_world.nodes, team->member, asked, workspace->scratch.start);
+                                     cs_world.nodes, team->member, hints, workspace->scratch.start);
         able = cs_buffer_reserve(&workspace->staging, cs_two_phase_scratch_bytes(&domains));
     }
     cs_agree_reduce(call->channel, &able, 1, MPI_INT, MPI_LAND);
@@ -84,25 +84,25 @@ static bool start(cs_two_phase *state, const cs_call *call, cs_opcode opcode, cs
     return able;
 }
 
-static bool run_rounds(const cs_call *call, cs_opcode opcode, cs_hints asked)
+static bool run_rounds(const cs_call *call, cs_opcode opcode, cs_hints hints)
 {
     cs_two_phase state;
-    if (!start(&state, call, opcode, asked))
+    if (!start(&state, call, opcode, hints))
         return false;
     const cs_domains *domains = &state.domains;
-    const bool meets_each_round = !cs_domains_allow_drift(domains);
+    const bool syncs_each_round = !cs_domains_rounds_may_overlap(domains);
     const int64_t end = domains->low < domains->high ? (domains->high - 1) / domains->window_bytes + 1 : 0;
     for (int64_t window = domains->low / domains->window_bytes; window < end;) {
         cs_round_run(&state, window);
         window += domains->aggregators;
-        if (meets_each_round)
-            window = meet(&state, next_window_from(&state, window));
+        if (syncs_each_round)
+            window = synchronize(&state, next_window_from(&state, window));
     }
     /* No rank returns before its bytes are written. */
     if (opcode == CS_TO_WRITE)
         cs_aggregator_write(&state);
-    if (opcode == CS_TO_WRITE || !meets_each_round)
-        meet(&state, INT64_MAX);
+    if (opcode == CS_TO_WRITE || !syncs_each_round)
+        synchronize(&state, INT64_MAX);
     call->access->conflict = state.conflict == INT64_MAX ? -1 : state.conflict;
     return true;
 }
@@ -115,14 +115,14 @@ bool cs_two_phase_find_conflict(const cs_call *call)
 static void run(const cs_call *call, const int64_t *parameters)
 {
     cs_access *access = call->access;
-    cs_hints asked = access->file->ranges[0].hints;
+    cs_hints hints = access->file->ranges[0].hints;
     if (parameters[AGGREGATORS])
-        asked.aggregators = parameters[AGGREGATORS];
+        hints.aggregators = parameters[AGGREGATORS];
     if (parameters[BUFFER_BYTES])
-        asked.buffer_bytes = parameters[BUFFER_BYTES];
+        hints.buffer_bytes = parameters[BUFFER_BYTES];
     access->moved = access->bytes;
     static const cs_choice no_memory = {"library", "two_phase cannot serve: a rank has no memory for it"};
-    access->declined = run_rounds(call, access->writes ? CS_TO_WRITE : CS_TO_READ, asked) ? NULL : &no_memory;
+    access->declined = run_rounds(call, access->writes ? CS_TO_WRITE : CS_TO_READ, hints) ? NULL : &no_memory;
 }
 
 const cs_algorithm cs_algorithm_two_phase = {
