@@ -104,9 +104,9 @@ static void require_batch_fits(int size, int turns, int local_size, const cs_bat
     const int64_t proxied = cs_divide_up(turns, local_size);
     REQUIRE(turns + proxied * local_size <= CS_FIFO_SLOTS);
     REQUIRE(turns * cs_fifo_message_size(ops->part_bytes) +
-                proxied * cs_fifo_message_size(ops->coming_bytes) <=
+                proxied * cs_fifo_message_size(ops->incoming_bytes) <=
             CS_FIFO_BYTES);
-    REQUIRE(proxied * cs_round_up(ops->leaving_bytes, CS_CACHE_LINE) <= CS_STAGING_BYTES);
+    REQUIRE(proxied * cs_round_up(ops->outgoing_bytes, CS_CACHE_LINE) <= CS_STAGING_BYTES);
 }
 
 static void measure_batches(int size, placement how, const cs_node_map *node_map)
@@ -119,15 +119,16 @@ static void measure_batches(int size, placement how, const cs_node_map *node_map
     for (int node_group = 0; node_group < node_map->node_groups; node_group++) {
         const int local_size = cs_node_map_group(node_map, node_group).size;
         if (block > 0)
-            require_batch_fits(size, turns, local_size,
-                               &(cs_batch_ops){.part_bytes = cs_bundle_size(max_ppn, block),
-                                               .leaving_bytes = local_size * cs_bundle_size(max_ppn, block),
-                                               .coming_bytes = max_ppn * cs_bundle_size(local_size, block)});
+            require_batch_fits(
+                size, turns, local_size,
+                &(cs_batch_ops){.part_bytes = cs_bundle_size(max_ppn, block),
+                                .outgoing_bytes = local_size * cs_bundle_size(max_ppn, block),
+                                .incoming_bytes = max_ppn * cs_bundle_size(local_size, block)});
         if (chunk > 0)
             require_batch_fits(size, turns, local_size,
                                &(cs_batch_ops){.part_bytes = max_ppn * chunk,
-                                               .leaving_bytes = max_ppn * chunk,
-                                               .coming_bytes = local_size * chunk});
+                                               .outgoing_bytes = max_ppn * chunk,
+                                               .incoming_bytes = local_size * chunk});
     }
 }
 
