@@ -26,7 +26,7 @@ typedef struct {
     int mode;
     int descriptor;     /* the library's, or the duplicate's number, or -1 */
     cs_fd duplicate;    /* only where the library's is not known for certain */
-    uint32_t obstacles; /* envelope flags that hold whatever the call */
+    uint32_t obstacles; /* call header flags that hold whatever the call */
     int64_t block_bytes;
     uint64_t inode;
     bool written;        /* through the descriptor, since the last sync */
@@ -51,7 +51,7 @@ typedef struct cs_access {
     const cs_block *memory;
     int64_t position; /* in etypes */
     int64_t start,
-        bytes; /* in the view's stream; a read is cut to the end of the file once the ranks have met */
+        bytes; /* in the view's stream; a read is clamped to the end of the file after the agreement */
     cs_access_range range;
     bool interleaves; /* some members' bounds overlap */
     bool holds_lock;

@@ -38,8 +38,7 @@ typedef struct {
     cs_side send, receive; /* a broadcast's buffer, and a reduction's counts and type, stand in `receive` */
     const cs_file_arguments *file; /* or NULL; with it, `comm` is collshim's own for that file */
     bool is_large;                 /* the program called the form X_c, which is of the same kind as X */
-    bool is_past;       /* the call has returned: its arrays and stack are gone, and `comm` is a meeting of
-                           collshim's */
+    bool is_past; /* the call has returned: its arrays and stack are gone, and `comm` is not the program's */
     const void *caller; /* the wrapper's return address */
 } cs_arguments;
 

@@ -43,7 +43,7 @@ bool cs_call_invalid(cs_call *call, int error_class, const char *name, int index
     return false;
 }
 
-void cs_call_excuse(cs_call *call)
+void cs_call_downgrade_fault(cs_call *call)
 {
     call->fault.severity = CS_SEVERITY_WARNING;
     call->own.flags = (call->own.flags & ~(uint32_t)CS_FAULT) | CS_DOUBT;

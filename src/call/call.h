@@ -69,7 +69,7 @@ typedef struct cs_call {
     /* Set by an algorithm whose payload is eager: packs it before the header is posted. Otherwise NULL. */
     void (*copy_in)(struct cs_call *call);
     cs_fault fault;
-    cs_block resting; /* on a root in place: its own block, which is blank in its flow */
+    cs_block in_place_block; /* on a root in place: its own block, which is blank in its flow */
 } cs_call;
 
 static inline const cs_block *cs_flow_block(const cs_flow *flow, int member)
@@ -88,7 +88,7 @@ bool cs_call_invalid(cs_call *call, int error_class, const char *name, int index
                      const char *format, ...) CS_PRINTF(6, 7);
 
 /* Makes the fault just recorded a warning. */
-void cs_call_excuse(cs_call *call);
+void cs_call_downgrade_fault(cs_call *call);
 
 /* The index at which a side's arrays hold the block of `member`, or -1 where the side has one count for all.
  */

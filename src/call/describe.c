@@ -44,7 +44,7 @@ static bool describe_data(cs_call *call)
         return cs_describe_exchange(call);
     case CS_SCATTER:
     case CS_GATHER:
-        return cs_describe_star(call, call->shape->family == CS_SCATTER);
+        return cs_describe_rooted(call, call->shape->family == CS_SCATTER);
     case CS_BROADCAST:
         return cs_describe_broadcast(call);
     case CS_ALLGATHER:

@@ -4,8 +4,8 @@
 
 #include "call/call.h"
 
-/* A call's room holds two blocks for each member, and has to spare at least a third's worth, or enough for a
- * copy of all the call's arrays. */
+/* A call's scratch holds two blocks for each member, and has to spare at least a third's worth, or enough for
+ * a copy of all the call's arrays. */
 enum { CS_SCRATCH_PER_MEMBER = 3 * sizeof(cs_block) CS_IF_LARGE_COUNTS(+2 * sizeof(MPI_Count)) };
 
 static inline void *cs_describe_spare_scratch(const cs_call *call)
@@ -17,9 +17,9 @@ static inline void *cs_describe_spare_scratch(const cs_call *call)
  * sets `flags` and `largest`. What makes a description impossible is left in `fault` or in those flags. */
 void cs_describe(cs_call *call);
 
-/* Collective. On an intercommunicator a reduction's vector is cut by the other group's counts, which its
- * arguments do not hold: learns them, and describes `send` again. For a call that all ranks have agreed on.
- */
+/* Collective. On an intercommunicator a reduction's vector is partitioned by the other group's counts, which
+ * its arguments do not hold: learns them, and describes `send` again. For a call that all ranks have agreed
+ * on. */
 void cs_describe_remote_parts(cs_call *call);
 
 /* Votes on whether a reduction's operands may change places. A cached call cannot keep this vote: the handle

@@ -4,7 +4,7 @@
 
 #include "call/call.h"
 
-/* Fills flow->blocks, which has room for them, with the side's blocks for `peers`. False where an argument is
+/* Fills flow->blocks, which is large enough, with the side's blocks for `peers`. False where an argument is
  * invalid, which is then the call's fault, or a type cannot be decoded. */
 bool cs_flow_describe(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers);
 

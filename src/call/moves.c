@@ -20,11 +20,11 @@ static void leave_out_own_block(cs_call *call, cs_flow *flow)
     cs_block *own = &flow->blocks[call->channel->team->member];
     call->in_place = true;
     flow->bytes -= own->bytes;
-    call->resting = *own;
+    call->in_place_block = *own;
     *own = (cs_block){0};
 }
 
-bool cs_describe_star(cs_call *call, bool scatters)
+bool cs_describe_rooted(cs_call *call, bool scatters)
 {
     const cs_team *team = call->channel->team;
     const cs_arguments *given = call->arguments;

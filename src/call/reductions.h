@@ -1,4 +1,4 @@
-/* Describing the calls that combine vectors. Each function needs the call's room, root and op, and returns
+/* Describing the calls that combine vectors. Each function needs the call's scratch, root and op, and returns
  * false where it has left a fault or a flag in the call. */
 #ifndef CS_CALL_REDUCTIONS_H
 #define CS_CALL_REDUCTIONS_H

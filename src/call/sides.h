@@ -5,7 +5,7 @@
 
 #include "call/flow.h"
 
-/* These two set a flow, with its blocks in the call's room. */
+/* These two set a flow, with its blocks in the call's scratch. */
 static inline bool cs_describe_send(cs_call *call, const cs_side *side, cs_group peers)
 {
     call->send.blocks = (cs_block *)call->scratch->start;

@@ -40,7 +40,7 @@ static void add_operand_count(cs_header *sums, const cs_call *call)
         sums->bytes += call->channel->team->group_weight * cs_scramble((uint64_t)call->vector.count);
 }
 
-/* All ranks bring the same vector, in both groups of equally many elements, and those of a group cut it
+/* All ranks bring the same vector, in both groups of equally many elements, and those of a group partition it
  * alike. */
 static void add_vector(cs_header *sums, const cs_call *call)
 {
@@ -49,11 +49,11 @@ static void add_vector(cs_header *sums, const cs_call *call)
         return;
     add_block(sums, &call->vector, team->weight);
     sums->bytes += team->weight * cs_scramble((uint64_t)call->vector.count);
-    uint64_t cuts = 0;
+    uint64_t partition = 0;
     if (call->send.shape->spread != CS_EVEN)
         for (int rank = 0; rank < team->local.size; rank++)
-            cuts += team->marks[rank] * (uint64_t)call->send.blocks[rank].count;
-    sums->bytes += team->group_weight * cuts;
+            partition += team->marks[rank] * (uint64_t)call->send.blocks[rank].count;
+    sums->bytes += team->group_weight * partition;
 }
 
 /* On an intercommunicator the root adds what each of the others takes away: those that name it, and those of

@@ -1,4 +1,4 @@
-/* A rank's share of the envelope's sums. They let one exchange test what would take a second Alltoall. */
+/* A rank's share of the call header's sums. They let one exchange test what would take a second Alltoall. */
 #ifndef CS_CHECK_CHECKSUM_H
 #define CS_CHECK_CHECKSUM_H
 

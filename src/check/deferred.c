@@ -66,11 +66,11 @@ static cs_outcome diagnose(cs_call *call, cs_code code)
     return outcome;
 }
 
-cs_outcome cs_judge_deferred(cs_call *call, cs_deferred_cache *result_cache)
+cs_outcome cs_judge_deferred(cs_call *call, cs_deferred_cache *cache)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     const uint64_t key = cs_cached_result_key(&call->agreed);
-    const cs_outcome *cached = cs_cached_result_find(result_cache->results, result_cache->count, key);
+    const cs_outcome *cached = cs_cached_result_find(cache->results, cache->count, key);
     if (cached)
         return *cached;
     /* With MPI_PACKED the program may well be right, and must not be kept waiting. Nor for warnings without
@@ -78,14 +78,14 @@ cs_outcome cs_judge_deferred(cs_call *call, cs_deferred_cache *result_cache)
     const cs_code code = likely_code(call);
     const bool muted = cs_configured_severity(code, CS_SEVERITY_WARNING) == CS_SEVERITY_OFF;
     if (severity_of(call, code) == CS_SEVERITY_WARNING &&
-        (muted || result_cache->count == CS_CACHED_RESULTS ||
+        (muted || cache->count == CS_CACHED_RESULTS ||
          (code == CS_CODE_TYPE_ALIAS && (call->agreed.flags & CS_USES_PACKED))))
         return (cs_outcome){.action = CS_PROCEED};
     const cs_outcome outcome = diagnose(call, code);
     pthread_mutex_lock(&lock);
-    if (result_cache->count < CS_CACHED_RESULTS && !call->agreed.call) {
-        result_cache->results[result_cache->count] = (cs_cached_result){key, outcome};
-        result_cache->count++;
+    if (cache->count < CS_CACHED_RESULTS && !call->agreed.call) {
+        cache->results[cache->count] = (cs_cached_result){key, outcome};
+        cache->count++;
     }
     pthread_mutex_unlock(&lock);
     return outcome;

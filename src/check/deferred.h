@@ -1,7 +1,7 @@
 /* The verdict on a nonblocking call, which each rank reaches when it completes its request.
  *
- * An inquiry needs all ranks at once, and some may be busy elsewhere. So they are mustered, for a limited
- * time; failing that, a rank reports what the sums and its own arguments show.
+ * A diagnosis needs all ranks at once, and some may be busy elsewhere. So a roll call waits for them, for a
+ * limited time; failing that, a rank reports what the sums and its own arguments show.
  */
 #ifndef CS_CHECK_DEFERRED_H
 #define CS_CHECK_DEFERRED_H
@@ -14,8 +14,8 @@ typedef struct {
     atomic_int count;
 } cs_deferred_cache;
 
-/* For a suspicious call that the program has started. Ends the job where that is the ruling. */
-cs_outcome cs_judge_deferred(cs_call *call, cs_deferred_cache *result_cache);
+/* For a suspicious call that the program has started. Ends the job where that is the action. */
+cs_outcome cs_judge_deferred(cs_call *call, cs_deferred_cache *cache);
 
 /* What a rank that refuses to start its call adds to a sum over the ranks. The others add 0. */
 uint64_t cs_refusal_term(int error_class);

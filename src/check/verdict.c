@@ -4,9 +4,9 @@
 #include "check/report/suppress.h"
 #include "check/rules/table.h"
 
-/* So many inquiries on one communicator look into every new suspicion. After them, one that an earlier
+/* So many diagnoses on one communicator look into every new suspicion. After them, one that an earlier
  * warning or MPI_PACKED explains is let pass. */
-enum { PATIENCE = 64 };
+enum { FULL_DIAGNOSES = 64 };
 
 static bool cannot_be_moved(const cs_call *call)
 {
@@ -15,15 +15,14 @@ static bool cannot_be_moved(const cs_call *call)
            (cs_is_mixed_in_place(call) && call->shape->mixed_in_place == CS_SEVERITY_ERROR);
 }
 
-static bool is_explained(const cs_call *call, const cs_result_cache *result_cache)
+static bool is_explained(const cs_call *call, const cs_result_cache *cache)
 {
     const cs_header *agreed = &call->agreed;
-    const bool packed = agreed->flags & CS_USES_PACKED,
-               aliased = result_cache->tolerated >> CS_CODE_TYPE_ALIAS & 1;
+    const bool packed = agreed->flags & CS_USES_PACKED, aliased = cache->tolerated >> CS_CODE_TYPE_ALIAS & 1;
     return (!agreed->representation || packed || (aliased && (agreed->flags & CS_USES_BYTE))) &&
            (!agreed->exact || packed || aliased) &&
-           (!(agreed->flags & CS_DOUBT) || (result_cache->tolerated >> CS_CODE_BUFFER_ALIAS & 1)) &&
-           (!cs_is_mixed_in_place(call) || (result_cache->tolerated >> CS_CODE_IN_PLACE_MISMATCH & 1));
+           (!(agreed->flags & CS_DOUBT) || (cache->tolerated >> CS_CODE_BUFFER_ALIAS & 1)) &&
+           (!cs_is_mixed_in_place(call) || (cache->tolerated >> CS_CODE_IN_PLACE_MISMATCH & 1));
 }
 
 uint64_t cs_cached_result_key(const cs_header *agreed)
@@ -46,7 +45,7 @@ const cs_outcome *cs_cached_result_find(const cs_cached_result *results, int cou
     return NULL;
 }
 
-cs_outcome cs_judge(cs_call *call, cs_result_cache *result_cache)
+cs_outcome cs_judge(cs_call *call, cs_result_cache *cache)
 {
     const bool unsafe = cannot_be_moved(call);
     if (!cs_checks_are_on())
@@ -58,10 +57,10 @@ cs_outcome cs_judge(cs_call *call, cs_result_cache *result_cache)
         return (cs_outcome){.action = CS_PROCEED};
     }
     const uint64_t key = cs_cached_result_key(&call->agreed);
-    const cs_outcome *cached = cs_cached_result_find(result_cache->results, CS_CACHED_RESULTS, key);
+    const cs_outcome *cached = cs_cached_result_find(cache->results, CS_CACHED_RESULTS, key);
     if (cached)
         return *cached;
-    if (!unsafe && result_cache->diagnoses >= PATIENCE && is_explained(call, result_cache)) {
+    if (!unsafe && cache->diagnoses >= FULL_DIAGNOSES && is_explained(call, cache)) {
         call->unchecked = call->agreed.representation ? "types" : call->unchecked;
         return (cs_outcome){.action = CS_PROCEED};
     }
@@ -70,12 +69,12 @@ cs_outcome cs_judge(cs_call *call, cs_result_cache *result_cache)
     if (outcome.action == CS_PROCEED && unsafe)
         outcome.action = CS_TO_LIBRARY;
     if (outcome.action == CS_PROCEED)
-        result_cache->tolerated |= outcome.codes;
-    /* Ranks in different calls could not agree on what a precedent is for. */
+        cache->tolerated |= outcome.codes;
+    /* Ranks in different calls could not agree on what a cached result is for. */
     if (!call->agreed.call && (outcome.action == CS_PROCEED || !cs_suppressions_read_stacks())) {
-        const unsigned index = result_cache->diagnoses++ % CS_CACHED_RESULTS;
-        result_cache->results[index].key = key;
-        result_cache->results[index].outcome = outcome;
+        const unsigned index = cache->diagnoses++ % CS_CACHED_RESULTS;
+        cache->results[index].key = key;
+        cache->results[index].outcome = outcome;
     }
     return outcome;
 }

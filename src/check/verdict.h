@@ -1,4 +1,4 @@
-/* The verdict on a call, from the agreed envelope. Only a suspicious one costs an inquiry. */
+/* The verdict on a call, from the agreed call header. Only a suspicious one costs a diagnosis. */
 #ifndef CS_CHECK_VERDICT_H
 #define CS_CHECK_VERDICT_H
 
@@ -6,7 +6,7 @@
 
 enum { CS_CACHED_RESULTS = 16 };
 
-/* How a call with that agreed envelope fared. */
+/* How a call with that agreed call header fared. */
 typedef struct {
     uint64_t key;
     cs_outcome outcome;
@@ -17,7 +17,7 @@ uint64_t cs_cached_result_key(const cs_header *agreed);
 /* The outcome under `key`, whose findings it counts once more; or NULL. */
 const cs_outcome *cs_cached_result_find(const cs_cached_result *results, int count, uint64_t key);
 
-/* What a communicator remembers of its inquiries, so that a tolerated mismatch does not slow every call. It
+/* What a communicator remembers of its diagnoses, so that a tolerated mismatch does not slow every call. It
  * changes alike on all members. */
 typedef struct {
     cs_cached_result results[CS_CACHED_RESULTS];
@@ -39,6 +39,6 @@ static inline bool cs_is_suspicious(const cs_call *call)
 }
 
 /* Collective, for a suspicious call. */
-cs_outcome cs_judge(cs_call *call, cs_result_cache *result_cache);
+cs_outcome cs_judge(cs_call *call, cs_result_cache *cache);
 
 #endif

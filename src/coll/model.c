@@ -6,7 +6,7 @@
 #include "coll/common/routes.h"
 #include "transport/topo/schedule.h"
 
-enum { LIBRARY_WINDOW = 32 };
+enum { LIBRARY_IN_FLIGHT = 32 };
 
 static bool is_one_of(const cs_case *given, unsigned calls)
 {
@@ -19,15 +19,15 @@ double cs_model_peers(const cs_case *given)
     return (double)cs_min(given->ranks - 1, sparse ? CS_FEW_PEERS : given->ranks);
 }
 
-double cs_model_direct(const cs_case *given, int window)
+double cs_model_direct(const cs_case *given, int in_flight)
 {
     const double peers = cs_model_peers(given), bytes = peers * (double)given->largest;
     const double senders = is_one_of(given, CS_SERVES_SCATTERS) ? 1 : given->max_ppn;
-    const double abroad = 1 - (double)given->max_ppn / given->ranks;
+    const double off_node = 1 - (double)given->max_ppn / given->ranks;
     const double combined = is_one_of(given, CS_SERVES_REDUCTIONS) ? bytes : 0;
-    return ceil(peers / window) * cs_machine.latency + peers * cs_machine.message +
-           bytes * abroad * senders * cs_machine.link + (bytes * (1 - abroad) + combined) * cs_machine.copy +
-           given->ranks * cs_machine.block;
+    return ceil(peers / in_flight) * cs_machine.latency + peers * cs_machine.message +
+           bytes * off_node * senders * cs_machine.link +
+           (bytes * (1 - off_node) + combined) * cs_machine.copy + given->ranks * cs_machine.block;
 }
 
 double cs_model_bruck(const cs_case *given, int radix, double bytes)
@@ -71,7 +71,7 @@ double cs_model_ring(const cs_case *given)
 double cs_model_library(const cs_case *given)
 {
     const bool swaps = is_one_of(given, CS_SERVES_EXCHANGES) && (given->flags & CS_IN_PLACE);
-    const double direct = cs_model_direct(given, swaps ? 1 : LIBRARY_WINDOW);
+    const double direct = cs_model_direct(given, swaps ? 1 : LIBRARY_IN_FLIGHT);
     if (given->tunable == CS_TUNE_ALLTOALL && !swaps)
         return fmin(direct, cs_model_bruck(given, 2, (double)given->largest));
     if (given->tunable == CS_TUNE_SCATTER)

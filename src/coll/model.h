@@ -1,6 +1,6 @@
 /* The cost model, by which `auto` chooses at scales that nobody measured. docs/algorithms.md states it.
  *
- * Costs are nanoseconds after the opening exchange, which a call pays whoever moves its data.
+ * Costs are nanoseconds after the agreement, which a call pays whoever moves its data.
  */
 #ifndef CS_COLL_MODEL_H
 #define CS_COLL_MODEL_H
@@ -39,8 +39,8 @@ static const double cs_clear_win = 1.25;
 /* How many peers a rank sends to. */
 double cs_model_peers(const cs_case *given);
 
-/* Each block goes straight to its rank, `window` of them at a time. */
-double cs_model_direct(const cs_case *given, int window);
+/* Each block goes straight to its rank, `in_flight` of them at a time. */
+double cs_model_direct(const cs_case *given, int in_flight);
 
 /* Bruck's exchange, a tree, and halving, where a block takes `bytes` in a message. */
 double cs_model_bruck(const cs_case *given, int radix, double bytes);

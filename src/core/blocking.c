@@ -16,7 +16,7 @@ __attribute__((noinline)) static void describe_afresh(cs_cached_call *cached)
     cs_call_cache_invalidate(cached);
     cs_describe(call);
     if (cs_checks_are_on())
-        cs_rules_look(call);
+        cs_rules_check_local(call);
     cs_checksum(call);
     cs_step_prepare(call);
     cs_call_cache_store(cached);

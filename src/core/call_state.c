@@ -20,7 +20,7 @@ static cs_action report_concurrent_call(const cs_call *call, const cs_communicat
                   call->arguments->file ? "file handle" : "communicator",
                   call->arguments->file ? "MPI_File_open" : "MPI_Comm_dup");
     cs_stored_finding *stored;
-    return cs_draft_file(&draft, call, &stored);
+    return cs_draft_submit(&draft, call, &stored);
 }
 
 bool cs_call_state_wait_for_lock(cs_communicator *communicator, const cs_arguments *arguments,

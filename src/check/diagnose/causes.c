@@ -129,7 +129,7 @@ static bool is_gather(const evidence *seen)
 static const struct {
     bool (*fits)(const evidence *seen);
     const char *text;
-} hints[] = {
+} causes[] = {
     {is_alias_of_bytes,
      "MPI_BYTE matches only MPI_BYTE. The bytes arrive as they were sent, but an MPI library need "
      "not accept it: use one type on both sides."},
@@ -196,9 +196,9 @@ const char *cs_hint_for_pair(const cs_diagnosis *diagnosis, const cs_comparison 
                            .mirrored = all_mirror_their_counts(diagnosis),
                            .small = sends_less ? found->sent : found->expected,
                            .large = sends_less ? found->expected : found->sent};
-    for (size_t hint = 0; hint < CS_LENGTH(hints); hint++)
-        if (hints[hint].fits(&seen))
-            return hints[hint].text;
+    for (size_t index = 0; index < CS_LENGTH(causes); index++)
+        if (causes[index].fits(&seen))
+            return causes[index].text;
     return "rank j must expect from rank i exactly what i sends to j: unlike MPI_Recv's, a count is no upper "
            "bound. MPI_Alltoall on sendcounts computes the receive counts.";
 }

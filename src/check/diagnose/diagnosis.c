@@ -20,24 +20,24 @@ void *cs_diagnosis_allocate(cs_diagnosis *diagnosis, size_t bytes)
     return NULL;
 }
 
-/* Few members have anything to say, and they speak in turn. */
+/* Few members have a draft, and they broadcast it in turn. */
 static void collect_drafts(cs_diagnosis *diagnosis, cs_draft *draft)
 {
     const int size = diagnosis->team->size, self = diagnosis->team->member;
-    const bool speaks = json_array_size(json_object_get(draft->body, "ranks")) ||
-                        json_array_size(json_object_get(draft->body, "details"));
-    char *own = speaks && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
-    for (int speaker = REPORTER; speaker < size;) {
-        speaker = own && self > speaker ? self : size;
-        cs_service_allreduce(&diagnosis->service, &speaker, 1, MPI_INT, MPI_MIN);
-        if (speaker == size)
+    const bool has_draft = json_array_size(json_object_get(draft->body, "ranks")) ||
+                           json_array_size(json_object_get(draft->body, "details"));
+    char *own = has_draft && self != REPORTER ? json_dumps(draft->body, JSON_COMPACT) : NULL;
+    for (int sender = REPORTER; sender < size;) {
+        sender = own && self > sender ? self : size;
+        cs_service_allreduce(&diagnosis->service, &sender, 1, MPI_INT, MPI_MIN);
+        if (sender == size)
             break;
         int length = own ? (int)strlen(own) : 0;
-        cs_service_bcast(&diagnosis->service, &length, sizeof length, speaker);
+        cs_service_bcast(&diagnosis->service, &length, sizeof length, sender);
         char *text = cs_diagnosis_allocate(diagnosis, (size_t)length);
         if (!text)
             break;
-        cs_service_bcast(&diagnosis->service, self == speaker ? own : text, (size_t)length, speaker);
+        cs_service_bcast(&diagnosis->service, self == sender ? own : text, (size_t)length, sender);
         json_t *body = self == REPORTER ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
         cs_draft_merge(draft, body);
         json_decref(body);
@@ -56,7 +56,7 @@ void cs_diagnosis_report(cs_diagnosis *diagnosis, cs_draft *draft)
     } verdict = {0};
     if (diagnosis->team->member == REPORTER) {
         verdict.is_error = cs_draft_is_error(draft);
-        verdict.action = (int)cs_draft_file(draft, diagnosis->call, &stored);
+        verdict.action = (int)cs_draft_submit(draft, diagnosis->call, &stored);
     }
     json_decref(draft->body);
     cs_service_bcast(&diagnosis->service, &verdict, sizeof verdict, REPORTER);
@@ -74,7 +74,7 @@ static bool same_fault(const cs_call_info *one, const cs_call_info *other)
     return one->fault_code == other->fault_code && one->fault_class == other->fault_class;
 }
 
-/* Strikes the fault from the statements that it covers. False where none is left. */
+/* Clears the fault from the call info of each member that the finding covers. False where none is left. */
 static bool report_worst_fault(cs_diagnosis *diagnosis)
 {
     cs_call_info *calls = diagnosis->calls;
@@ -97,10 +97,10 @@ static bool report_worst_fault(cs_diagnosis *diagnosis)
     }
     cs_diagnosis_report(diagnosis, &draft);
     /* A suppression may be for this site alone, which matters only where an error hides behind it. */
-    const cs_call_info told = calls[worst];
+    const cs_call_info reported = calls[worst];
     for (int member = worst; member < diagnosis->team->size; member++)
-        if (same_fault(&calls[member], &told) &&
-            (calls[member].site == told.site || told.fault_severity != CS_SEVERITY_ERROR))
+        if (same_fault(&calls[member], &reported) &&
+            (calls[member].site == reported.site || reported.fault_severity != CS_SEVERITY_ERROR))
             calls[member].fault_severity = CS_SEVERITY_OFF;
     return true;
 }

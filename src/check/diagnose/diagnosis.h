@@ -1,4 +1,4 @@
-/* An inquiry: the slow, exact exchange that names what the envelope's sums have only shown to exist.
+/* A diagnosis: the slow, exact exchange that names what the call header's sums have only shown to exist.
  *
  * All members are known to be in it, so it may use service collectives.
  */
@@ -24,7 +24,7 @@ enum { CS_MOST_FINDINGS = 3 };
 
 _Static_assert(CS_CODE_COUNT <= 32, "a set of codes is 32 bits");
 
-/* The same on all members, but for `filed`. */
+/* The same on all members, but for `stored`. */
 typedef struct {
     cs_action action;
     cs_code code;                                /* of the finding that decided it */
@@ -62,7 +62,7 @@ void *cs_diagnosis_allocate(cs_diagnosis *diagnosis, size_t bytes);
 void cs_diagnosis_report(cs_diagnosis *diagnosis, cs_draft *draft);
 
 /* Collective: reports the gravest fault of the lowest member that has one, if any member has. While the
- * inquiry is not over, faults of other codes or sites follow. */
+ * diagnosis is not over, faults of other codes or sites follow. */
 void cs_diagnosis_report_faults(cs_diagnosis *diagnosis);
 
 #endif

@@ -7,17 +7,17 @@ enum { MOST = 8, SIDES = 2 };
 typedef struct {
     cs_claim sides[SIDES]; /* sent, expected */
     int64_t differs;
-} cell;
+} entry;
 
 typedef struct {
     const cs_team *team;
-    cell cells[MOST][MOST]; /* by receiver, then sender */
-    bool in_bytes;          /* elements differ in size, so their counts would mislead */
+    entry entries[MOST][MOST]; /* by receiver, then sender */
+    bool in_bytes;             /* elements differ in size, so their counts would mislead */
 } matrices;
 
 static int64_t value_of(const matrices *both, int side, int sender, int receiver)
 {
-    const cs_claim *claim = &both->cells[receiver][sender].sides[side];
+    const cs_claim *claim = &both->entries[receiver][sender].sides[side];
     return both->in_bytes ? claim->bytes : claim->count;
 }
 
@@ -25,7 +25,8 @@ static bool sizes_vary(const matrices *both)
 {
     int64_t size = 0;
     for (int index = 0; index < MOST * MOST * SIDES; index++) {
-        const cs_claim *claim = &both->cells[index / SIDES / MOST][index / SIDES % MOST].sides[index % SIDES];
+        const cs_claim *claim =
+            &both->entries[index / SIDES / MOST][index / SIDES % MOST].sides[index % SIDES];
         if (claim->count && size && claim->bytes / claim->count != size)
             return true;
         size = claim->count ? claim->bytes / claim->count : size;
@@ -40,13 +41,13 @@ static json_t *side_json(const matrices *both, int side)
         json_t *row = json_array();
         for (int receiver = 0; receiver < both->team->size; receiver++)
             json_array_append_new(row, side < SIDES ? json_integer(value_of(both, side, sender, receiver))
-                                                    : json_boolean(both->cells[receiver][sender].differs));
+                                                    : json_boolean(both->entries[receiver][sender].differs));
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
-static int widest(const matrices *both)
+static int column_width(const matrices *both)
 {
     int64_t largest = 0;
     for (int index = 0; index < MOST * MOST * SIDES; index++)
@@ -70,21 +71,21 @@ static label label_of(const cs_team *team, int member)
 /* Sender -1 is the heading. */
 static void draft_row(cs_draft *draft, const matrices *both, int sender)
 {
-    const int width = widest(both);
+    const int width = column_width(both);
     char line[512];
     int length = snprintf(line, sizeof line, "  %-4s %2s", sender < 0 ? "to" : "from",
                           sender < 0 ? "" : label_of(both->team, sender).text);
     for (int side = 0; side < SIDES; side++) {
         for (int receiver = 0; receiver < both->team->size; receiver++) {
             char *end = line + length;
-            const size_t room = sizeof line - (size_t)length;
+            const size_t capacity = sizeof line - (size_t)length;
             const char *gap = receiver ? "" : "  |";
             if (sender < 0)
-                length += snprintf(end, room, "%s %*s ", gap, width, label_of(both->team, receiver).text);
+                length += snprintf(end, capacity, "%s %*s ", gap, width, label_of(both->team, receiver).text);
             else
-                length += snprintf(end, room, "%s %*" PRId64 "%c", gap, width,
+                length += snprintf(end, capacity, "%s %*" PRId64 "%c", gap, width,
                                    value_of(both, side, sender, receiver),
-                                   both->cells[receiver][sender].differs ? '*' : ' ');
+                                   both->entries[receiver][sender].differs ? '*' : ' ');
         }
     }
     cs_draft_detail(draft, "%.*s", length - (line[length - 1] == ' '), line);
@@ -95,13 +96,13 @@ void cs_draft_matrices(const cs_diagnosis *diagnosis, cs_draft *draft, const cs_
     const cs_team *team = diagnosis->team;
     if (team->size > MOST || team->size == 1)
         return;
-    cell column[MOST] = {0};
+    entry column[MOST] = {0};
     for (int sender = 0; sender < team->size; sender++)
         column[sender] =
-            (cell){{found->claims[sender].peer_sends, found->claims[team->size + sender].peer_expects},
-                   found->grades[sender] >= CS_PAIR_OTHER_TYPES};
+            (entry){{found->claims[sender].peer_sends, found->claims[team->size + sender].peer_expects},
+                    found->grades[sender] >= CS_PAIR_OTHER_TYPES};
     matrices both = {.team = team};
-    cs_service_allgather(&diagnosis->service, column, sizeof column, both.cells);
+    cs_service_allgather(&diagnosis->service, column, sizeof column, both.entries);
     if (team->member != found->receiver)
         return;
     both.in_bytes = sizes_vary(&both);

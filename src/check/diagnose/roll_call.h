@@ -1,4 +1,4 @@
-/* A muster: the members of a communicator try to come together, although some may never come. */
+/* A roll call: the members of a communicator try to come together, although some may never come. */
 #ifndef CS_CHECK_DIAGNOSE_ROLL_CALL_H
 #define CS_CHECK_DIAGNOSE_ROLL_CALL_H
 

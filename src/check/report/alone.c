@@ -36,7 +36,7 @@ cs_action cs_report_alone(cs_draft *draft, const cs_call *call)
     if (!reports)
         sleep(REPORTER_SECONDS);
     cs_stored_finding *stored;
-    if (cs_draft_file(draft, call, &stored) == CS_ABORT)
+    if (cs_draft_submit(draft, call, &stored) == CS_ABORT)
         cs_end_job(cs_world.self);
     return action;
 }

@@ -5,10 +5,10 @@
 
 #include "check/report/finding.h"
 
-/* True for the first rank of the job to claim `key`, so that one speaks for all. */
+/* True for the first rank of the job to claim `key`, so that one reports for all. */
 bool cs_claim_for_job(uint64_t key);
 
-/* Frees the draft. Ends the job where that is the ruling. */
+/* Frees the draft. Ends the job where that is the action. */
 cs_action cs_report_alone(cs_draft *draft, const cs_call *call);
 
 /* The same for call->fault, if there is one and checks are on. */

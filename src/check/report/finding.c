@@ -150,7 +150,7 @@ cs_action cs_draft_action(const cs_draft *draft)
     return policy == CS_ON_ERROR_ABORT ? CS_ABORT : policy == CS_ON_ERROR_RAISE ? CS_RAISE : CS_TO_LIBRARY;
 }
 
-cs_action cs_draft_file(cs_draft *draft, const cs_call *call, cs_stored_finding **stored)
+cs_action cs_draft_submit(cs_draft *draft, const cs_call *call, cs_stored_finding **stored)
 {
     const cs_action action = cs_draft_action(draft);
     const cs_severity severity = severity_in_force(draft);

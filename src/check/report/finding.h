@@ -1,4 +1,4 @@
-/* Findings: drafted by the ranks that know something, filed by one. */
+/* Findings: drafted by the ranks that know something, stored by one. */
 #ifndef CS_CHECK_REPORT_FINDING_H
 #define CS_CHECK_REPORT_FINDING_H
 
@@ -53,11 +53,11 @@ void cs_draft_merge(cs_draft *draft, json_t *body);
  * upgrades. */
 bool cs_draft_is_error(const cs_draft *draft);
 
-/* What cs_draft_file would return. */
+/* What cs_draft_submit would return. */
 cs_action cs_draft_action(const cs_draft *draft);
 
-/* Applies the config's severities and suppressions, files what is left, and frees the draft. *filed is NULL
- * where nothing was filed. */
-cs_action cs_draft_file(cs_draft *draft, const cs_call *call, cs_stored_finding **stored);
+/* Applies the config's severities and suppressions, stores what is left, and frees the draft. *stored is NULL
+ * where nothing was stored. */
+cs_action cs_draft_submit(cs_draft *draft, const cs_call *call, cs_stored_finding **stored);
 
 #endif

@@ -8,9 +8,9 @@
 #include "check/rules/rule.h"
 #include "datatype/overlap.h"
 
-/* Programs repeat their calls, so a thread remembers which arrangements of blocks were found clean. */
-enum { REMEMBERED = 32 };
-static _Thread_local uint64_t remembered[REMEMBERED]; /* the low bit: past the budget */
+/* Programs repeat their calls, so a thread caches which arrangements of blocks were found clean. */
+enum { CACHE_ENTRIES = 32 };
+static _Thread_local uint64_t clean_cache[CACHE_ENTRIES]; /* the low bit: past the budget */
 
 static uint64_t arrangement(uint64_t hash, const cs_flow *flow, intptr_t origin)
 {
@@ -23,20 +23,20 @@ static uint64_t arrangement(uint64_t hash, const cs_flow *flow, intptr_t origin)
     return hash & ~(uint64_t)1;
 }
 
-static bool recall(cs_call *call, uint64_t key)
+static bool is_cached(cs_call *call, uint64_t key)
 {
-    const uint64_t entry = remembered[key / 2 % REMEMBERED];
+    const uint64_t entry = clean_cache[key / 2 % CACHE_ENTRIES];
     if (entry == (key | 1))
         call->unchecked = "overlap";
     return (entry & ~(uint64_t)1) == key;
 }
 
-static bool remember(cs_call *call, uint64_t key, cs_overlap overlap)
+static bool cache_if_clean(cs_call *call, uint64_t key, cs_overlap overlap)
 {
     if (overlap == CS_OVERLAPPING)
         return false;
-    remembered[key / 2 % REMEMBERED] = key | (overlap == CS_OVERLAP_UNKNOWN);
-    return recall(call, key);
+    clean_cache[key / 2 % CACHE_ENTRIES] = key | (overlap == CS_OVERLAP_UNKNOWN);
+    return is_cached(call, key);
 }
 
 /* Only a run of prefix sums that breaks off where an int must wrap is called an overflow. */
@@ -98,7 +98,8 @@ static bool check_overlap(cs_call *call, const cs_side *side)
         return true;
     const uint64_t key = arrangement(1, flow, flow->low);
     cs_clash clash;
-    if (recall(call, key) || remember(call, key, cs_overlap_within(flow->blocks, flow->count, &clash)))
+    if (is_cached(call, key) ||
+        cache_if_clean(call, key, cs_overlap_within(flow->blocks, flow->count, &clash)))
         return true;
     const int first = flow->peers.first + (int)cs_min(clash.first, clash.second);
     const int second = flow->peers.first + (int)cs_max(clash.first, clash.second);
@@ -118,22 +119,22 @@ static bool check_overlap(cs_call *call, const cs_side *side)
 }
 
 /* In place, the root of a gather has its own block in the receive buffer already. */
-static bool check_resting_block(cs_call *call, const cs_side *side)
+static bool check_in_place_block(cs_call *call, const cs_side *side)
 {
     const cs_flow *flow = &call->receive;
-    if (flow->ordered || !call->in_place || call->shape->family != CS_GATHER || !call->resting.bytes ||
+    if (flow->ordered || !call->in_place || call->shape->family != CS_GATHER || !call->in_place_block.bytes ||
         !flow->bytes)
         return true;
-    const cs_flow own = {&call->resting, .count = 1};
+    const cs_flow own = {&call->in_place_block, .count = 1};
     const uint64_t key = arrangement(arrangement(3, &own, flow->low) + 1, flow, flow->low);
     cs_clash clash;
-    if (recall(call, key) ||
-        remember(call, key, cs_overlap_between(flow->blocks, flow->count, own.blocks, 1, &clash)))
+    if (is_cached(call, key) ||
+        cache_if_clean(call, key, cs_overlap_between(flow->blocks, flow->count, own.blocks, 1, &clash)))
         return true;
     const int sender = flow->peers.first + clash.first, index = cs_call_index(call, flow, sender);
     return cs_call_fault(call, CS_CODE_RECV_OVERLAP,
                          index < 0 ? flow->shape->type : flow->shape->displacement, index,
-                         overlap_hint(call, &call->resting, false),
+                         overlap_hint(call, &call->in_place_block, false),
                          "receives byte %" PRId64 " of recvbuf from %s, but has its own block in place there",
                          (int64_t)((intptr_t)clash.address - (intptr_t)side->buffer),
                          cs_name_member(call->channel->team, sender).text);
@@ -168,14 +169,14 @@ static bool check_alias(cs_call *call, const cs_side *side)
                 : "MPI forbids aliased buffers, though no byte changes here. Pass MPI_IN_PLACE as sendbuf.",
             "%sreceives its own block onto itself",
             call->shape->traits & CS_ROOTED ? "is the root, and " : "");
-        cs_call_excuse(call);
+        cs_call_downgrade_fault(call);
         return false;
     }
     const uint64_t key = arrangement(arrangement(2, send, send->low) + 1, receive, send->low);
     cs_clash clash;
-    if (recall(call, key) ||
-        remember(call, key,
-                 cs_overlap_between(send->blocks, send->count, receive->blocks, receive->count, &clash)))
+    if (is_cached(call, key) || cache_if_clean(call, key,
+                                               cs_overlap_between(send->blocks, send->count, receive->blocks,
+                                                                  receive->count, &clash)))
         return true;
     return cs_call_fault(
         call, CS_CODE_BUFFER_ALIAS, "recvbuf", -1,
@@ -196,7 +197,7 @@ void cs_check_buffers(cs_call *call)
     const bool sends_from_recvbuf = call->send.blocks == call->receive.blocks;
     (void)(check_displacements(call, &call->send, sends_from_recvbuf ? receive : &call->arguments->send) &&
            check_displacements(call, &call->receive, receive) && check_overlap(call, receive) &&
-           check_resting_block(call, receive) && check_alias(call, receive));
+           check_in_place_block(call, receive) && check_alias(call, receive));
 }
 
-const cs_check_rule cs_rule_buffers = {.look = cs_check_buffers};
+const cs_check_rule cs_rule_buffers = {.check_local = cs_check_buffers};

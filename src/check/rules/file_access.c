@@ -80,7 +80,7 @@ static bool check_etypes(cs_call *call)
                   "the bytes are copied as they are, and nothing is converted. Give the view the etype of "
                   "the data, or MPI_BYTE.",
                   "%s %s through a view of etype %s", verb, cs_name_block(memory).text, view->etype_name);
-    cs_call_excuse(call);
+    cs_call_downgrade_fault(call);
     return true;
 }
 

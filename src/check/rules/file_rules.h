@@ -10,10 +10,10 @@ bool cs_is_all_bytes(const cs_type *type);
 /* That the file's open accesses, its mode and its views allow a call of this kind. */
 bool cs_check_file_state(cs_call *call);
 
-/* After cs_describe. Sets access->view and access->datarep, and the envelope's sums. */
+/* After cs_describe. Sets access->view and access->datarep, and the call header's sums. */
 void cs_check_view(cs_call *call);
 
-/* After cs_describe. Sets what `access` says of this rank's request, and its obstacles in the envelope. */
+/* After cs_describe. Sets what `access` says of this rank's request, and its obstacles in the call header. */
 void cs_check_access(cs_call *call);
 
 /* For every view-mismatch at the shared file pointer. */

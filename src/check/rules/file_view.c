@@ -84,7 +84,7 @@ static bool check_whole_etypes(cs_call *call, const cs_view *view)
         "build the filetype from the etype, or pass MPI_BYTE as the etype, which allows any filetype.",
         "passes %s, which is not made of whole etypes %s", spelled(filetype).text, view->etype_name);
     if (alias)
-        cs_call_excuse(call);
+        cs_call_downgrade_fault(call);
     return false;
 }
 
@@ -147,7 +147,7 @@ static void check_holes(cs_call *call, const cs_view *view, cs_contour contour)
         "elements? If the holes are meant, pass MPI_BYTE as the etype.",
         "passes %s, which has %s that is not a multiple of the etype's extent, %" PRId64,
         spelled(view->filetype).text, name_odd_hole(view, first_hole).text, view->etype->extent);
-    cs_call_excuse(call);
+    cs_call_downgrade_fault(call);
 }
 
 static uint64_t likeness(const cs_view *view)

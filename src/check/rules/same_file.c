@@ -57,29 +57,29 @@ typedef struct {
     likeness worst;
     int first, second; /* members */
     int more;
-} dispute;
+} mismatch;
 
 /* Each member is compared with the lowest of its node, and that one with member 0. `leaders` is scratch, by
  * node. */
-static dispute find_dispute(const cs_team *team, const identity *all, int *leaders)
+static mismatch find_mismatch(const cs_team *team, const identity *all, int *leaders)
 {
     for (int member = team->size - 1; member >= 0; member--)
         leaders[cs_world.node_of[team->world_ranks[member]]] = member;
-    dispute found = {SAME};
+    mismatch found = {SAME};
     for (int member = 1; member < team->size; member++) {
         const int leader = leaders[cs_world.node_of[team->world_ranks[member]]];
         const int reference = leader == member ? 0 : leader;
         const likeness seen =
             (leader == member ? compare_names : compare_on_node)(&all[reference], &all[member]);
         if (seen > found.worst)
-            found = (dispute){seen, reference, member, 0};
+            found = (mismatch){seen, reference, member, 0};
         else
             found.more += seen == found.worst;
     }
     return found;
 }
 
-static void report(cs_diagnosis *diagnosis, const dispute *found, bool names_differ, const char *path,
+static void report(cs_diagnosis *diagnosis, const mismatch *found, bool names_differ, const char *path,
                    int mode)
 {
     const int self = diagnosis->team->member;
@@ -110,7 +110,7 @@ static void diagnose(cs_diagnosis *diagnosis, const char *path, int mode)
         return;
     const identity own = identify(cs_path_without_driver(path));
     cs_service_allgather(diagnosis->call->channel, &own, sizeof own, all);
-    const dispute found = find_dispute(team, all, (int *)(all + team->size));
+    const mismatch found = find_mismatch(team, all, (int *)(all + team->size));
     if (found.worst != SAME)
         report(diagnosis, &found, all[found.first].name != all[found.second].name, path, mode);
     free(all);

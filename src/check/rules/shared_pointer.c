@@ -37,7 +37,7 @@ static int first_difference(const cs_diagnosis *diagnosis, const samples *own)
     return index;
 }
 
-static bool objects(const cs_call_info *info)
+static bool has_view_fault(const cs_call_info *info)
 {
     return info->fault_severity != CS_SEVERITY_OFF && info->fault_code == CS_CODE_VIEW_MISMATCH;
 }
@@ -61,7 +61,7 @@ static void report(cs_diagnosis *diagnosis, const samples *own, int other, int i
 static void diagnose(cs_diagnosis *diagnosis)
 {
     const cs_team *team = diagnosis->team;
-    if (!(diagnosis->call->shape->traits & CS_SHARED_POINTER) || !objects(&diagnosis->calls[0]))
+    if (!(diagnosis->call->shape->traits & CS_SHARED_POINTER) || !has_view_fault(&diagnosis->calls[0]))
         return;
     const samples own = sample(&diagnosis->call->access->file->view);
     const int index = first_difference(diagnosis, &own);
@@ -72,7 +72,7 @@ static void diagnose(cs_diagnosis *diagnosis)
         return;
     report(diagnosis, &own, lowest[0], lowest[1], differing - 1);
     for (int member = 0; member < team->size; member++)
-        if (objects(&diagnosis->calls[member]))
+        if (has_view_fault(&diagnosis->calls[member]))
             diagnosis->calls[member].fault_severity = CS_SEVERITY_OFF;
 }
 

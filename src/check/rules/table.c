@@ -22,11 +22,11 @@ RULES(DECLARE)
 #define ROW(name) &cs_rule_##name,
 static const cs_check_rule *const table[] = {RULES(ROW)};
 
-void cs_rules_look(cs_call *call)
+void cs_rules_check_local(cs_call *call)
 {
     for (size_t row = 0; row < CS_LENGTH(table) && call->described && !call->fault.severity; row++)
-        if (table[row]->look)
-            table[row]->look(call);
+        if (table[row]->check_local)
+            table[row]->check_local(call);
 }
 
 cs_outcome cs_diagnose(cs_call *call)

@@ -5,9 +5,9 @@
 #include "check/diagnose/diagnosis.h"
 
 /* Local: what the rules make of this rank's own arguments. Does nothing for a call without a description. */
-void cs_rules_look(cs_call *call);
+void cs_rules_check_local(cs_call *call);
 
-/* Collective: holds an inquiry, and runs the rules until one stops the call. */
+/* Collective: opens a diagnosis, and runs the rules until one stops the call. */
 cs_outcome cs_diagnose(cs_call *call);
 
 #endif

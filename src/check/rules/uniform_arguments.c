@@ -15,11 +15,11 @@ typedef struct {
     int first, second, more;
     bool involved; /* this rank is one of the two */
     int order;
-} dispute;
+} mismatch;
 
-static bool find_dispute(const cs_diagnosis *diagnosis, differs *test, int reference, dispute *found)
+static bool find_mismatch(const cs_diagnosis *diagnosis, differs *test, int reference, mismatch *found)
 {
-    *found = (dispute){.first = reference, .second = -1, .more = -1};
+    *found = (mismatch){.first = reference, .second = -1, .more = -1};
     for (int member = diagnosis->team->size - 1; member >= 0; member--) {
         if (test(diagnosis, member, reference)) {
             found->second = member;
@@ -31,7 +31,7 @@ static bool find_dispute(const cs_diagnosis *diagnosis, differs *test, int refer
     return found->second >= 0;
 }
 
-static void report(cs_diagnosis *diagnosis, cs_draft *draft, const dispute *found, const char *hint)
+static void report(cs_diagnosis *diagnosis, cs_draft *draft, const mismatch *found, const char *hint)
 {
     if (diagnosis->team->member == found->first) {
         if (found->more)
@@ -51,7 +51,7 @@ static bool other_call(const cs_diagnosis *diagnosis, int member, int reference)
 
 /* mpi4py's methods for objects make two calls: one for the pickles' lengths, then its v form for the pickles.
  */
-static const char *hint_for_calls(const cs_diagnosis *diagnosis, const dispute *found)
+static const char *hint_for_calls(const cs_diagnosis *diagnosis, const mismatch *found)
 {
     if (diagnosis->call->arguments->file)
         return "every rank that opened a file must make the same collective calls on it, in the same order. "
@@ -69,8 +69,8 @@ static const char *hint_for_calls(const cs_diagnosis *diagnosis, const dispute *
 
 static void same_call(cs_diagnosis *diagnosis)
 {
-    dispute found;
-    if (!find_dispute(diagnosis, other_call, 0, &found))
+    mismatch found;
+    if (!find_mismatch(diagnosis, other_call, 0, &found))
         return;
     const cs_call *call = diagnosis->call;
     cs_draft draft = cs_draft_begin(CS_CODE_CALL_MISMATCH, CS_SEVERITY_ERROR);
@@ -117,8 +117,8 @@ static void same_root(cs_diagnosis *diagnosis)
 {
     const cs_call *call = diagnosis->call;
     const int reference = call->shape->traits & CS_ROOTED ? root_reference(diagnosis) : -1;
-    dispute found;
-    if (reference < 0 || !find_dispute(diagnosis, other_root, reference, &found))
+    mismatch found;
+    if (reference < 0 || !find_mismatch(diagnosis, other_root, reference, &found))
         return;
     const bool inter = cs_team_is_inter(diagnosis->team);
     const int root = call->arguments->root;
@@ -150,8 +150,8 @@ static void same_op(cs_diagnosis *diagnosis)
     int reference = 0;
     while (reference + 1 < diagnosis->team->size && !takes_part(diagnosis, reference))
         reference++;
-    dispute found;
-    if (!find_dispute(diagnosis, other_op, reference, &found))
+    mismatch found;
+    if (!find_mismatch(diagnosis, other_op, reference, &found))
         return;
     cs_draft draft = cs_draft_begin(CS_CODE_OP_MISMATCH, CS_SEVERITY_ERROR);
     if (found.involved)
@@ -169,9 +169,9 @@ static bool other_placement(const cs_diagnosis *diagnosis, int member, int refer
 static void in_place_everywhere(cs_diagnosis *diagnosis)
 {
     const cs_call *call = diagnosis->call;
-    dispute found;
+    mismatch found;
     if (call->shape->mixed_in_place == CS_SEVERITY_OFF ||
-        !find_dispute(diagnosis, other_placement, 0, &found))
+        !find_mismatch(diagnosis, other_placement, 0, &found))
         return;
     cs_draft draft = cs_draft_begin(CS_CODE_IN_PLACE_MISMATCH, call->shape->mixed_in_place);
     if (found.involved)
@@ -200,10 +200,10 @@ static bool other_etype(const cs_diagnosis *diagnosis, int member, int reference
 static void same_view(cs_diagnosis *diagnosis)
 {
     const cs_call *call = diagnosis->call;
-    dispute found;
-    const bool datareps = find_dispute(diagnosis, other_datarep, 0, &found);
-    const bool extents = !datareps && find_dispute(diagnosis, other_etype_extent, 0, &found);
-    if (!datareps && !extents && !find_dispute(diagnosis, other_etype, 0, &found))
+    mismatch found;
+    const bool datareps = find_mismatch(diagnosis, other_datarep, 0, &found);
+    const bool extents = !datareps && find_mismatch(diagnosis, other_etype_extent, 0, &found);
+    if (!datareps && !extents && !find_mismatch(diagnosis, other_etype, 0, &found))
         return;
     const cs_view *view = &call->access->view;
     cs_draft draft =

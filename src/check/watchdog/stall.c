@@ -9,11 +9,11 @@
 #include "transport/p2p/control.h"
 #include "transport/shm/board.h"
 
-enum { ABSENTEES_NAMED = 8, RIVALS = 16 };
+enum { ABSENTEES_NAMED = 8, STALLS_KEPT = 16 };
 static const double answer_seconds = 1.0;
 
-/* Stalls in which a rank lower than this one has called the roll, and will report. */
-static _Atomic uint64_t left_to_others[RIVALS];
+/* Stalls in which a rank lower than this one has queried the boards, and will report. */
+static _Atomic uint64_t left_to_others[STALLS_KEPT];
 
 static uint64_t key_of(uint64_t channel, uint64_t sequence)
 {
@@ -42,7 +42,7 @@ void cs_stall_answer_queries(void)
         /* A rank that had not yet claimed the stall now cannot; of two that have, the lower goes on. */
         cs_board_claim(key);
         if (message->sender < cs_world.rank)
-            left_to_others[key % RIVALS] = key;
+            left_to_others[key % STALLS_KEPT] = key;
         if (cs_board_claim(cs_mix(key, (uint64_t)message->sender)))
             answer(message);
     }
@@ -52,15 +52,15 @@ static bool query_boards(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
     const cs_team *team = channel->team;
-    bool called = false;
+    bool queried = false;
     for (int member = 0; member < team->size; member++) {
         const int rank = team->world_ranks[member];
         if (rank == cs_world.rank || (cs_board_rows() > 1 && cs_world.node_of[rank] == cs_world.node))
             continue;
         cs_control_post(rank, (cs_subject){CS_CONTROL_BOARD_QUERY, channel->id, call->sequence}, NULL, 0);
-        called = true;
+        queried = true;
     }
-    return called;
+    return queried;
 }
 
 typedef struct {
@@ -68,7 +68,7 @@ typedef struct {
     cs_board_entry last;
 } presence;
 
-static void take_attendance(const cs_call *call, const cs_board_row *rank, presence *by_world_rank)
+static void record_presence(const cs_call *call, const cs_board_row *rank, presence *by_world_rank)
 {
     presence *entry = &by_world_rank[rank->world_rank];
     entry->heard = true;
@@ -80,7 +80,7 @@ static void take_attendance(const cs_call *call, const cs_board_row *rank, prese
     }
 }
 
-static presence *gather_attendance(const cs_call *call)
+static presence *gather_presence(const cs_call *call)
 {
     presence *by_world_rank = calloc((size_t)cs_world.size, sizeof *by_world_rank);
     if (!by_world_rank)
@@ -88,14 +88,14 @@ static presence *gather_attendance(const cs_call *call)
     cs_board_row rank;
     for (int row = 0; row < cs_board_rows(); row++) {
         cs_board_read(row, &rank);
-        take_attendance(call, &rank, by_world_rank);
+        record_presence(call, &rank, by_world_rank);
     }
     const cs_subject subject = {CS_CONTROL_BOARD_REPLY, call->channel->id, call->sequence};
     for (cs_control_message *message; (message = cs_control_take(MPI_ANY_SOURCE, subject));
          cs_control_free(message)) {
         for (size_t at = 0; at < message->size; at += sizeof rank) {
             memcpy(&rank, message->body + at, sizeof rank);
-            take_attendance(call, &rank, by_world_rank);
+            record_presence(call, &rank, by_world_rank);
         }
     }
     return by_world_rank;
@@ -151,11 +151,11 @@ static void report(const cs_call *call, const presence *by_world_rank, double wa
     cs_draft_detail(&draft, "%d of %d ranks %s absent.", absent, team->size, absent == 1 ? "is" : "are");
     cs_draft_hint(&draft, "%s", hint_for(call, waits_elsewhere));
     cs_stored_finding *stored;
-    if (cs_draft_file(&draft, call, &stored) == CS_ABORT || (aborts && stored))
+    if (cs_draft_submit(&draft, call, &stored) == CS_ABORT || (aborts && stored))
         cs_end_job(cs_world.self);
 }
 
-void cs_stall_watch(cs_stall *stall, const cs_call *call, double waited)
+void cs_stall_check(cs_stall *stall, const cs_call *call, double waited)
 {
     const cs_channel *channel = call->channel;
     const uint64_t key = key_of(channel->id, call->sequence);
@@ -168,8 +168,8 @@ void cs_stall_watch(cs_stall *stall, const cs_call *call, double waited)
     if (stall->stage != CS_STALL_QUERIED || waited < stall->answers_due)
         return;
     stall->stage = CS_STALL_SETTLED;
-    presence *by_world_rank = gather_attendance(call);
-    if (by_world_rank && left_to_others[key % RIVALS] != key)
+    presence *by_world_rank = gather_presence(call);
+    if (by_world_rank && left_to_others[key % STALLS_KEPT] != key)
         report(call, by_world_rank, waited);
     free(by_world_rank);
 }

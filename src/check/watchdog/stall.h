@@ -1,6 +1,5 @@
-/* Stalls. A rank that has waited check.stall_seconds reads its node's board, calls the roll on the other
- * nodes, and says who is absent and where each was last seen.
- */
+/* Stalls. A rank that has waited check.stall_seconds reads its node's board, queries those of the other
+ * nodes, and says who is absent and where each was last seen. */
 #ifndef CS_CHECK_WATCHDOG_STALL_H
 #define CS_CHECK_WATCHDOG_STALL_H
 
@@ -12,7 +11,7 @@ typedef struct {
 } cs_stall;
 
 /* Now and then during a wait that has lasted `waited` seconds. It ends the job where the config says so. */
-void cs_stall_watch(cs_stall *stall, const cs_call *call, double waited);
+void cs_stall_check(cs_stall *stall, const cs_call *call, double waited);
 
 /* Now and then during any long wait: tells stalled ranks elsewhere what this node's board shows. */
 void cs_stall_answer_queries(void);

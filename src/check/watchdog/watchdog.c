@@ -8,7 +8,7 @@
 #include "check/report/ending.h"
 #include "transport/p2p/control.h"
 
-static const double look_every = 1e-3;
+static const double poll_seconds = 1e-3;
 /* Time for other members that saw the same to say so. The lowest of them reports. */
 static const double election_seconds = 0.25;
 
@@ -29,12 +29,12 @@ bool cs_watchdog_keep_waiting(cs_watchdog *base)
     const double now = cs_seconds();
     if (watchdog->started == 0) {
         watchdog->started = now;
-        watchdog->next_look = now + look_every;
+        watchdog->next_poll = now + poll_seconds;
         watchdog->stall.stage = CS_STALL_WAITING;
     }
-    if (now < watchdog->next_look)
+    if (now < watchdog->next_poll)
         return true;
-    watchdog->next_look = now + look_every;
+    watchdog->next_poll = now + poll_seconds;
 
     const cs_channel *channel = watchdog->call->channel;
     cs_notifications_read();
@@ -46,8 +46,8 @@ bool cs_watchdog_keep_waiting(cs_watchdog *base)
         return false;
     }
     cs_stall_answer_queries();
-    if (!watchdog->is_patient)
-        cs_stall_watch(&watchdog->stall, watchdog->call, now - watchdog->started);
+    if (!watchdog->only_polls)
+        cs_stall_check(&watchdog->stall, watchdog->call, now - watchdog->started);
     return true;
 }
 
@@ -80,13 +80,13 @@ static void report(const cs_call *call, const cs_peer_state *peers)
                   call->sequence);
     draft_absentee(&draft, call, peers);
     cs_stored_finding *stored;
-    const cs_action action = cs_draft_file(&draft, call, &stored);
+    const cs_action action = cs_draft_submit(&draft, call, &stored);
     if (action == CS_ABORT)
         cs_end_job(cs_world.self);
     cs_notify_action(call->channel, (int)action);
 }
 
-static bool hear_action(const cs_call *call, double elected, bool *has_reported, cs_peer_state *peers)
+static bool poll_action(const cs_call *call, double elected, bool *has_reported, cs_peer_state *peers)
 {
     *peers = cs_peer_state_of(call->channel);
     if (peers->action < 0 && !*has_reported && peers->breaker == call->channel->team->member &&
@@ -102,7 +102,7 @@ cs_outcome cs_watchdog_conclude(const cs_call_watchdog *watchdog)
     const double elected = cs_seconds() + election_seconds;
     bool has_reported = false;
     cs_peer_state peers;
-    CS_WAIT(CS_WAIT_SLEEP, NULL, hear_action(watchdog->call, elected, &has_reported, &peers));
+    CS_WAIT(CS_WAIT_SLEEP, NULL, poll_action(watchdog->call, elected, &has_reported, &peers));
     /* A member that never waited for the call in question learns of the break in a later one. */
     if (peers.action_sequence < watchdog->call->sequence)
         return (cs_outcome){.action = CS_TO_LIBRARY};

@@ -1,6 +1,5 @@
-/* A vigil: what a rank does while it waits in an opening exchange. It looks out for members that have made
- * another call and will never come, and for a wait that has become a stall.
- */
+/* The watchdog of a call, which runs while a rank waits in an agreement. It detects members that have made
+ * another call and will never come, and a wait that has become a stall. */
 #ifndef CS_CHECK_WATCHDOG_WATCHDOG_H
 #define CS_CHECK_WATCHDOG_WATCHDOG_H
 
@@ -11,8 +10,8 @@
 typedef struct {
     cs_watchdog base;
     const cs_call *call;
-    bool is_patient; /* the rank only polls, so there is no stall */
-    double started, next_look;
+    bool only_polls; /* the rank does not wait, so there is no stall */
+    double started, next_poll;
     cs_stall stall;
 } cs_call_watchdog;
 
@@ -23,11 +22,11 @@ static inline void cs_watchdog_begin(cs_call_watchdog *watchdog, const cs_call *
     watchdog->base.keep_waiting = cs_watchdog_keep_waiting;
     watchdog->base.waited_until = 0;
     watchdog->call = call;
-    watchdog->base.all_came = watchdog->is_patient = false;
+    watchdog->base.all_came = watchdog->only_polls = false;
     watchdog->started = 0;
 }
 
-/* After a vigil has given an exchange up. One of the waiting members reports, and all learn its ruling. */
+/* After the watchdog has given an agreement up. One waiting member reports, and all learn its action. */
 cs_outcome cs_watchdog_conclude(const cs_call_watchdog *watchdog);
 
 /* The cs_default_watchdog: lets stalled ranks on other nodes know what this one's board shows. */

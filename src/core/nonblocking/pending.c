@@ -71,7 +71,7 @@ void cs_pending_start(cs_pending *pending)
     for_each_type(call, keep_type);
     pending->arguments.is_past = true;
     cs_watchdog_begin(&pending->watchdog, call);
-    pending->watchdog.is_patient = true;
+    pending->watchdog.only_polls = true;
 }
 
 /* An operation that may never end needs its communicator for good. A request that is never freed holds it. */
@@ -165,7 +165,7 @@ static void set_waiting(cs_pending *pending, bool is_waiting)
         return;
     pending->is_waiting = is_waiting;
     cs_watchdog_begin(&pending->watchdog, call);
-    pending->watchdog.is_patient = !is_waiting;
+    pending->watchdog.only_polls = !is_waiting;
     if (is_waiting)
         cs_board_enter(call->channel->id, pending->communicator->name, call->sequence, call->arguments->kind,
                        call->site->place, cs_ticks());

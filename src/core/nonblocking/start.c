@@ -21,7 +21,7 @@ static void describe(cs_call *call)
             call->unchecked = "write-conflict";
     } else {
         cs_describe(call);
-        cs_rules_look(call);
+        cs_rules_check_local(call);
         cs_checksum(call);
     }
     cs_checksum_add_sequence(call);
