@@ -1,8 +1,9 @@
-/* Usage: wrong_cases [--twin] [--later] [--thrice] CASE...
+/* Usage: wrong_cases [--twin] [--later] [--thrice] [--reversed] CASE...
  *
- * --twin runs the cases' right twins, --later makes right calls on each communicator first, and --thrice
- * repeats each case on its communicator. For each case rank 0 prints the name, the error class that each rank
- * got, and whether the buffers of all ranks are "untouched" or "changed". */
+ * --twin runs the cases' right twins, --later makes right calls on each communicator first, --thrice
+ * repeats each case on its communicator, and --reversed numbers its ranks backwards. For each case rank 0
+ * prints the name, the error class that each rank got, and whether the buffers of all ranks are "untouched"
+ * or "changed". */
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ enum { EARLIER_CALLS = 20 };
 int sent[CAPACITY], received[CAPACITY];
 const int ones[4] = {1, 1, 1, 1}, twos[4] = {2, 2, 2, 2}, apart[4] = {0, 16, 32, 48};
 
-static bool twin, later, thrice;
+static bool twin, later, thrice, reversed;
 
 static const wrong_case *find_case(const char *name)
 {
@@ -40,6 +41,8 @@ static MPI_Comm make_communicator(const wrong_case *chosen, int rank)
         MPI_Comm_split(MPI_COMM_WORLD, rank == last, 0, &group);
         MPI_Intercomm_create(group, 0, MPI_COMM_WORLD, rank == last ? 0 : last, 0, &comm);
         MPI_Comm_free(&group);
+    } else if (reversed) {
+        MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm);
     } else {
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     }
@@ -144,6 +147,8 @@ int main(int argc, char **argv)
             later = true;
         else if (strcmp(argv[i], "--thrice") == 0)
             thrice = true;
+        else if (strcmp(argv[i], "--reversed") == 0)
+            reversed = true;
         else
             run_case(find_case(argv[i]));
     }

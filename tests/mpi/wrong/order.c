@@ -1,6 +1,8 @@
 /* call-mismatch and concurrent-call. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "wrong/wrong.h"
 
@@ -63,10 +65,42 @@ static int inter_one_group_frees(trial *t)
     return result;
 }
 
+enum { PAUSE_MICROSECONDS = 400000 };
+
+static void *resume_later(void *process)
+{
+    usleep(PAUSE_MICROSECONDS);
+    kill(*(int *)process, SIGCONT);
+    return NULL;
+}
+
+/* For 10 ranks or more on a node. Rank 3 frees the communicator after a right call, in which rank 1 is
+ * stopped before it has passed the sum down the tree. So its children hear of the mistake while still in that
+ * call. */
+static int one_rank_frees_while_a_parent_is_stopped(trial *t)
+{
+    enum { PARENT = 1, LEAVER = 3 };
+    static int elsewhere[ROOM];
+    int parent = getpid();
+    MPI_Bcast(&parent, 1, MPI_INT, PARENT, MPI_COMM_WORLD);
+    pthread_t thread = {0};
+    if (t->rank == LEAVER) {
+        usleep(PAUSE_MICROSECONDS);
+        kill(parent, SIGSTOP);
+        EXPECT(pthread_create(&thread, NULL, resume_later, &parent) == 0);
+    }
+    EXPECT(MPI_Alltoall(sent, 1, MPI_INT, elsewhere, 1, MPI_INT, t->comm) == MPI_SUCCESS);
+    if (t->rank != LEAVER)
+        return MPI_Alltoall(sent, 2, MPI_INT, received, 2, MPI_INT, t->comm);
+    MPI_Comm_free(&t->comm);
+    EXPECT(pthread_join(thread, NULL) == 0);
+    return MPI_SUCCESS;
+}
+
 /* The others then start the same operation, so that it can complete. */
 static int one_rank_does_not_block(trial *t)
 {
-    static int elsewhere[8]; /* the library may fill it after a wait that has raised an error */
+    static int elsewhere[ROOM]; /* the library may fill it after a wait that has raised an error */
     int result = MPI_SUCCESS;
     if (!t->odd)
         result = MPI_Alltoall(sent, 2, MPI_INT, received, 2, MPI_INT, t->comm);
@@ -152,6 +186,7 @@ const wrong_case order_cases[] = {
     INTRA(one_rank_duplicates),
     INTRA(one_rank_splits),
     INTRA(one_rank_frees),
+    INTRA(one_rank_frees_while_a_parent_is_stopped),
     INTER(inter_one_group_frees),
     INTRA(one_rank_does_not_block),
     INTRA(one_rank_is_two_calls_ahead),
