@@ -15,7 +15,7 @@ static inline uint64_t cs_scramble(uint64_t value)
     return value ^ (value >> 31);
 }
 
-/* Folds `value` into `hash`. Order matters. */
+/* Mixes `value` into `hash`. Order matters. */
 static inline uint64_t cs_mix(uint64_t hash, uint64_t value)
 {
     return cs_scramble((hash + 1) * CS_GOLDEN + value);

@@ -3,7 +3,7 @@
 #ifndef CS_BASE_STDERR_H
 #define CS_BASE_STDERR_H
 
-/* From the one to the other, a duplicate keeps that stderr within reach. A program that is linked with MPI
+/* From the one to the other, a duplicate keeps that stderr open. A program that is linked with MPI
  * has the duplicate from its start. */
 void cs_stderr_keep(void);
 void cs_stderr_release(void);

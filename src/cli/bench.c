@@ -1,4 +1,4 @@
-/* collshim bench: races collshim against the MPI library, in one process. */
+/* collshim bench: times collshim against the MPI library, in one process. */
 #include <stdlib.h>
 
 #include "cli/bench/report.h"
@@ -13,25 +13,25 @@ static int list_cases(const cs_bench_settings *settings)
     return EXIT_SUCCESS;
 }
 
-/* Each case may make an equal share of the calls that the trace still has room for. */
-static void race_all(const cs_sides *sides, cs_bench_report *report, int total)
+/* Each case may make an equal share of the calls that the trace can still hold. */
+static void time_all(const cs_sides *sides, cs_bench_report *report, int total)
 {
     cs_bench_case chosen;
     for (int index = 0; cs_bench_next_case(report->settings, &index, &chosen);) {
-        cs_race_limits limits = {
+        cs_timing_limits limits = {
             .seconds = report->settings->seconds,
             .calls = (report->conditions.traced_calls - report->calls) / (total - report->count),
             .memory_bytes = report->settings->memory_bytes,
         };
         chosen.directory = report->settings->io_directory;
-        report->results[report->count] = cs_race(sides, &chosen, &limits);
+        report->results[report->count] = cs_time_case(sides, &chosen, &limits);
         report->calls += report->results[report->count++].calls;
         if (report->conditions.rank == 0)
             cs_bench_print_progress(report, total);
     }
 }
 
-static int count_outcomes(const cs_bench_report *report, cs_race_outcome outcome)
+static int count_outcomes(const cs_bench_report *report, cs_timing_outcome outcome)
 {
     int count = 0;
     for (int i = 0; i < report->count; i++)
@@ -47,11 +47,11 @@ static int conclude(const cs_bench_report *report)
     else
         cs_bench_print_table(report);
     fflush(stdout);
-    int mismatches = count_outcomes(report, CS_RACE_MISMATCH);
+    int mismatches = count_outcomes(report, CS_TIMING_MISMATCH);
     if (mismatches > 0)
         return cs_command_fail("the two sides gave different results in %d of %d cases", mismatches,
                                report->count);
-    if (count_outcomes(report, CS_RACE_TIMED) == 0)
+    if (count_outcomes(report, CS_TIMING_OK) == 0)
         return cs_command_fail("every case was skipped");
     return status;
 }
@@ -66,7 +66,7 @@ static int measure(const cs_sides *sides, const cs_bench_settings *settings)
     report.results = calloc((size_t)total, sizeof *report.results);
     if (!report.results)
         return PMPI_Abort(MPI_COMM_WORLD, cs_command_fail("out of memory"));
-    race_all(sides, &report, total);
+    time_all(sides, &report, total);
     int status = report.conditions.rank == 0 ? conclude(&report) : EXIT_SUCCESS;
     free(report.results);
     json_decref(report.conditions.config);
@@ -88,15 +88,15 @@ static int run(int argc, char **argv)
         return cs_command_fail("bench needs an MPI that is a shared library");
     if (!settings.self && !cs_sides_have_collshim(&sides))
         return cs_preload_restart(argc, argv);
-    sides.calls[CS_CHALLENGER].Init(NULL, NULL);
+    sides.calls[CS_COLLSHIM].Init(NULL, NULL);
     status = measure(&sides, &settings);
-    sides.calls[CS_CHALLENGER].Finalize();
+    sides.calls[CS_COLLSHIM].Finalize();
     return status;
 }
 
 const cs_command cs_command_bench = {
     .name = "bench",
-    .summary = "race collshim against the MPI library",
+    .summary = "time collshim against the MPI library",
     .help =
         "Usage: mpiexec -n N collshim bench [OPTION...]\n\n"
         "Times collshim, under COLLSHIM_CONFIG, and the MPI library in one process, and compares their\n"
@@ -110,7 +110,7 @@ const cs_command cs_command_bench = {
         "  --io-dir DIR      where the write and read groups make and remove their files (default: the\n"
         "                    current directory). All ranks must share it\n"
         "  --json            print JSON instead of a table\n"
-        "  --self            race the library against itself, to see the noise\n\n"
+        "  --self            time the library against itself, to see the noise\n\n"
         "Exits with 1 where results differ, or where every case was skipped.\n",
     .run = run,
 };

@@ -48,7 +48,8 @@ int cs_command_read_options(const cs_command *command, int argc, char **argv, co
 int cs_command_read_number(const cs_command *command, const char *option, const char *text, int most,
                            double *number);
 
-/* The value of --memory: a rank's buffers in a race. It stays below 2 GiB, so that offsets fit an int. */
+/* The value of --memory: a rank's buffers for one timed case. It stays below 2 GiB, so that offsets fit an
+ * int. */
 enum { CS_DEFAULT_MEMORY_BYTES = 256 * CS_MIB };
 int cs_command_read_memory(const cs_command *command, const char *text, int64_t *bytes);
 

@@ -13,12 +13,12 @@
 
 #define LIBRARY "libcollshim.so"
 
-enum { PATH_ROOM = 3 * PATH_MAX };
+enum { PATH_BYTES = 3 * PATH_MAX };
 
 static const char separators[] = " :";
 
 /* Where libdir lies if the installed tree was moved so that bindir is now `home`. */
-static void moved_libdir(const char *home, char directory[PATH_ROOM])
+static void moved_libdir(const char *home, char directory[PATH_BYTES])
 {
     const char *bin = CS_BINDIR "/";
     const char *lib = CS_LIBDIR "/";
@@ -26,11 +26,11 @@ static void moved_libdir(const char *home, char directory[PATH_ROOM])
     for (size_t i = 0; bin[i] && bin[i] == lib[i]; i++)
         if (bin[i] == '/')
             shared = i;
-    size_t used = (size_t)snprintf(directory, PATH_ROOM, "%s", home);
-    for (size_t i = shared; bin[i + 1] && used < PATH_ROOM - sizeof "/.."; i++)
+    size_t used = (size_t)snprintf(directory, PATH_BYTES, "%s", home);
+    for (size_t i = shared; bin[i + 1] && used < PATH_BYTES - sizeof "/.."; i++)
         if (bin[i] == '/' && bin[i + 1] != '/')
-            used += (size_t)snprintf(directory + used, PATH_ROOM - used, "/..");
-    snprintf(directory + used, PATH_ROOM - used, "%s", lib + shared);
+            used += (size_t)snprintf(directory + used, PATH_BYTES - used, "/..");
+    snprintf(directory + used, PATH_BYTES - used, "%s", lib + shared);
 }
 
 static bool holds_library(const char *directory)
@@ -48,8 +48,8 @@ static bool find_directory(char found[PATH_MAX])
         return false;
     }
     *strrchr(home, '/') = '\0';
-    char built[PATH_ROOM];
-    char moved[PATH_ROOM];
+    char built[PATH_BYTES];
+    char moved[PATH_BYTES];
     snprintf(built, sizeof built, "%s/" LT_OBJDIR, home);
     moved_libdir(home, moved);
     const char *const places[] = {built, moved, CS_LIBDIR};

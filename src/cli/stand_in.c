@@ -41,19 +41,20 @@ static void describe(cs_call *call, const cs_stand_in *given, cs_block *blocks)
 }
 
 /* As attaching would, with the members dealt to the nodes in blocks. */
-static void attach(cs_channel *channel, bool shares_memory, int *room)
+static void attach(cs_channel *channel, bool shares_memory, int *scratch)
 {
-    static cs_endpoint contact;
+    static cs_endpoint endpoint;
     const cs_team *team = channel->team;
     for (int member = 0; member < team->size; member++)
-        room[member] = shares_memory ? (int)((int64_t)member * team->nodes / team->size) : -1;
-    channel->endpoints = &contact;
-    channel->node_map = cs_node_map_make(room, team->size, team->nodes);
+        scratch[member] = shares_memory ? (int)((int64_t)member * team->nodes / team->size) : -1;
+    channel->endpoints = &endpoint;
+    channel->node_map = cs_node_map_make(scratch, team->size, team->nodes);
     channel->node_group = cs_node_map_group(&channel->node_map, 0);
     channel->is_intranode = channel->node_map.node_groups == 1;
 }
 
-static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs_cached_selection *selection)
+static void select_for(const cs_stand_in *given, int *scratch, cs_block *blocks,
+                       cs_cached_selection *selection)
 {
     static cs_workspace workspace;
     const int64_t shared_bytes = cs_settings->transport.shared_memory_bytes;
@@ -61,7 +62,7 @@ static void select_for(const cs_stand_in *given, int *room, cs_block *blocks, cs
     cs_team team = {
         .size = given->ranks, .local = {0, given->ranks}, .remote = {0, given->ranks}, .nodes = given->nodes};
     cs_channel channel = {.team = &team};
-    attach(&channel, shared_bytes > 0, room);
+    attach(&channel, shared_bytes > 0, scratch);
     cs_call call = {.shape = shape_of(given->call), .channel = &channel, .workspace = &workspace};
     describe(&call, given, blocks);
 
@@ -77,12 +78,12 @@ bool cs_stand_in_select(const cs_stand_in *given, const cs_config *config, cs_ca
 {
     cs_settings = config;
     cs_select_start();
-    int *room = calloc((size_t)cs_node_map_ints(given->ranks, given->nodes), sizeof *room);
+    int *scratch = calloc((size_t)cs_node_map_ints(given->ranks, given->nodes), sizeof *scratch);
     cs_block *blocks = calloc((size_t)given->ranks, sizeof *blocks);
-    const bool has_memory = room && blocks;
+    const bool has_memory = scratch && blocks;
     if (has_memory)
-        select_for(given, room, blocks, selection);
-    free(room);
+        select_for(given, scratch, blocks, selection);
+    free(scratch);
     free(blocks);
     return has_memory;
 }

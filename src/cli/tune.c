@@ -1,4 +1,4 @@
-/* collshim tune: races the algorithms on this machine, and writes the winners as rules. */
+/* collshim tune: times the algorithms on this machine, and writes the winners as rules. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +18,7 @@ typedef struct {
     bool is_ready;
     int former_bytes;
     double traced_seconds; /* negative without a traced run */
-    cs_course course;
+    cs_point_list list;
 } plan;
 
 static const cs_controls *controls;
@@ -40,19 +40,19 @@ static json_t *read_config(void)
 }
 
 /* The user's checks and transport stay. The trace must count calls, to show what ran, and must not fill up
- * midway. Checking results would run the library inside every entrant. */
-static void set_racing_config(json_t *config)
+ * midway. Checking results would run the library inside every candidate. */
+static void set_timing_config(json_t *config)
 {
-    json_t *racing = json_deep_copy(config);
-    json_object_set_new(json_object_get(racing, "trace"), "level", json_string("summary"));
-    json_object_set_new(json_object_get(racing, "check"), "results", json_false());
-    json_object_del(racing, "algorithms");
-    char *text = json_dumps(racing, JSON_COMPACT);
+    json_t *timing = json_deep_copy(config);
+    json_object_set_new(json_object_get(timing, "trace"), "level", json_string("summary"));
+    json_object_set_new(json_object_get(timing, "check"), "results", json_false());
+    json_object_del(timing, "algorithms");
+    char *text = json_dumps(timing, JSON_COMPACT);
     if (text)
         setenv("COLLSHIM_CONFIG", text, 1);
     setenv("COLLSHIM_LABEL", "tune", 0);
     free(text);
-    json_decref(racing);
+    json_decref(timing);
 }
 
 static bool note_former_rules(cs_tuner *tuner, plan *made, json_t *config)
@@ -80,11 +80,11 @@ static bool make_plan(cs_tuner *tuner, plan *made, const cs_tune_settings *setti
         PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
         for (int rank = 0; rank < ranks; rank++)
             nodes = (int)cs_max(nodes, controls->node_of[rank] + 1);
-        cs_course_lay_out(&made->course, settings->calls, ranks, nodes);
+        cs_point_list_lay_out(&made->list, settings->calls, ranks, nodes);
         made->traced_seconds = -1;
         return note_former_rules(tuner, made, config);
     }
-    json_t *summary = cs_course_from_run(&made->course, settings->from, settings->calls);
+    json_t *summary = cs_point_list_from_run(&made->list, settings->from, settings->calls);
     made->traced_seconds = json_number_value(json_object_get(summary, "duration_seconds"));
     const bool noted = summary && note_former_rules(tuner, made, json_object_get(summary, "config"));
     json_decref(summary);
@@ -114,18 +114,18 @@ static int report_failure(const cs_point *point)
         cs_point_series(point).text, cs_point_size(point).text);
 }
 
-static int conclude(plan *raced, const cs_tune_settings *settings)
+static int conclude(plan *tuned, const cs_tune_settings *settings)
 {
-    cs_course *course = &raced->course;
-    cs_course_sort(course);
-    cs_tune_print_table(course, raced->traced_seconds);
+    cs_point_list *list = &tuned->list;
+    cs_point_list_sort(list);
+    cs_tune_print_table(list, tuned->traced_seconds);
     bool any = false;
-    for (int i = 0; i < course->count; i++)
-        any |= course->points[i].result.outcome == CS_POINT_TUNED;
+    for (int i = 0; i < list->count; i++)
+        any |= list->points[i].result.outcome == CS_POINT_TUNED;
     fflush(stdout);
     if (!any)
         return cs_command_fail("every case was skipped. Nothing was written");
-    if (!cs_tune_output_write(settings->output, course))
+    if (!cs_tune_output_write(settings->output, list))
         return EXIT_FAILURE;
     fputs("To use the rules: COLLSHIM_CONFIG=", stdout);
     cs_text_print(stdout, settings->output);
@@ -153,7 +153,7 @@ static int tune(cs_tuner *tuner, const cs_tune_settings *settings, json_t *confi
     if (settings->io_directory && !cs_tune_directory_make(&tuner->sides, settings->io_directory, scratch))
         return rank == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
     tuner->directory = settings->io_directory ? scratch : NULL;
-    const cs_point *failed = cs_sweep(tuner, &shared.course);
+    const cs_point *failed = cs_sweep(tuner, &shared.list);
     if (rank != 0)
         return EXIT_SUCCESS;
     if (tuner->directory)
@@ -175,10 +175,10 @@ static int run(int argc, char **argv)
     if (!cs_sides_have_collshim(&tuner.sides))
         return cs_preload_restart(argc, argv);
     json_t *config = read_config();
-    set_racing_config(config);
-    tuner.sides.calls[CS_CHALLENGER].Init(NULL, NULL);
+    set_timing_config(config);
+    tuner.sides.calls[CS_COLLSHIM].Init(NULL, NULL);
     status = tune(&tuner, &settings, config);
-    tuner.sides.calls[CS_CHALLENGER].Finalize();
+    tuner.sides.calls[CS_COLLSHIM].Finalize();
     json_decref(config);
     free(tuner.former);
     return status;
@@ -189,7 +189,7 @@ const cs_command cs_command_tune = {
     .summary = "find the fastest algorithms for this machine, and write them as a config",
     .help =
         "Usage: mpiexec -n N collshim tune --output FILE [OPTION...]\n\n"
-        "Races every algorithm, its parameters and the MPI library, through the whole checked call, and\n"
+        "Times every algorithm, its parameters and the MPI library, through the whole checked call, and\n"
         "writes the winners as rules for this job's ranks and nodes. The gains go to stdout, and progress\n"
         "to stderr.\n\n"
         "  --output FILE     the config to write, or to add to\n"

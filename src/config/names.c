@@ -21,15 +21,15 @@ void cs_names_add(cs_names *names, const char *name)
 }
 
 /* Copies the start of `name` without what people most often get wrong: case, and '-' against '_'. */
-static size_t fold(char folded[LONGEST_COMPARED + 1], const char *name)
+static size_t normalise(char normal[LONGEST_COMPARED + 1], const char *name)
 {
     size_t length = 0;
     for (; *name && length < LONGEST_COMPARED; name++)
         if (*name >= 'A' && *name <= 'Z')
-            folded[length++] = (char)(*name - 'A' + 'a');
+            normal[length++] = (char)(*name - 'A' + 'a');
         else if (!strchr("-_ ", *name))
-            folded[length++] = *name;
-    folded[length] = '\0';
+            normal[length++] = *name;
+    normal[length] = '\0';
     return length;
 }
 
@@ -55,8 +55,8 @@ static int64_t distance(const char *typed, const char *name)
 {
     char from[LONGEST_COMPARED + 1];
     char to[LONGEST_COMPARED + 1];
-    size_t from_length = fold(from, typed);
-    size_t to_length = fold(to, name);
+    size_t from_length = normalise(from, typed);
+    size_t to_length = normalise(to, name);
     int64_t edits = count_edits(from, from_length, to, to_length);
     if (from_length >= SHORTEST_PART && (strstr(to, from) || strstr(from, to)))
         return edits;

@@ -153,7 +153,7 @@ static bool read_parameters(const cs_value *value, const cs_offer *offer, cs_rul
     return true;
 }
 
-/* There is room for the rule. */
+/* The array has capacity for the rule. */
 static bool append(cs_rules *rules, cs_rule rule, const char *origin)
 {
     rule.origin = strdup(origin);
@@ -221,8 +221,8 @@ bool cs_read_algorithms(const cs_value *value, cs_config *config)
     if (!cs_value_keys(value, "call", &keys))
         return false;
     for (cs_tunable call = 0; call < CS_TUNABLE_COUNT; call++) {
-        size_t room = most_rules(value, cs_tunable_name(call)) + most_rules(value, "default") + 1;
-        config->algorithms[call].rules = calloc(room, sizeof(cs_rule));
+        size_t capacity = most_rules(value, cs_tunable_name(call)) + most_rules(value, "default") + 1;
+        config->algorithms[call].rules = calloc(capacity, sizeof(cs_rule));
         if (!config->algorithms[call].rules || !read_entry(value, cs_tunable_name(call), 1U << call, config))
             return false;
     }

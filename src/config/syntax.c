@@ -23,7 +23,7 @@ static size_t trim(const char *text, size_t end)
     return end;
 }
 
-/* Our words for a habit that JSON forbids, or NULL. `last` is the last byte that jansson took. */
+/* Our words for a common mistake in JSON, or NULL. `last` is the last byte that jansson took. */
 static const char *cause_of(const json_error_t *error, char last)
 {
     enum json_error_code code = json_error_code(error);

@@ -6,16 +6,16 @@
 #include "base/hash.h"
 #include "base/number.h"
 
-enum { FIRST_ROOM = 32, HASHED_WORDS = 24 };
+enum { FIRST_CAPACITY = 32, HASHED_WORDS = 24 };
 
-void *cs_grow(void *items, int64_t *room, int64_t count, size_t item_size)
+void *cs_grow(void *items, int64_t *capacity, int64_t count, size_t item_size)
 {
-    if (count < *room)
+    if (count < *capacity)
         return items;
-    int64_t wanted = cs_max(count + 1, cs_max(2 * *room, FIRST_ROOM));
+    int64_t wanted = cs_max(count + 1, cs_max(2 * *capacity, FIRST_CAPACITY));
     void *grown = reallocarray(items, (size_t)wanted, item_size);
     if (grown)
-        *room = wanted;
+        *capacity = wanted;
     return grown;
 }
 
@@ -25,7 +25,7 @@ void *cs_arena_append(cs_arena *arena, size_t bytes)
         return NULL;
     int64_t start = arena->length;
     int64_t end = start + (int64_t)(bytes / sizeof(int64_t));
-    int64_t *words = cs_grow(arena->words, &arena->room, end - 1, sizeof(int64_t));
+    int64_t *words = cs_grow(arena->words, &arena->capacity, end - 1, sizeof(int64_t));
     if (!words) {
         arena->failed = true;
         return NULL;

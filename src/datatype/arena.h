@@ -11,7 +11,7 @@ enum { CS_ARENA_RECENT = 128 };
 /* Starts as all zeros. The first record is the header, so index 0 is free to mean "no record". */
 typedef struct {
     int64_t *words;
-    int64_t length, room;
+    int64_t length, capacity;
     int64_t recent[CS_ARENA_RECENT]; /* records by their hash */
     bool failed;                     /* memory ran out, or a number left 64 bits; stays set */
 } cs_arena;
@@ -47,7 +47,7 @@ static inline int64_t cs_arena_multiply(cs_arena *arena, int64_t a, int64_t b)
     return arena->failed ? 0 : product;
 }
 
-/* Makes room for item number `count` in a malloc'ed array with room for *room. NULL leaves it as it was. */
-void *cs_grow(void *items, int64_t *room, int64_t count, size_t item_size);
+/* Grows a malloc'ed array of *capacity items to hold item number `count`. NULL leaves it as it was. */
+void *cs_grow(void *items, int64_t *capacity, int64_t count, size_t item_size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Packs, unpacks and copies blocks. Regular stretches go to a plan, and lists to their own loops. */
+/* Packs, unpacks and copies blocks. Regular parts go to a plan, and lists to their own loops. */
 #include "datatype/block.h"
 
 #include "datatype/plan.h"

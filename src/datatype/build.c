@@ -60,7 +60,7 @@ void cs_build_append(cs_arena *arena, cs_part_list *list, cs_part part)
         last->size = cs_arena_add(arena, last->size, part.size);
         return;
     }
-    cs_part *parts = cs_grow(list->parts, &list->room, list->count, sizeof part);
+    cs_part *parts = cs_grow(list->parts, &list->capacity, list->count, sizeof part);
     if (!parts) {
         arena->failed = true;
         return;
@@ -83,7 +83,7 @@ static bool follows(cs_arena *arena, const cs_part *parts, int64_t index, int64_
 
 /* Where a list of two or more parts is a row of equal loops, as programs often write a regular array,
  * replaces it by those loops. */
-static bool fold(cs_arena *arena, cs_part_list *list)
+static bool merge_into_loops(cs_arena *arena, cs_part_list *list)
 {
     cs_part *parts = list->parts;
     int64_t stride = cs_arena_subtract(arena, parts[1].offset, parts[0].offset);
@@ -156,7 +156,7 @@ static cs_part store(cs_arena *arena, const cs_part *parts, int64_t count)
 
 cs_part cs_build_list(cs_arena *arena, cs_part_list *list)
 {
-    while (list->count > 1 && fold(arena, list))
+    while (list->count > 1 && merge_into_loops(arena, list))
         continue;
     cs_part whole = NOTHING;
     if (list->count > 0 && !arena->failed)

@@ -11,7 +11,7 @@
 /* Starts as all zeros. */
 typedef struct {
     cs_part *parts;
-    int64_t count, room;
+    int64_t count, capacity;
 } cs_part_list;
 
 void cs_build_start(cs_arena *arena);

@@ -21,7 +21,7 @@ typedef struct cs_type {
     int64_t extent;
     int64_t true_lower; /* the true bounds are tight, and 0 for a type without data */
     int64_t true_extent;
-    /* Fingerprints of the signature repeated without end, so that they do not depend on a count: two blocks
+    /* Checksums of the signature repeated without end, so that they do not depend on a count: two blocks
      * of equally many bytes, above zero, have the same signature just where these are equal. `exact` tells
      * all basic types apart; `representation` takes long for int64_t, and int for unsigned. */
     uint64_t exact;

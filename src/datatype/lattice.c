@@ -33,9 +33,9 @@ bool cs_lattice_normalise(cs_lattice *lattice)
             lattice->axes[kept++] = axis;
     }
     lattice->rank = kept;
-    lattice->reach[0] = lattice->width;
+    lattice->span[0] = lattice->width;
     for (int i = 0; i < kept; i++)
-        lattice->reach[i + 1] = lattice->reach[i] + (lattice->axes[i].count - 1) * lattice->axes[i].stride;
+        lattice->span[i + 1] = lattice->span[i] + (lattice->axes[i].count - 1) * lattice->axes[i].stride;
     return repeats;
 }
 
@@ -67,7 +67,7 @@ static cs_overlap meet(section a, section b, int64_t *steps_left, int64_t *addre
 {
     if (--*steps_left < 0)
         return CS_OVERLAP_UNKNOWN;
-    if (a.start + a.lattice->reach[a.rank] <= b.start || b.start + b.lattice->reach[b.rank] <= a.start)
+    if (a.start + a.lattice->span[a.rank] <= b.start || b.start + b.lattice->span[b.rank] <= a.start)
         return CS_DISJOINT;
     if (outer_stride(a) < outer_stride(b))
         return meet(b, a, steps_left, address);
@@ -79,9 +79,9 @@ static cs_overlap meet(section a, section b, int64_t *steps_left, int64_t *addre
 
     bool in_step = stride == outer_stride(b);
     int64_t distance = b.start - a.start;
-    int64_t first = cs_max(divide_down(distance - a.lattice->reach[a.rank - 1], stride) + 1,
+    int64_t first = cs_max(divide_down(distance - a.lattice->span[a.rank - 1], stride) + 1,
                            in_step ? 1 - b.lattice->axes[b.rank - 1].count : 0);
-    int64_t last = cs_min(divide_down(distance + b.lattice->reach[b.rank - in_step] - 1, stride),
+    int64_t last = cs_min(divide_down(distance + b.lattice->span[b.rank - in_step] - 1, stride),
                           a.lattice->axes[a.rank - 1].count - 1);
     cs_overlap verdict = CS_DISJOINT;
     for (int64_t i = first; i <= last && verdict == CS_DISJOINT; i++)
@@ -101,7 +101,7 @@ cs_overlap cs_lattice_meets_itself(const cs_lattice *lattice, int64_t *steps_lef
     for (int level = 0; level < lattice->rank; level++) {
         cs_lattice_axis axis = lattice->axes[level];
         section whole = {lattice, level + 1, lattice->start};
-        for (int64_t i = 1; i < axis.count && i * axis.stride < lattice->reach[level] && !verdict; i++)
+        for (int64_t i = 1; i < axis.count && i * axis.stride < lattice->span[level] && !verdict; i++)
             verdict = meet(step_into(whole, 0), step_into(whole, i), steps_left, address);
     }
     return verdict;

@@ -19,10 +19,10 @@ typedef struct {
     int64_t owner;
     int rank; /* the number of axes */
     cs_lattice_axis axes[CS_LATTICE_AXES];
-    int64_t reach[CS_LATTICE_AXES + 1]; /* the span of the run under the first so many axes */
+    int64_t span[CS_LATTICE_AXES + 1]; /* the span of the run under the first so many axes */
 } cs_lattice;
 
-/* Makes the strides positive and ascending, merges what continues without a gap, and fills in `reach`. The
+/* Makes the strides positive and ascending, merges what continues without a gap, and fills in `span`. The
  * functions below need this. Returns whether it dropped an axis of stride 0. */
 bool cs_lattice_normalise(cs_lattice *lattice);
 

@@ -35,7 +35,7 @@ static uint64_t normaliser(int64_t bytes)
     return power(power(ROOT, (uint64_t)bytes) - 1, PRIME - 2);
 }
 
-static uint64_t fingerprint_of_value(uint64_t kind, int64_t size)
+static uint64_t checksum_of_value(uint64_t kind, int64_t size)
 {
     return multiply(cs_mix(kind, (uint64_t)size) % (PRIME - 1) + 1, normaliser(size));
 }
@@ -53,8 +53,8 @@ cs_repeat cs_sequence_basic(cs_arena *arena, int basic, int64_t size)
     cs_storage storage = cs_basic_storage(basic, size);
     *sequence = (cs_sequence){.size = size,
                               .elements = 1,
-                              .exact = fingerprint_of_value(cs_hash_text(cs_basics[basic].name), size),
-                              .representation = fingerprint_of_value(storage.family, storage.size),
+                              .exact = checksum_of_value(cs_hash_text(cs_basics[basic].name), size),
+                              .representation = checksum_of_value(storage.family, storage.size),
                               .flags = (storage.family == CS_FAMILY_BYTE ? CS_TYPE_HAS_BYTE : 0) |
                                        (storage.family == CS_FAMILY_PACKED ? CS_TYPE_HAS_PACKED : 0),
                               .basic = basic};
@@ -76,7 +76,7 @@ void cs_sequence_append(cs_arena *arena, cs_repeat_list *list, cs_repeat repeat)
         last->times = cs_arena_add(arena, last->times, repeat.times);
         return;
     }
-    cs_repeat *repeats = cs_grow(list->repeats, &list->room, list->count, sizeof repeat);
+    cs_repeat *repeats = cs_grow(list->repeats, &list->capacity, list->count, sizeof repeat);
     if (!repeats) {
         arena->failed = true;
         return;

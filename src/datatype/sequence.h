@@ -1,6 +1,6 @@
 /* Builds a signature: a tree of sequences of basic types, in one array of words without pointers.
  *
- * Fingerprints. With x a primitive root modulo the prime 2^61 - 1, a signature of L bytes hashes to
+ * Checksums. With x a primitive root modulo the prime 2^61 - 1, a signature of L bytes hashes to
  * H = sum of c(type) * x^(byte at which it starts). Repeating it n times multiplies H by
  * (x^(nL) - 1) / (x^L - 1), so H / (x^L - 1) is the same for every n. That is the value kept.
  */
@@ -46,7 +46,7 @@ static inline const cs_term *cs_sequence_terms(const cs_sequence *sequence)
 /* Starts as all zeros. */
 typedef struct {
     cs_repeat *repeats;
-    int64_t count, room;
+    int64_t count, capacity;
 } cs_repeat_list;
 
 void cs_sequence_start(cs_arena *arena);

@@ -1,5 +1,5 @@
-/* Compares two signatures by descending into whichever has the longer period. Two periodic stretches need
- * comparing only up to their common period, and not at all where their fingerprints are equal. */
+/* Compares two signatures by descending into whichever has the longer period. Two periodic segments need
+ * comparing only up to their common period, and not at all where their checksums are equal. */
 #include "datatype/signature.h"
 
 #include "base/number.h"
@@ -11,7 +11,7 @@ typedef struct {
     const cs_signature *signature;
     const cs_sequence *sequence;
     int64_t byte, element;
-} stretch;
+} segment;
 
 typedef struct {
     cs_parting parting;
@@ -24,8 +24,8 @@ const void *cs_signature_of(const cs_type *type, size_t *size)
     return type->signature;
 }
 
-/* Moves the stretch's start to the repetition that holds `byte`. */
-static void advance(stretch *side, int64_t byte)
+/* Moves the segment's start to the repetition that holds `byte`. */
+static void advance(segment *side, int64_t byte)
 {
     int64_t repetitions = (byte - side->byte) / side->sequence->size;
     side->byte += repetitions * side->sequence->size;
@@ -33,13 +33,13 @@ static void advance(stretch *side, int64_t byte)
 }
 
 /* The term of a sequence that holds `byte`, and where it ends. */
-static stretch descend(stretch side, int64_t byte, int64_t *end)
+static segment descend(segment side, int64_t byte, int64_t *end)
 {
     advance(&side, byte);
     const cs_term *term = cs_sequence_terms(side.sequence);
     for (int64_t left = side.sequence->count; left > 1; left -= left / 2)
         term += term[left / 2].byte <= byte - side.byte ? left / 2 : 0;
-    stretch inner = {side.signature, cs_sequence_at(side.signature, term->repeat.sequence),
+    segment inner = {side.signature, cs_sequence_at(side.signature, term->repeat.sequence),
                      side.byte + term->byte, side.element + term->element};
     if (__builtin_add_overflow(inner.byte, term->repeat.times * inner.sequence->size, end))
         *end = INT64_MAX;
@@ -52,13 +52,13 @@ static int64_t common_period(int64_t a, int64_t b)
     return __builtin_mul_overflow(a / cs_common_divisor(a, b), b, &period) ? INT64_MAX : period;
 }
 
-static bool is_basic(const stretch *side, int64_t flag)
+static bool is_basic(const segment *side, int64_t flag)
 {
     return side->sequence->count == 0 && (side->sequence->flags & flag);
 }
 
-/* The worst that two stretches can show, as far as is known without descending. */
-static cs_likeness worst_case(const stretch *first, const stretch *second)
+/* The worst that two segments can show, as far as is known without descending. */
+static cs_likeness worst_case(const segment *first, const segment *second)
 {
     const cs_sequence *a = first->sequence;
     const cs_sequence *b = second->sequence;
@@ -78,7 +78,7 @@ static bool is_over(const comparison *state)
     return state->parting.likeness == CS_SIGNATURES_DIFFER || state->steps_left < 0;
 }
 
-static void compare(comparison *state, stretch first, stretch second, int64_t from, int64_t to)
+static void compare(comparison *state, segment first, segment second, int64_t from, int64_t to)
 {
     state->steps_left--;
     advance(&first, from);
@@ -97,13 +97,13 @@ static void compare(comparison *state, stretch first, stretch second, int64_t fr
     to = from + cs_min(to - from, common_period(a->size, b->size));
     bool into_first = a->count && (b->count == 0 || a->size >= b->size);
     for (int64_t end = 0; from < to && !is_over(state) && state->parting.likeness < worst; from = end) {
-        stretch inner = descend(into_first ? first : second, from, &end);
+        segment inner = descend(into_first ? first : second, from, &end);
         compare(state, into_first ? inner : first, into_first ? second : inner, from, cs_min(end, to));
     }
 }
 
-/* Past the budget. Unequal fingerprints show a difference only if the bytes cover enough of both periods. */
-static cs_likeness likeness_by_fingerprints(const cs_sequence *a, const cs_sequence *b, int64_t bytes)
+/* Past the budget. Unequal checksums show a difference only if the bytes cover enough of both periods. */
+static cs_likeness likeness_by_checksums(const cs_sequence *a, const cs_sequence *b, int64_t bytes)
 {
     int64_t flags = a->flags | b->flags;
     bool covered = (bytes % a->size == 0 && bytes % b->size == 0) || bytes - a->size >= b->size;
@@ -122,9 +122,9 @@ cs_parting cs_signatures_compare(const void *first, const void *second, int64_t 
         return state.parting;
     const cs_sequence *a = cs_sequence_at(one, one->root);
     const cs_sequence *b = cs_sequence_at(other, other->root);
-    compare(&state, (stretch){one, a, 0, 0}, (stretch){other, b, 0, 0}, 0, bytes);
+    compare(&state, (segment){one, a, 0, 0}, (segment){other, b, 0, 0}, 0, bytes);
     if (state.steps_left < 0) {
-        cs_likeness likeness = likeness_by_fingerprints(a, b, bytes);
+        cs_likeness likeness = likeness_by_checksums(a, b, bytes);
         if (likeness > state.parting.likeness)
             return (cs_parting){.likeness = likeness};
     }

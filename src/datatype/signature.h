@@ -26,7 +26,7 @@ typedef struct {
  * A copy must lie at a multiple of 8, as malloc's memory does; the size is one too. */
 const void *cs_signature_of(const cs_type *type, size_t *size);
 
-/* The budget: how many pairs of stretches a comparison looks at, before the fingerprints decide. */
+/* The budget: how many pairs of segments a comparison looks at, before the checksums decide. */
 enum { CS_SIGNATURE_STEPS = 1 << 20 };
 
 /* Compares the first `bytes` of two signatures, each repeated without end. */

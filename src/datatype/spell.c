@@ -13,7 +13,7 @@ enum { SHOWN_ITEMS = 6 };
 
 typedef struct {
     char *text;
-    size_t length, room; /* `length` is what the whole text would need, as with snprintf */
+    size_t length, capacity; /* `length` is what the whole text would need, as with snprintf */
 } writer;
 
 /* A constructor's parameters, a letter each. n: the length of the arrays; v: a value; V: an array of them;
@@ -43,7 +43,7 @@ static void spell(writer *out, MPI_Datatype handle, int depth);
 
 static bool is_full(const writer *out)
 {
-    return out->length >= out->room;
+    return out->length >= out->capacity;
 }
 
 __attribute__((format(printf, 2, 3))) static void put(writer *out, const char *format, ...)
@@ -52,7 +52,7 @@ __attribute__((format(printf, 2, 3))) static void put(writer *out, const char *f
         return;
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(out->text + out->length, out->room - out->length, format, arguments);
+    int length = vsnprintf(out->text + out->length, out->capacity - out->length, format, arguments);
     va_end(arguments);
     out->length += length > 0 ? (size_t)length : 0;
 }
@@ -160,13 +160,13 @@ static void spell(writer *out, MPI_Datatype handle, int depth)
     }
 }
 
-void cs_type_spell(MPI_Datatype handle, char *text, size_t room)
+void cs_type_spell(MPI_Datatype handle, char *text, size_t capacity)
 {
-    writer out = {text, 0, room};
+    writer out = {text, 0, capacity};
     spell(&out, handle, 0);
-    if (!is_full(&out) || room < sizeof "...")
+    if (!is_full(&out) || capacity < sizeof "...")
         return;
-    size_t end = room - sizeof "...";
+    size_t end = capacity - sizeof "...";
     while (end > 0 && (text[end] & 0xc0) == 0x80) /* not inside a UTF-8 character of a name */
         end--;
     memcpy(text + end, "...", sizeof "...");

@@ -12,7 +12,7 @@ enum { LATTICE_LIMIT = 1 << 16, SORT_STEPS = 4 };
 typedef struct {
     cs_search *search;
     cs_lattice *items;
-    int64_t count, room, limit;
+    int64_t count, capacity, limit;
 } lattices;
 
 static bool add_part(lattices *all, const cs_layout *layout, cs_part part, cs_lattice *outer);
@@ -37,7 +37,7 @@ static bool add_node(lattices *all, const cs_layout *layout, const cs_node *node
 static bool add_run(lattices *all, const cs_lattice *outer, int64_t width)
 {
     cs_lattice *items =
-        all->count < all->limit ? cs_grow(all->items, &all->room, all->count, sizeof *items) : NULL;
+        all->count < all->limit ? cs_grow(all->items, &all->capacity, all->count, sizeof *items) : NULL;
     if (!items)
         return false;
     all->items = items;
@@ -84,7 +84,7 @@ static bool sort_by_bounds(const lattices *all, cs_span *spans, int64_t count)
     for (int64_t i = 0; i < count; i++) {
         const cs_lattice *lattice = &all->items[spans[i].owner];
         spans[i].start = lattice->start;
-        spans[i].end = lattice->start + lattice->reach[lattice->rank];
+        spans[i].end = lattice->start + lattice->span[lattice->rank];
     }
     return cs_spans_sort(spans, count);
 }

@@ -59,13 +59,13 @@ void cs_type_keep_name(const cs_type *type)
         free(name);
 }
 
-void cs_type_name(const cs_type *type, char *text, size_t room)
+void cs_type_name(const cs_type *type, char *text, size_t capacity)
 {
     if (entry_of(type)->is_freed)
-        snprintf(text, room, "%s",
+        snprintf(text, capacity, "%s",
                  entry_of(type)->name ? entry_of(type)->name : "a type that has been freed");
     else
-        cs_type_spell(type->handle, text, room);
+        cs_type_spell(type->handle, text, capacity);
 }
 
 static int forget(MPI_Datatype handle, int key, void *value, void *extra)

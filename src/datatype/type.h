@@ -31,11 +31,11 @@ void cs_type_release(const cs_type *type);
 bool cs_type_takes_op(const cs_type *type, MPI_Op op);
 
 /* The type as it was built, such as "MPI_INT" or "resized(vector(4, 1, 8, MPI_DOUBLE), 0, 8)", with the name
- * that the program gave it, cut to fit `room`. For findings: slow, and it needs a live handle. */
-void cs_type_spell(MPI_Datatype handle, char *text, size_t room);
+ * that the program gave it, cut to fit `capacity`. For findings: slow, and it needs a live handle. */
+void cs_type_spell(MPI_Datatype handle, char *text, size_t capacity);
 
 /* cs_type_spell of a type whose handle is live, or was when cs_type_keep_name was called. */
-void cs_type_name(const cs_type *type, char *text, size_t room);
+void cs_type_name(const cs_type *type, char *text, size_t capacity);
 void cs_type_keep_name(const cs_type *type);
 
 #endif

@@ -88,14 +88,14 @@ void cs_backtrace_start(void)
 
 typedef struct {
     void **addresses;
-    int count, room;
+    int count, capacity;
 } frames;
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
 {
     frames *found = data;
     void *address = (void *)_Unwind_GetIP(context);
-    if (!address || found->count == found->room)
+    if (!address || found->count == found->capacity)
         return _URC_END_OF_STACK;
     found->addresses[found->count++] = address;
     return _URC_NO_REASON;
@@ -103,14 +103,14 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
 
 /* unw_backtrace remembers each address's frame layout, and cannot be made to forget. With another library
  * at that address it would follow wild pointers. The compiler's unwinder is slower, and remembers nothing. */
-int cs_backtrace(void **addresses, int room)
+int cs_backtrace(void **addresses, int capacity)
 {
     if (!walk || cs_modules_any_gone()) {
-        frames found = {addresses, 0, room};
+        frames found = {addresses, 0, capacity};
         _Unwind_Backtrace(add_frame, &found);
         return found.count;
     }
     cs_dependencies_prepare_thread();
     readable_page = 0;
-    return walk(addresses, room);
+    return walk(addresses, capacity);
 }

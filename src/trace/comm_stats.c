@@ -1,6 +1,7 @@
-/* A closed ledger joins an earlier one of the same members and name. Freeing is collective, so all members
- * fold alike. Only the bound may strike some members and not others; the summary notices by counting the
- * members that an entry has heard from, and lists no matrix with rows missing.
+/* The statistics of a freed communicator are merged with earlier ones of the same members and name. Freeing
+ * is collective, so all members merge alike. Only the bound, or a lack of memory, may hit some and not
+ * others; the summary notices by counting the members that an entry has heard from, and lists no matrix with
+ * rows missing.
  */
 #include "trace/comm_stats.h"
 
@@ -73,7 +74,7 @@ void cs_comm_stats_enter_groups(cs_comm_stats *comm_stats, const cs_event *event
     }
 }
 
-static void fold(cs_comm_stats *into, cs_comm_stats *comm_stats)
+static void merge_into(cs_comm_stats *into, cs_comm_stats *comm_stats)
 {
     if (comm_stats->id < into->id)
         into->id = comm_stats->id;
@@ -96,7 +97,7 @@ void cs_comm_stats_retire(cs_comm_stats *comm_stats)
         cs_map_add(&closed_stats, &comm_stats->entry, key))
         closed_count++;
     else
-        fold(alike ? alike : spare_for(comm_stats->member), comm_stats);
+        merge_into(alike ? alike : spare_for(comm_stats->member), comm_stats);
 }
 
 json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats)

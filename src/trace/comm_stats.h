@@ -1,4 +1,4 @@
-/* Ledgers: this rank's calls on each communicator, and its row of the traffic matrix. The caller serialises.
+/* Communicator statistics: this rank's calls, and its row of the traffic matrix. The caller serialises.
  */
 #ifndef CS_TRACE_COMM_STATS_H
 #define CS_TRACE_COMM_STATS_H
@@ -7,11 +7,11 @@
 #include "trace/count.h"
 #include "trace/event.h"
 
-enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_COMM_STATS = 1024, CS_NAME_ROOM = 256 };
+enum { CS_MAX_MATRIX_SIDE = 64, CS_MAX_CLOSED_COMM_STATS = 1024, CS_COMM_NAME_BYTES = 256 };
 
 struct cs_comm_stats {
     cs_map_entry entry; /* once closed; the key is a hash of members and name */
-    uint64_t id;        /* of several that are folded into one, the lowest */
+    uint64_t id;        /* of several that are merged into one, the lowest */
     cs_count calls;
     int64_t sent;
     int size, member;
@@ -22,7 +22,7 @@ struct cs_comm_stats {
     int64_t handles;
     uint64_t members;           /* a hash of who they are */
     cs_comm_stats *prev, *next; /* while open */
-    char name[CS_NAME_ROOM];
+    char name[CS_COMM_NAME_BYTES];
     int world_ranks[CS_MAX_MATRIX_SIDE]; /* of each group's first member */
     int64_t row[CS_MAX_MATRIX_SIDE];
 };

@@ -14,7 +14,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local cs_debug_batch *current;
 
 /* libdw ends the process where an allocation fails. It needs a few times the size of a compressed file. */
-static bool has_room_for(const char *path, struct stat *status)
+static bool fits_in_address_space(const char *path, struct stat *status)
 {
     return stat(path, status) == 0 && cs_address_space_left() > 4 * status->st_size + 4 * (int64_t)CS_MIB;
 }
@@ -42,7 +42,7 @@ static int open_debug_link(Dwfl_Module *symbols, const char *path, const char *l
                  places[i][1], link);
         struct stat status;
         cs_fd file = {0};
-        if (has_room_for(candidate, &status) && cs_fd_open(&file, candidate, O_RDONLY, 0) &&
+        if (fits_in_address_space(candidate, &status) && cs_fd_open(&file, candidate, O_RDONLY, 0) &&
             is_same_build(symbols, file.number))
             return file.number;
         cs_fd_close(&file);
@@ -81,7 +81,7 @@ static bool open_elf(cs_debug_info *info)
     /* The program's path may by now name a newer build. */
     const char *path = *module->loaded_as ? module->path : "/proc/self/exe";
     struct stat status;
-    if (!cs_fd_open(&info->file, path, O_RDONLY, 0) || !has_room_for(path, &status))
+    if (!cs_fd_open(&info->file, path, O_RDONLY, 0) || !fits_in_address_space(path, &status))
         return false;
     info->elf = cs_libdw.elf_begin(info->file.number,
                                    module->is_permanent ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);

@@ -41,7 +41,7 @@ typedef struct {
     bool checked;
     const char *unchecked;  /* static; a check that was given up, such as "overlap", or NULL */
     int64_t sent, received; /* bytes, the rank's own block included */
-    int64_t largest;        /* the block size that rules see; 0 keeps the call out of the profiles */
+    int64_t largest;        /* the block size that rules see; 0 keeps the call out of the size statistics */
     bool in_place;
     /* For the traffic matrix: what it sent to `block_count` members from `first_peer` on. */
     const cs_block *blocks;
@@ -51,8 +51,8 @@ typedef struct {
     uint64_t entered, agreed, finished;
     /* Where cs_trace_record counted it, or NULL. A call that differs only in sequence number and times may be
      * recorded with these left in, and then costs no look-up. */
-    struct cs_site_stats *tally;
-    struct cs_size_stats *profile;
+    struct cs_site_stats *site_stats;
+    struct cs_size_stats *size_stats;
 } cs_event;
 
 #endif

@@ -1,7 +1,7 @@
 /* The array form of the trace-event format, which viewers accept without its closing bracket. Each line is
- * an event and a comma, up to the last. What the calls of a tally share is formatted once, by jansson; the
- * numbers of each call are formatted here, since printf would take several times as long as the call did.
- * Processes and threads count from 1, since Perfetto takes 0 for the kernel's idle task.
+ * an event and a comma, up to the last. What the calls of one cs_site_stats share is formatted once, by
+ * jansson; the numbers of each call are formatted here, since printf would take several times as long as the
+ * call did. Processes and threads count from 1, since Perfetto takes 0 for the kernel's idle task.
  */
 #include "trace/event_file.h"
 
@@ -13,15 +13,15 @@
 
 enum {
     BUFFER_BYTES = 256 * CS_KIB,
-    ROOM_FOR_NUMBERS = 704, /* a call's line, less its tally's text */
-    ROOM_FOR_END = 384,
+    NUMBERS_BYTES = 704, /* a call's line, less its `event_text` */
+    END_BYTES = 384,
     MAX_PLACE_BYTES = 100, /* in every line; C++ names run to thousands */
 };
 
 static struct {
     int rank, node;
     bool is_begun, is_full, is_broken;
-    int64_t room;         /* bytes that may still be added */
+    int64_t bytes_left;   /* bytes that may still be added */
     int64_t bytes, calls; /* on disk */
     int64_t buffered_calls;
     int64_t last_end; /* of the latest call, on `last_thread` */
@@ -39,7 +39,7 @@ void cs_event_file_start(int world_rank, int node, int64_t max_bytes)
 {
     file.rank = world_rank;
     file.node = node;
-    file.room = max_bytes - ROOM_FOR_END;
+    file.bytes_left = max_bytes - END_BYTES;
     file.announced_sites = json_object();
 }
 
@@ -53,7 +53,7 @@ static void write_buffer(void)
         return;
     }
     file.is_full = file.is_broken = true;
-    cs_output_cut(name, file.bytes); /* these lines count as dropped, and the summary needs room */
+    cs_output_cut(name, file.bytes); /* these lines count as dropped, and the summary needs disk space */
 }
 
 void cs_event_file_flush(void)
@@ -78,10 +78,10 @@ static char *reserve(size_t length)
 static bool commit(const char *end)
 {
     int64_t length = end - (file.buffer + file.length);
-    file.is_full |= length > file.room;
+    file.is_full |= length > file.bytes_left;
     if (file.is_full)
         return false;
-    file.room -= length;
+    file.bytes_left -= length;
     file.length += (size_t)length;
     return true;
 }
@@ -137,22 +137,22 @@ static json_t *short_text(const json_t *place)
                 : NULL;
 }
 
-/* Gives the tally its text, the members of "args" that never change, and announces its site. */
-static void prepare(cs_site_stats *tally)
+/* Sets `event_text`, the members of "args" that never change, and announces its site. */
+static void prepare(cs_site_stats *site_stats)
 {
-    json_t *id = cs_id_json(tally->key.site->id);
-    json_t *place = cs_site_json(tally->key.site);
+    json_t *id = cs_id_json(site_stats->key.site->id);
+    json_t *place = cs_site_json(site_stats->key.site);
     if (id && !json_object_get(file.announced_sites, json_string_value(id))) {
         json_object_set_new(file.announced_sites, json_string_value(id), json_true());
         add_metadata("", "collshim_site", json_pack("{sO sO}", "id", id, "place", place), ",\n");
     }
     json_t *shared =
-        json_pack("{so so sO so sb ss*}", "algorithm", cs_text_json(tally->key.choice->algorithm), "why",
-                  cs_text_json(tally->key.choice->why), "site", id, "place", short_text(place), "checked",
-                  tally->key.checked, "unchecked", tally->key.unchecked);
-    tally->event_text = cs_output_dump(shared, JSON_COMPACT | JSON_EMBED);
-    tally->event_text_length = tally->event_text ? strlen(tally->event_text) : 0;
-    file.is_full |= !tally->event_text;
+        json_pack("{so so sO so sb ss*}", "algorithm", cs_text_json(site_stats->key.choice->algorithm), "why",
+                  cs_text_json(site_stats->key.choice->why), "site", id, "place", short_text(place),
+                  "checked", site_stats->key.checked, "unchecked", site_stats->key.unchecked);
+    site_stats->event_text = cs_output_dump(shared, JSON_COMPACT | JSON_EMBED);
+    site_stats->event_text_length = site_stats->event_text ? strlen(site_stats->event_text) : 0;
+    file.is_full |= !site_stats->event_text;
     json_decref(shared);
     json_decref(place);
     json_decref(id);
@@ -202,8 +202,8 @@ static char *put_figures(char *at)
 
 static void add_call(const cs_record *record, const cs_moment *now)
 {
-    const cs_site_stats *tally = record->tally;
-    char *at = reserve(tally->event_text_length + ROOM_FOR_NUMBERS);
+    const cs_site_stats *site_stats = record->site_stats;
+    char *at = reserve(site_stats->event_text_length + NUMBERS_BYTES);
     if (!at)
         return;
     /* Each flush measures the tick anew, which must not make a thread's calls overlap. */
@@ -214,7 +214,7 @@ static void add_call(const cs_record *record, const cs_moment *now)
     file.last_thread = record->thread;
     file.last_end = start + waiting + moving;
 
-    at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(tally->key.kind));
+    at = put_text(put_text(at, "{\"name\":\""), cs_kind_name(site_stats->key.kind));
     at = put_integer(at, "\",\"ph\":\"X\",\"pid\":", (uint64_t)file.rank + 1);
     at = put_integer(at, ",\"tid\":", record->thread + 1U);
     at = put_microseconds(at, ",\"ts\":", start);
@@ -227,28 +227,28 @@ static void add_call(const cs_record *record, const cs_moment *now)
     at = put_microseconds(at, ",\"moving_us\":", moving);
     if (file.has_figures)
         at = put_figures(at);
-    at = mempcpy(put_text(at, ","), tally->event_text, tally->event_text_length);
+    at = mempcpy(put_text(at, ","), site_stats->event_text, site_stats->event_text_length);
     file.buffered_calls += commit(put_text(at, "}},\n"));
 }
 
 bool cs_event_file_allocates(const cs_record *record)
 {
-    return !file.is_begun || !record->tally ||
-           (record->tally != &cs_figures_follow && !file.is_full && !record->tally->event_text);
+    return !file.is_begun || !record->site_stats ||
+           (record->site_stats != &cs_figures_follow && !file.is_full && !record->site_stats->event_text);
 }
 
 bool cs_event_file_add(const cs_record *record, const cs_moment *now)
 {
     if (!file.is_begun)
         begin();
-    if (!record->tally) {
+    if (!record->site_stats) {
         add_line("", record->heading, ",\n");
-    } else if (record->tally == &cs_figures_follow) {
+    } else if (record->site_stats == &cs_figures_follow) {
         file.figures = record->figures;
         file.has_figures = true;
     } else if (!file.is_full) {
-        if (!record->tally->event_text)
-            prepare(record->tally);
+        if (!record->site_stats->event_text)
+            prepare(record->site_stats);
         add_call(record, now);
     }
     return !file.is_full;
@@ -259,7 +259,7 @@ int64_t cs_event_file_finish(int64_t calls)
     cs_event_file_flush();
     if (file.calls > 0 && !file.is_broken) {
         file.is_full = false;
-        file.room += ROOM_FOR_END;
+        file.bytes_left += END_BYTES;
         add_metadata("", "collshim_end",
                      json_pack("{sI sI so}", "events", (json_int_t)file.calls, "dropped_events",
                                (json_int_t)(calls - file.calls), "clock", cs_timeline_json()),

@@ -11,12 +11,12 @@ enum { CS_LEAST_EVENT_BYTES = 240 };
 #define CS_SEQUENCE_MASK ((UINT64_C(1) << 44) - 1)
 #define CS_THREAD_MASK ((1U << 20) - 1)
 
-/* In place of a tally: the record holds the figures of the file access whose record follows. */
+/* In place of `site_stats`: the record holds the figures of the file access whose record follows. */
 extern cs_site_stats cs_figures_follow;
 
-/* A call, in one cache line; or, where `tally` is NULL, a communicator's new name. */
+/* A call, in one cache line; or, where `site_stats` is NULL, a communicator's new name. */
 typedef struct {
-    cs_site_stats *tally;
+    cs_site_stats *site_stats;
     union {
         uint64_t communicator;
         char *heading; /* owned */

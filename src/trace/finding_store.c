@@ -28,12 +28,12 @@ void cs_finding_store_start(int world_rank)
     rank = world_rank;
 }
 
-static void save(const cs_stored_finding *filed)
+static void save(const cs_stored_finding *stored)
 {
     char name[64];
-    snprintf(name, sizeof name, "findings/rank-%d-%04d.json", rank, filed->number);
-    json_integer_set(json_object_get(filed->finding, "count"), filed->count);
-    cs_output_replace(name, filed->finding);
+    snprintf(name, sizeof name, "findings/rank-%d-%04d.json", rank, stored->number);
+    json_integer_set(json_object_get(stored->finding, "count"), stored->count);
+    cs_output_replace(name, stored->finding);
 }
 
 static cs_stored_finding *keep(uint64_t key, json_t *finding, const char *text)
@@ -44,50 +44,50 @@ static cs_stored_finding *keep(uint64_t key, json_t *finding, const char *text)
     json_object_set_new(finding, "count", json_integer(1));
     json_object_set_new(finding, "reporter", json_integer(rank));
     json_object_set_new(finding, "ts", json_real((double)cs_timeline_now() / 1e3));
-    cs_stored_finding *filed = malloc(sizeof *filed);
-    if (!filed || !cs_map_add(&store, &filed->entry, key)) {
-        free(filed);
+    cs_stored_finding *stored = malloc(sizeof *stored);
+    if (!stored || !cs_map_add(&store, &stored->entry, key)) {
+        free(stored);
         dropped++;
         return NULL;
     }
-    filed->number = ++stored_count;
-    filed->finding = json_deep_copy(finding);
-    filed->count = 1;
-    save(filed);
-    return filed;
+    stored->number = ++stored_count;
+    stored->finding = json_deep_copy(finding);
+    stored->count = 1;
+    save(stored);
+    return stored;
 }
 
 cs_stored_finding *cs_finding_store_add(uint64_t key, cs_severity severity, json_t *finding, const char *text)
 {
     pthread_mutex_lock(&lock);
-    cs_stored_finding *filed = cs_map_find(&store, key);
-    if (filed) {
-        filed->count++;
+    cs_stored_finding *stored = cs_map_find(&store, key);
+    if (stored) {
+        stored->count++;
     } else if (++by_severity[severity] <= CS_MAX_FINDINGS) {
-        filed = keep(key, finding, text);
+        stored = keep(key, finding, text);
         cs_output_say(CS_LOG_FINDINGS, text);
     } else {
         if (dropped++ == 0)
             cs_output_line(CS_LOG_ALL, "note: rank %d has reported %d %ss, and only counts further ones",
                            rank, CS_MAX_FINDINGS, cs_severity_name(severity));
-        filed = &uncounted;
+        stored = &uncounted;
     }
     pthread_mutex_unlock(&lock);
-    return filed;
+    return stored;
 }
 
-void cs_finding_store_repeat(cs_stored_finding *filed)
+void cs_finding_store_repeat(cs_stored_finding *stored)
 {
-    if (filed)
-        atomic_fetch_add_explicit(&filed->count, 1, memory_order_relaxed);
+    if (stored)
+        atomic_fetch_add_explicit(&stored->count, 1, memory_order_relaxed);
 }
 
 cs_finding_store_counts cs_finding_store_finish(void)
 {
     pthread_mutex_lock(&lock);
-    for (const cs_stored_finding *filed = cs_map_first(&store); filed; filed = cs_map_next(&filed->entry))
-        if (filed->count > 1)
-            save(filed);
+    for (const cs_stored_finding *stored = cs_map_first(&store); stored; stored = cs_map_next(&stored->entry))
+        if (stored->count > 1)
+            save(stored);
     cs_finding_store_counts counts = {by_severity[CS_SEVERITY_ERROR], by_severity[CS_SEVERITY_WARNING],
                                       dropped};
     pthread_mutex_unlock(&lock);

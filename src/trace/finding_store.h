@@ -20,14 +20,14 @@ void cs_finding_store_start(int world_rank);
 /* A finding that this rank has reported. It lives as long as the process. */
 typedef struct cs_stored_finding cs_stored_finding;
 
-/* Files a finding, which is on disk on return, and prints `text` in one write where `log` allows. `finding`
- * is borrowed, and gains "format", "version", "text" and "count". A `key` that this rank has filed before is
+/* Stores a finding, which is on disk on return, and prints `text` in one write where `log` allows. `finding`
+ * is borrowed, and gains "format", "version", "text" and "count". A `key` that this rank has stored before is
  * only counted. NULL without memory; the text is printed even so. */
 cs_stored_finding *cs_finding_store_add(uint64_t key, cs_severity severity, json_t *finding,
                                         const char *text);
 
 /* Counts one more occurrence. Cheap. */
-void cs_finding_store_repeat(cs_stored_finding *filed);
+void cs_finding_store_repeat(cs_stored_finding *stored);
 
 /* Brings "count" up to date on disk. */
 cs_finding_store_counts cs_finding_store_finish(void);

@@ -18,7 +18,7 @@
 #include "base/hash.h"
 #include "base/stderr.h"
 
-enum { MAX_LABEL_IN_NAME = 64, NAME_ATTEMPTS = 100, ROOM_FOR_FILE_NAMES = 64 };
+enum { MAX_LABEL_IN_NAME = 64, NAME_ATTEMPTS = 100, FILE_NAME_BYTES = 64 };
 
 static cs_log_level log_level = CS_LOG_ALL;
 static int rank;
@@ -107,7 +107,7 @@ static int make_run_directory(const char *parent, const char *label, time_t star
         unsigned unique = cs_mix(cs_ticks(), (uint64_t)getpid()) & 0xffffff;
         int length = snprintf(directory, PATH_MAX, "%s%s%s%s%s-%s-%06x", current, *current ? "/" : "", parent,
                               *basename(parent) ? "/" : "", plain, date, unique);
-        int error = length > PATH_MAX - ROOM_FOR_FILE_NAMES ? ENAMETOOLONG : make_parents(directory);
+        int error = length > PATH_MAX - FILE_NAME_BYTES ? ENAMETOOLONG : make_parents(directory);
         if (error || mkdir(directory, 0777) == 0)
             return error;
         if (errno != EEXIST)
@@ -241,7 +241,7 @@ bool cs_output_replace(const char *name, const json_t *value)
 {
     if (!*run_directory)
         return false;
-    char draft[ROOM_FOR_FILE_NAMES];
+    char draft[FILE_NAME_BYTES];
     char from[PATH_MAX];
     char to[PATH_MAX];
     snprintf(draft, sizeof draft, "%s.%d.part", name, rank);

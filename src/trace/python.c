@@ -140,10 +140,10 @@ uint64_t cs_python_key(const cs_python_frame *frame)
 }
 
 /* UTF-8, cut to fit. Python keeps the undecodable bytes of a file's name as U+DC80 to U+DCFF. */
-static void copy_text(const void *text, char *to, size_t room)
+static void copy_text(const void *text, char *to, size_t capacity)
 {
     static const unsigned leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const char *end = to + room - sizeof(uint32_t);
+    const char *end = to + capacity - sizeof(uint32_t);
     for (ssize_t i = 0, length = python.length(text); i < length && to < end; i++) {
         uint32_t point = python.character(text, i);
         int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);

@@ -24,7 +24,7 @@ enum { STACK_BYTES = 4 * CS_MIB, SMALL_STACK_BYTES = 256 * CS_KIB };
 cs_queue_front cs_queue;
 
 static uint64_t quota; /* about the most records that the file can hold */
-static size_t ring_bytes;
+static size_t mapped_bytes;
 static pthread_mutex_t drain_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t tail; /* records taken so far */
 static atomic_bool is_file_full;
@@ -135,11 +135,11 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     uint64_t capacity = 1;
     while (capacity < quota && capacity < (writer_allocates ? MAX_RECORDS : MAX_RECORDS_UNDER_LIMIT))
         capacity *= 2;
-    /* A page fault costs more than recording the calls that fill the page. All rings of a job together take
+    /* A page fault costs more than recording the calls that fill the page. All queues of a job together take
      * about a quarter of trace.max_bytes. */
-    ring_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
+    mapped_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
     void *memory =
-        mmap(NULL, ring_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (memory == MAP_FAILED)
         return;
     cs_event_file_start(world_rank, node, max_bytes);
@@ -150,7 +150,7 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
 }
 
 /* A tree that waited here would keep dozens of small chunks out of the calling thread's malloc cache. While
- * that cache has room, glibc 2.36 takes fresh pages for each large memalign, as FFTW makes them. */
+ * that cache is not full, glibc 2.36 takes fresh pages for each large memalign, as FFTW makes them. */
 void cs_queue_announce(json_t *heading)
 {
     char *text = cs_event_file_spell_heading(heading);
@@ -164,7 +164,7 @@ void cs_queue_announce(json_t *heading)
     cs_queue_take_new();
 }
 
-bool cs_queue_make_room(void)
+bool cs_queue_reclaim(void)
 {
     uint64_t head = cs_queue.head;
     if (head < quota && head - tail > cs_queue.mask)
@@ -186,7 +186,7 @@ int64_t cs_queue_finish(int64_t calls)
         pthread_join(writer, NULL);
     }
     drain(true);
-    munmap(cs_queue.records, ring_bytes);
+    munmap(cs_queue.records, mapped_bytes);
     cs_queue.records = NULL;
     return cs_event_file_finish(calls);
 }

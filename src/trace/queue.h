@@ -23,26 +23,26 @@ extern cs_queue_front cs_queue;
 void cs_queue_start(int world_rank, int node, int64_t max_bytes);
 
 /* Moves `free_until` on, or closes the queue for good and returns false. */
-bool cs_queue_make_room(void);
+bool cs_queue_reclaim(void);
 
 /* For an open queue: the next record, or NULL where it is dropped. It is filled where it lies, and then put.
  */
 static inline cs_record *cs_queue_blank(void)
 {
     const uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed);
-    return head != cs_queue.free_until || cs_queue_make_room() ? &cs_queue.records[head & cs_queue.mask]
-                                                               : NULL;
+    return head != cs_queue.free_until || cs_queue_reclaim() ? &cs_queue.records[head & cs_queue.mask] : NULL;
 }
 
 static inline void cs_queue_put(void)
 {
     const uint64_t head = atomic_load_explicit(&cs_queue.head, memory_order_relaxed) + 1;
     atomic_store_explicit(&cs_queue.head, head, memory_order_release);
-    /* Stores land in order, so one that missed the cache would hold up the next call's envelope. */
+    /* Stores land in order, so one that missed the cache would hold up the next call's header. */
     __builtin_prefetch(&cs_queue.records[(head + 2) & cs_queue.mask], 1);
 }
 
-/* Call it after putting a tally's first record. Where the thread may not allocate, the caller does its work.
+/* Call it after putting the first record of a cs_site_stats. Where the thread may not allocate, the caller
+ * does its work.
  */
 void cs_queue_take_new(void);
 

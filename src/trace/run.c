@@ -72,8 +72,8 @@ static json_t *command_json(void)
     if (!arguments)
         return command;
     char *argument = NULL;
-    size_t room = 0;
-    while (getdelim(&argument, &room, '\0', arguments) > 0)
+    size_t capacity = 0;
+    while (getdelim(&argument, &capacity, '\0', arguments) > 0)
         json_array_append_new(command, cs_text_json(argument));
     free(argument);
     fclose(arguments);
@@ -189,9 +189,9 @@ int64_t cs_run_finish(MPI_Comm present, bool aborted)
     if (!run.config || atomic_exchange(&run.is_finished, true))
         return 0;
     cs_trace_result trace = cs_trace_finish();
-    cs_finding_store_counts filed = cs_finding_store_finish();
-    sums sum = {trace.calls.led, trace.checked.led,    filed.errors,  filed.warnings,
-                trace.events,    trace.dropped_events, filed.dropped, trace.unlisted_calls};
+    cs_finding_store_counts findings = cs_finding_store_finish();
+    sums sum = {trace.calls.led, trace.checked.led,    findings.errors,  findings.warnings,
+                trace.events,    trace.dropped_events, findings.dropped, trace.unlisted_calls};
     maxima most = {trace.calls.made, trace.checked.made, cs_output_error(), run.met_undecoded_type};
     PMPI_Allreduce(MPI_IN_PLACE, &sum, sizeof sum / sizeof(int64_t), MPI_INT64_T, MPI_SUM, present);
     PMPI_Allreduce(MPI_IN_PLACE, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX, present);

@@ -15,7 +15,7 @@
 #include "trace/symbol.h"
 
 enum { SLOT_BITS = 15, SLOTS = 1 << SLOT_BITS, MAX_KEYS = SLOTS / 2, NEAR_FRAMES = 8 };
-enum { ROOM_FOR_LIBRARIES = 16 * CS_MIB };
+enum { LIBRARIES_BYTES = 16 * CS_MIB };
 
 typedef struct {
     cs_site site;
@@ -46,7 +46,7 @@ void cs_sites_start(const char *const *skip_frames, int count)
     cs_symbols_find_demangler();
     cs_python_start();
     const char *complaint = "`ulimit -v` leaves no room for libdw";
-    if (cs_address_space_left() > ROOM_FOR_LIBRARIES) {
+    if (cs_address_space_left() > LIBRARIES_BYTES) {
         cs_backtrace_start();
         complaint = cs_libdw_load();
     }
@@ -70,7 +70,7 @@ static inline slot *slot_for(uint64_t key, bool *is_found)
     }
 }
 
-static inline const cs_site *recall(uint64_t key)
+static inline const cs_site *cache_find(uint64_t key)
 {
     bool is_found;
     const slot *answer = slot_for(key, &is_found);
@@ -82,7 +82,7 @@ static inline const cs_site *recall(uint64_t key)
     return atomic_load_explicit(&answer->site, memory_order_acquire);
 }
 
-static const cs_site *remember(uint64_t key, const cs_site *site, uint64_t unloads)
+static const cs_site *cache_insert(uint64_t key, const cs_site *site, uint64_t unloads)
 {
     pthread_mutex_lock(&lock);
     bool is_found;
@@ -121,7 +121,7 @@ static const cs_site *site_at(cs_place place, json_t *frame)
 
 static const cs_site *native_site(const void *address)
 {
-    const cs_site *site = recall((uintptr_t)address);
+    const cs_site *site = cache_find((uintptr_t)address);
     if (site)
         return site;
     uint64_t offset = 0;
@@ -131,13 +131,13 @@ static const cs_site *native_site(const void *address)
     site = owner == CS_OWNER_PROGRAM ? site_at((cs_place){module->hash, offset}, NULL) : &look_further;
     /* Another library may come to lie at this address, except while MPI needs the one that is there. */
     const bool lasts = module && (module->is_permanent || owner == CS_OWNER_MPI);
-    return remember((uintptr_t)address, site, lasts ? 0 : cs_module_unloads());
+    return cache_insert((uintptr_t)address, site, lasts ? 0 : cs_module_unloads());
 }
 
 static const cs_site *python_site(const cs_python_frame *frame)
 {
     uint64_t key = cs_python_key(frame);
-    const cs_site *site = recall(key);
+    const cs_site *site = cache_find(key);
     if (site)
         return site;
     cs_place place;
@@ -145,7 +145,7 @@ static const cs_site *python_site(const cs_python_frame *frame)
     json_t *described = cs_python_describe(frame, &place, &owner);
     site = owner == CS_OWNER_PROGRAM ? site_at(place, described) : &look_further;
     json_decref(described);
-    return remember(key, site, 0);
+    return cache_insert(key, site, 0);
 }
 
 /* Unwinding costs by the frame, and a binding's caller is near: so a short walk first, then longer ones. The
@@ -153,8 +153,8 @@ static const cs_site *python_site(const cs_python_frame *frame)
 static const cs_site *unwound_site(const void *caller)
 {
     void *addresses[CS_MAX_FRAMES];
-    for (int room = NEAR_FRAMES; room <= CS_MAX_FRAMES; room *= 4) {
-        int count = cs_backtrace(addresses, room);
+    for (int capacity = NEAR_FRAMES; capacity <= CS_MAX_FRAMES; capacity *= 4) {
+        int count = cs_backtrace(addresses, capacity);
         int i = 0;
         while (i < count && addresses[i] != caller)
             i++;
@@ -163,7 +163,7 @@ static const cs_site *unwound_site(const void *caller)
             if (site != &look_further)
                 return site;
         }
-        if (count < room)
+        if (count < capacity)
             break;
     }
     return &unknown_site;
@@ -184,7 +184,7 @@ __attribute__((noinline)) static const cs_site *search(const void *caller)
 
 const cs_site *cs_site_find(const void *caller)
 {
-    const cs_site *site = recall((uintptr_t)caller);
+    const cs_site *site = cache_find((uintptr_t)caller);
     return site && site != &look_further ? site : search(caller);
 }
 

@@ -9,8 +9,8 @@
 #include "trace/module.h"
 #include "trace/totals.h"
 
-/* Past it, tallies grow only with the kinds of call and the choices that a config allows. */
-enum { MAX_TALLIES = 4 * CS_MAX_SITES };
+/* Past it, entries grow only with the kinds of call and the choices that a config allows. */
+enum { MAX_ENTRIES = 4 * CS_MAX_SITES };
 
 _Static_assert(sizeof(cs_site_stats_key) == 3 * sizeof(void *) + 2 * sizeof(int), "a key has no padding");
 
@@ -25,53 +25,53 @@ static unsigned hash_of(const cs_site_stats_key *key)
 /* NOLINTBEGIN(readability-function-size): it counts the nesting inside uthash's macros */
 __attribute__((cold)) static cs_site_stats *create(const cs_site_stats_key *key)
 {
-    cs_site_stats *tally = malloc(sizeof *tally);
-    if (!tally)
+    cs_site_stats *site_stats = malloc(sizeof *site_stats);
+    if (!site_stats)
         return NULL;
-    *tally = (cs_site_stats){.key = *key};
-    HASH_ADD_BYHASHVALUE(hh, table, key, sizeof *key, hash_of(key), tally);
-    if (tally->hh.tbl)
-        return tally;
-    free(tally);
+    *site_stats = (cs_site_stats){.key = *key};
+    HASH_ADD_BYHASHVALUE(hh, table, key, sizeof *key, hash_of(key), site_stats);
+    if (site_stats->hh.tbl)
+        return site_stats;
+    free(site_stats);
     return NULL;
 }
 
 static inline cs_site_stats *find(const cs_site_stats_key *key)
 {
     const unsigned hash = hash_of(key);
-    cs_site_stats *tally;
-    HASH_FIND_BYHASHVALUE(hh, table, key, sizeof *key, hash, tally);
-    return tally;
+    cs_site_stats *site_stats;
+    HASH_FIND_BYHASHVALUE(hh, table, key, sizeof *key, hash, site_stats);
+    return site_stats;
 }
 /* NOLINTEND(readability-function-size) */
 
 cs_site_stats *cs_site_stats_for(const cs_event *event)
 {
     cs_site_stats_key key = {event->site, event->choice, event->unchecked, event->kind, event->checked};
-    cs_site_stats *tally = find(&key);
-    if (!tally && HASH_COUNT(table) >= MAX_TALLIES) {
+    cs_site_stats *site_stats = find(&key);
+    if (!site_stats && HASH_COUNT(table) >= MAX_ENTRIES) {
         key.site = &cs_other_sites;
-        tally = find(&key);
+        site_stats = find(&key);
     }
-    return tally ? tally : create(&key);
+    return site_stats ? site_stats : create(&key);
 }
 
 void cs_site_stats_count(cs_count *calls, cs_count *checked)
 {
-    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next) {
-        cs_count_add(calls, tally->calls);
-        if (tally->key.checked)
-            cs_count_add(checked, tally->calls);
+    for (const cs_site_stats *site_stats = table; site_stats; site_stats = site_stats->hh.next) {
+        cs_count_add(calls, site_stats->calls);
+        if (site_stats->key.checked)
+            cs_count_add(checked, site_stats->calls);
     }
 }
 
 int64_t cs_site_stats_served(const char *origin, const char *algorithm)
 {
     int64_t calls = 0;
-    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next)
-        if (strncmp(tally->key.choice->why, origin, strlen(origin)) == 0 &&
-            (!algorithm || strcmp(tally->key.choice->algorithm, algorithm) == 0))
-            calls += tally->calls.made;
+    for (const cs_site_stats *site_stats = table; site_stats; site_stats = site_stats->hh.next)
+        if (strncmp(site_stats->key.choice->why, origin, strlen(origin)) == 0 &&
+            (!algorithm || strcmp(site_stats->key.choice->algorithm, algorithm) == 0))
+            calls += site_stats->calls.made;
     return calls;
 }
 
@@ -87,52 +87,52 @@ static json_t *about_site(const cs_site *site)
                      "path", module ? cs_text_json(module->path) : NULL);
 }
 
-static json_t *sizes_json(const cs_site_stats *tally)
+static json_t *sizes_json(const cs_site_stats *site_stats)
 {
     json_t *sizes = json_object();
     for (int bits = 0; bits < CS_SIZE_CLASSES; bits++) {
-        if (tally->sizes[bits] == 0)
+        if (site_stats->sizes[bits] == 0)
             continue;
         char key[16];
         snprintf(key, sizeof key, "%d", bits);
-        json_object_set_new(sizes, key, json_integer(tally->sizes[bits]));
+        json_object_set_new(sizes, key, json_integer(site_stats->sizes[bits]));
     }
     return sizes;
 }
 
-static json_t *algorithms_json(const cs_site_stats *tally)
+static json_t *algorithms_json(const cs_site_stats *site_stats)
 {
-    const cs_choice *choice = tally->key.choice;
+    const cs_choice *choice = site_stats->key.choice;
     char key[24];
     snprintf(key, sizeof key, "%" PRIx64, cs_mix(cs_hash_text(choice->algorithm), cs_hash_text(choice->why)));
     return json_pack("{s{s{so so} so}}", key, "about", "algorithm", cs_text_json(choice->algorithm), "why",
-                     cs_text_json(choice->why), "calls", cs_count_json(tally->calls));
+                     cs_text_json(choice->why), "calls", cs_count_json(site_stats->calls));
 }
 
-static json_t *tally_json(const cs_site_stats *tally, double tick_nanoseconds)
+static json_t *entry_json(const cs_site_stats *site_stats, double tick_nanoseconds)
 {
     json_t *unchecked = json_object();
-    if (tally->key.unchecked)
-        json_object_set_new(unchecked, tally->key.unchecked, cs_count_json(tally->calls));
+    if (site_stats->key.unchecked)
+        json_object_set_new(unchecked, site_stats->key.unchecked, cs_count_json(site_stats->calls));
     /* clang-format off */
     return json_pack("{so so so sI sI so* so* s{sI} s{sI} so so so so}",
-        "about", about_site(tally->key.site),
-        "calls", cs_count_json(tally->calls),
-        "checked", cs_count_json(tally->key.checked ? tally->calls : (cs_count){0, 0}),
-        "sent", (json_int_t)tally->sent,
-        "received", (json_int_t)tally->received,
-        "pieces", tally->has_figures ? json_integer(tally->pieces) : NULL,
-        "system_calls", tally->has_figures ? json_integer(tally->system_calls) : NULL,
-        "waiting", "sum", (json_int_t)((double)tally->waiting * tick_nanoseconds),
-        "moving", "sum", (json_int_t)((double)tally->moving * tick_nanoseconds),
-        "sizes", sizes_json(tally),
-        "profiles", cs_size_stats_totals(tally->profiles),
-        "algorithms", algorithms_json(tally),
+        "about", about_site(site_stats->key.site),
+        "calls", cs_count_json(site_stats->calls),
+        "checked", cs_count_json(site_stats->key.checked ? site_stats->calls : (cs_count){0, 0}),
+        "sent", (json_int_t)site_stats->sent,
+        "received", (json_int_t)site_stats->received,
+        "pieces", site_stats->has_figures ? json_integer(site_stats->pieces) : NULL,
+        "system_calls", site_stats->has_figures ? json_integer(site_stats->system_calls) : NULL,
+        "waiting", "sum", (json_int_t)((double)site_stats->waiting * tick_nanoseconds),
+        "moving", "sum", (json_int_t)((double)site_stats->moving * tick_nanoseconds),
+        "sizes", sizes_json(site_stats),
+        "profiles", cs_size_stats_totals(site_stats->size_stats),
+        "algorithms", algorithms_json(site_stats),
         "unchecked", unchecked);
     /* clang-format on */
 }
 
-/* Once the tallies of a site are added up, its counts and times are those of one rank. */
+/* Once the entries of a site are added up, its counts and times are those of one rank. */
 static void mark_as_one_rank(json_t *value, int world_rank)
 {
     const char *key = NULL;
@@ -150,14 +150,14 @@ static void mark_as_one_rank(json_t *value, int world_rank)
 json_t *cs_site_stats_json(int world_rank, double tick_nanoseconds)
 {
     json_t *sites = json_object();
-    for (const cs_site_stats *tally = table; tally; tally = tally->hh.next) {
+    for (const cs_site_stats *site_stats = table; site_stats; site_stats = site_stats->hh.next) {
         char key[64];
-        if (tally->key.site == &cs_other_sites)
-            snprintf(key, sizeof key, CS_OTHERS " %s", cs_kind_name(tally->key.kind));
+        if (site_stats->key.site == &cs_other_sites)
+            snprintf(key, sizeof key, CS_OTHERS " %s", cs_kind_name(site_stats->key.kind));
         else
-            snprintf(key, sizeof key, "%016" PRIx64 " %s", tally->key.site->id,
-                     cs_kind_name(tally->key.kind));
-        cs_totals_add(sites, key, tally_json(tally, tick_nanoseconds));
+            snprintf(key, sizeof key, "%016" PRIx64 " %s", site_stats->key.site->id,
+                     cs_kind_name(site_stats->key.kind));
+        cs_totals_add(sites, key, entry_json(site_stats, tick_nanoseconds));
         json_object_set_new(json_object_get(sites, key), "ranks", json_integer(1));
     }
     mark_as_one_rank(sites, world_rank);

@@ -1,4 +1,5 @@
-/* This rank's totals for calls that agree in site, kind, algorithm and checks. The caller serialises. */
+/* Site statistics: this rank's totals for calls that agree in site, kind, algorithm and checks. The caller
+ * serialises. */
 #ifndef CS_TRACE_SITE_STATS_H
 #define CS_TRACE_SITE_STATS_H
 
@@ -30,13 +31,13 @@ typedef struct cs_site_stats {
     int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
     char *event_text;               /* these two belong to event_file.c */
     size_t event_text_length;
-    cs_size_stats *profiles;
+    cs_size_stats *size_stats;
 } cs_site_stats;
 
-/* The event's tally, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
+/* The event's entry, made where need be; past a bound, one of cs_other_sites. NULL without memory. */
 cs_site_stats *cs_site_stats_for(const cs_event *event);
 
-/* Adds the calls of all tallies to these two. */
+/* Adds the calls of all entries to these two. */
 void cs_site_stats_count(cs_count *calls, cs_count *checked);
 
 /* The calls that the rule named `origin` gave to `algorithm`, or to any where that is NULL. */

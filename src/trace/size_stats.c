@@ -5,27 +5,27 @@
 
 #include "trace/totals.h"
 
-enum { MOST_IN_A_LIST = 64, MOST_PROFILES = 4096 };
+enum { MOST_IN_A_LIST = 64, MOST_ENTRIES = 4096 };
 
 static cs_size_stats *create(const cs_event *event)
 {
     static int made;
-    cs_size_stats *profile = made < MOST_PROFILES ? malloc(sizeof *profile) : NULL;
-    if (!profile)
+    cs_size_stats *size_stats = made < MOST_ENTRIES ? malloc(sizeof *size_stats) : NULL;
+    if (!size_stats)
         return NULL;
     made++;
-    *profile = (cs_size_stats){.ranks = event->comm_stats->size,
-                               .nodes = event->comm_stats->nodes,
-                               .bits = 64 - __builtin_clzll((uint64_t)event->largest),
-                               .in_place = event->in_place};
-    return profile;
+    *size_stats = (cs_size_stats){.ranks = event->comm_stats->size,
+                                  .nodes = event->comm_stats->nodes,
+                                  .bits = 64 - __builtin_clzll((uint64_t)event->largest),
+                                  .in_place = event->in_place};
+    return size_stats;
 }
 
-static bool fits(const cs_size_stats *profile, const cs_event *event)
+static bool fits(const cs_size_stats *size_stats, const cs_event *event)
 {
-    return profile->bits == 64 - __builtin_clzll((uint64_t)event->largest) &&
-           profile->ranks == event->comm_stats->size && profile->nodes == event->comm_stats->nodes &&
-           profile->in_place == event->in_place;
+    return size_stats->bits == 64 - __builtin_clzll((uint64_t)event->largest) &&
+           size_stats->ranks == event->comm_stats->size && size_stats->nodes == event->comm_stats->nodes &&
+           size_stats->in_place == event->in_place;
 }
 
 cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event)
@@ -33,53 +33,53 @@ cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event)
     if (event->largest <= 0)
         return NULL;
     int length = 0;
-    cs_size_stats *profile;
-    LL_FOREACH (*list, profile) {
-        if (fits(profile, event))
+    cs_size_stats *size_stats;
+    LL_FOREACH (*list, size_stats) {
+        if (fits(size_stats, event))
             break;
         length++;
     }
-    if (profile) /* it moves to the front */
-        LL_DELETE(*list, profile);
+    if (size_stats) /* it moves to the front */
+        LL_DELETE(*list, size_stats);
     else if (length < MOST_IN_A_LIST)
-        profile = create(event);
-    if (profile)
-        LL_PREPEND(*list, profile);
-    return profile;
+        size_stats = create(event);
+    if (size_stats)
+        LL_PREPEND(*list, size_stats);
+    return size_stats;
 }
 
-void cs_size_stats_sample(cs_size_stats *profile, const cs_event *event)
+void cs_size_stats_sample(cs_size_stats *size_stats, const cs_event *event)
 {
-    profile->until_sample = profile->calls.made < CS_FIRST_SAMPLES ? 0 : CS_SAMPLE_PERIOD - 1;
-    profile->blocks += event->block_count;
+    size_stats->until_sample = size_stats->calls.made < CS_FIRST_SAMPLES ? 0 : CS_SAMPLE_PERIOD - 1;
+    size_stats->blocks += event->block_count;
     for (int index = 0; index < event->block_count; index++) {
         if (event->blocks[index].bytes == 0)
             continue;
-        profile->filled++;
-        profile->bytes += event->blocks[index].bytes;
-        profile->full_bytes += cs_max(event->largest, event->blocks[index].bytes);
+        size_stats->filled++;
+        size_stats->bytes += event->blocks[index].bytes;
+        size_stats->full_bytes += cs_max(event->largest, event->blocks[index].bytes);
     }
 }
 
 json_t *cs_size_stats_totals(const cs_size_stats *list)
 {
     json_t *totals = json_object();
-    const cs_size_stats *profile;
-    LL_FOREACH (list, profile) {
+    const cs_size_stats *size_stats;
+    LL_FOREACH (list, size_stats) {
         char key[48];
-        snprintf(key, sizeof key, "%d %d %d %d", profile->ranks, profile->nodes, profile->in_place,
-                 profile->bits);
-        const uint64_t limit = UINT64_C(1) << profile->bits;
+        snprintf(key, sizeof key, "%d %d %d %d", size_stats->ranks, size_stats->nodes, size_stats->in_place,
+                 size_stats->bits);
+        const uint64_t limit = UINT64_C(1) << size_stats->bits;
         /* clang-format off */
         json_object_set_new(totals, key, json_pack("{s{si si sb sI sI} so sI sI sI sI sI}",
-            "about", "ranks", profile->ranks, "nodes", profile->nodes, "in_place", profile->in_place,
+            "about", "ranks", size_stats->ranks, "nodes", size_stats->nodes, "in_place", size_stats->in_place,
                 "min_block_bytes", (json_int_t)(limit / 2), "max_block_bytes", (json_int_t)(limit - 1),
-            "calls", cs_count_json(profile->calls),
-            "largest", (json_int_t)profile->largest,
-            "blocks", (json_int_t)profile->blocks,
-            "filled", (json_int_t)profile->filled,
-            "bytes", (json_int_t)profile->bytes,
-            "full_bytes", (json_int_t)profile->full_bytes));
+            "calls", cs_count_json(size_stats->calls),
+            "largest", (json_int_t)size_stats->largest,
+            "blocks", (json_int_t)size_stats->blocks,
+            "filled", (json_int_t)size_stats->filled,
+            "bytes", (json_int_t)size_stats->bytes,
+            "full_bytes", (json_int_t)size_stats->full_bytes));
         /* clang-format on */
     }
     return totals;
@@ -99,15 +99,15 @@ json_t *cs_size_stats_summary(json_t *totals)
     json_t *entry = NULL;
     json_object_foreach (totals, key, entry) {
         const json_t *calls = json_object_get(entry, "calls");
-        json_t *profile = json_copy(json_object_get(entry, "about"));
+        json_t *size_stats = json_copy(json_object_get(entry, "about"));
         json_object_set_new(
-            profile, "block_bytes",
+            size_stats, "block_bytes",
             json_integer(cs_integer_at(entry, "largest") / cs_max(cs_integer_at(calls, "made"), 1)));
-        json_object_set_new(profile, "filled", share_json(entry, "filled", "blocks"));
-        json_object_set_new(profile, "evenness", share_json(entry, "bytes", "full_bytes"));
-        json_object_set_new(profile, "calls", json_integer(cs_count_of(calls)));
-        json_object_set_new(profile, "calls_per_rank", json_integer(cs_integer_at(calls, "most")));
-        json_array_append_new(list, profile);
+        json_object_set_new(size_stats, "filled", share_json(entry, "filled", "blocks"));
+        json_object_set_new(size_stats, "evenness", share_json(entry, "bytes", "full_bytes"));
+        json_object_set_new(size_stats, "calls", json_integer(cs_count_of(calls)));
+        json_object_set_new(size_stats, "calls_per_rank", json_integer(cs_integer_at(calls, "most")));
+        json_array_append_new(list, size_stats);
     }
     return list;
 }

@@ -1,11 +1,11 @@
-/* Profiles: a tally's calls, sorted by what rules can tell apart, for `collshim tune --from`. The caller
- * serialises. */
+/* Size statistics: a site's calls, sorted by what rules can tell apart, for `collshim tune --from`. The
+ * caller serialises. */
 #ifndef CS_TRACE_SIZE_STATS_H
 #define CS_TRACE_SIZE_STATS_H
 
 #include "trace/comm_stats.h"
 
-/* Blocks are looked at in a profile's first calls, and then in one of so many: a prime, so that every root of
+/* Blocks are looked at in an entry's first calls, and then in one of so many: a prime, so that every root of
  * a rotation gets its turn. */
 enum { CS_FIRST_SAMPLES = 16, CS_SAMPLE_PERIOD = 61 };
 
@@ -22,18 +22,18 @@ typedef struct cs_size_stats {
     struct cs_size_stats *next;
 } cs_size_stats;
 
-/* The event's profile in the list, made where need be. NULL where it moved nothing, past a bound or without
+/* The event's entry in the list, made where need be. NULL where it moved nothing, past a bound or without
  * memory. */
 cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event);
 
-void cs_size_stats_sample(cs_size_stats *profile, const cs_event *event);
+void cs_size_stats_sample(cs_size_stats *size_stats, const cs_event *event);
 
-static inline void cs_size_stats_enter(cs_size_stats *profile, const cs_event *event)
+static inline void cs_size_stats_enter(cs_size_stats *size_stats, const cs_event *event)
 {
-    cs_count_call(&profile->calls, event->comm_stats->member == 0);
-    profile->largest += event->largest;
-    if (--profile->until_sample < 0)
-        cs_size_stats_sample(profile, event);
+    cs_count_call(&size_stats->calls, event->comm_stats->member == 0);
+    size_stats->largest += event->largest;
+    if (--size_stats->until_sample < 0)
+        cs_size_stats_sample(size_stats, event);
 }
 
 /* The list as a part of this rank's totals (see totals.h). */

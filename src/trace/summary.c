@@ -175,9 +175,9 @@ static json_t *communicator_json(const json_t *entry)
     return communicator;
 }
 
-/* A member's row is missing either because a bound struck, or because it never made a call that the others
- * made. Without an entry of others it is the latter, which is worth seeing. */
-static void fold_incomplete(json_t *communicators)
+/* A member's row is missing either because a bound was reached, or because it never made a call that the
+ * others made. Without an entry of others it is the latter, which is worth seeing. */
+static void move_incomplete_to_others(json_t *communicators)
 {
     if (!json_object_get(communicators, CS_OTHERS))
         return;
@@ -186,7 +186,7 @@ static void fold_incomplete(json_t *communicators)
     void *next = NULL;
     json_object_foreach_safe (communicators, next, key, entry) {
         if (cs_integer_at(entry, "members") < cs_integer_at(json_object_get(entry, "about"), "size"))
-            cs_totals_fold_communicator(communicators, key);
+            cs_totals_move_to_others(communicators, key);
     }
 }
 
@@ -195,7 +195,7 @@ json_t *cs_summary_communicators(json_t *totals, int world_size)
     json_t *communicators = json_object_get(totals, "communicators");
     json_int_t ranks = cs_integer_at(totals, "ranks");
     if (ranks == world_size)
-        fold_incomplete(communicators);
+        move_incomplete_to_others(communicators);
     describe_others(json_object_get(communicators, CS_OTHERS), world_size, ranks);
     json_t *list = json_array();
     const char *key = NULL;

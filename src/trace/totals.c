@@ -51,7 +51,7 @@ void cs_totals_add(json_t *object, const char *key, json_t *value)
     json_decref(value);
 }
 
-void cs_totals_fold_communicator(json_t *communicators, const char *key)
+void cs_totals_move_to_others(json_t *communicators, const char *key)
 {
     json_t *entry = json_object_get(communicators, key);
     cs_totals_add(communicators, CS_OTHERS,
@@ -60,7 +60,7 @@ void cs_totals_fold_communicator(json_t *communicators, const char *key)
     json_object_del(communicators, key);
 }
 
-static void fold_site(json_t *sites, const char *key)
+static void move_site_to_others(json_t *sites, const char *key)
 {
     json_t *entry = json_object_get(sites, key);
     char others[64];
@@ -86,7 +86,7 @@ static int busiest_first(const void *left, const void *right)
 
 /* Keeps the entries in which a rank made most calls. All members of a communicator agree on that number, so
  * what one part of the tree keeps, the others keep too. */
-static void bound(json_t *entries, size_t limit, void (*fold)(json_t *, const char *))
+static void bound(json_t *entries, size_t limit, void (*move_to_others)(json_t *, const char *))
 {
     candidate *all =
         json_object_size(entries) > limit ? calloc(json_object_size(entries), sizeof *all) : NULL;
@@ -101,14 +101,14 @@ static void bound(json_t *entries, size_t limit, void (*fold)(json_t *, const ch
     }
     qsort(all, count, sizeof *all, busiest_first);
     for (size_t i = limit; i < count; i++)
-        fold(entries, all[i].key);
+        move_to_others(entries, all[i].key);
     free(all);
 }
 
 static void bound_all(json_t *totals)
 {
-    bound(json_object_get(totals, "sites"), CS_MAX_SITES, fold_site);
-    bound(json_object_get(totals, "communicators"), CS_MAX_LISTED_COMMUNICATORS, cs_totals_fold_communicator);
+    bound(json_object_get(totals, "sites"), CS_MAX_SITES, move_site_to_others);
+    bound(json_object_get(totals, "communicators"), CS_MAX_LISTED_COMMUNICATORS, cs_totals_move_to_others);
 }
 
 /* JSON text on its way to or from a peer, in pieces, of which a short one is the last. Since it needs no
@@ -146,12 +146,12 @@ static void receive_piece(stream *in)
         PMPI_Get_count(&status, MPI_CHAR, &in->length);
 }
 
-static size_t take(void *text, size_t room, void *data)
+static size_t take(void *text, size_t capacity, void *data)
 {
     stream *in = data;
     if (in->taken == sizeof in->piece)
         receive_piece(in);
-    int length = (int)cs_min((int64_t)room, in->length - in->taken);
+    int length = (int)cs_min((int64_t)capacity, in->length - in->taken);
     memcpy(text, in->piece + in->taken, (size_t)length);
     in->taken += length;
     return (size_t)length;

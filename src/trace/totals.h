@@ -32,7 +32,7 @@ json_t *cs_count_json(cs_count count);
 json_int_t cs_count_of(const json_t *count);
 
 /* Moves a communicator's calls and bytes to the entry CS_OTHERS. */
-void cs_totals_fold_communicator(json_t *communicators, const char *key);
+void cs_totals_move_to_others(json_t *communicators, const char *key);
 
 /* The tag of a merge's messages. No other receive on `present` may match it. */
 enum { CS_TOTALS_TAG = 0 };

@@ -14,7 +14,7 @@ static struct {
     atomic_bool is_paused;
     int64_t paused_calls;
     cs_trace_level level;
-    cs_count calls, checked; /* those without a tally */
+    cs_count calls, checked; /* those in no site statistics */
 
     unsigned threads;
     int rank;
@@ -85,14 +85,15 @@ __attribute__((cold)) static void introduce(cs_comm_stats *comm_stats)
     comm_stats->is_announced = true;
 }
 
-static inline void keep_event(const cs_event *event, cs_site_stats *tally, int64_t waiting, int64_t moving)
+static inline void keep_event(const cs_event *event, cs_site_stats *site_stats, int64_t waiting,
+                              int64_t moving)
 {
     if (!event->comm_stats->is_announced || thread_number == 0)
         introduce(event->comm_stats);
     cs_record *record = cs_queue_blank();
     if (!record)
         return;
-    record->tally = tally;
+    record->site_stats = site_stats;
     record->communicator = event->comm_stats->id;
     record->sequence = event->sequence & CS_SEQUENCE_MASK;
     record->thread = (thread_number - 1) & CS_THREAD_MASK;
@@ -102,23 +103,23 @@ static inline void keep_event(const cs_event *event, cs_site_stats *tally, int64
     record->waiting = waiting;
     record->moving = moving;
     cs_queue_put();
-    if (tally->calls.made == 0)
+    if (site_stats->calls.made == 0)
         cs_queue_take_new();
 }
 
-__attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_site_stats *tally)
+__attribute__((cold)) static void add_figures(const cs_file_figures *figures, cs_site_stats *site_stats)
 {
-    tally->has_figures = true;
-    tally->pieces += figures->pieces;
-    tally->system_calls += figures->system_calls;
+    site_stats->has_figures = true;
+    site_stats->pieces += figures->pieces;
+    site_stats->system_calls += figures->system_calls;
     cs_record *record = cs_queue.is_open ? cs_queue_blank() : NULL;
     if (record) {
-        *record = (cs_record){.tally = &cs_figures_follow, .figures = *figures};
+        *record = (cs_record){.site_stats = &cs_figures_follow, .figures = *figures};
         cs_queue_put();
     }
 }
 
-static inline void add_to_tally(const cs_event *event, cs_site_stats *tally)
+static inline void add_to_site_stats(const cs_event *event, cs_site_stats *site_stats)
 {
     bool leads = event->comm_stats->member == 0;
     int64_t waiting = ticks_between(event->entered, event->agreed);
@@ -127,30 +128,30 @@ static inline void add_to_tally(const cs_event *event, cs_site_stats *tally)
     int64_t received = event->received;
     int64_t bytes = cs_max(sent, received);
     if (event->file)
-        add_figures(event->file, tally);
+        add_figures(event->file, site_stats);
     if (cs_queue.is_open)
-        keep_event(event, tally, waiting, moving);
-    cs_count_call(&tally->calls, leads);
-    tally->sent += sent;
-    tally->received += received;
-    tally->waiting += waiting;
-    tally->moving += moving;
-    tally->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
-    if (event->profile)
-        cs_size_stats_enter(event->profile, event);
+        keep_event(event, site_stats, waiting, moving);
+    cs_count_call(&site_stats->calls, leads);
+    site_stats->sent += sent;
+    site_stats->received += received;
+    site_stats->waiting += waiting;
+    site_stats->moving += moving;
+    site_stats->sizes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
+    if (event->size_stats)
+        cs_size_stats_enter(event->size_stats, event);
 }
 
-static bool find_tally(cs_event *event)
+static bool find_site_stats(cs_event *event)
 {
-    event->tally = trace.level == CS_TRACE_OFF ? NULL : cs_site_stats_for(event);
-    event->profile = event->tally ? cs_size_stats_for(&event->tally->profiles, event) : NULL;
-    return event->tally != NULL;
+    event->site_stats = trace.level == CS_TRACE_OFF ? NULL : cs_site_stats_for(event);
+    event->size_stats = event->site_stats ? cs_size_stats_for(&event->site_stats->size_stats, event) : NULL;
+    return event->site_stats != NULL;
 }
 
 static inline void record(cs_event *event)
 {
     const bool is_paused = atomic_load_explicit(&trace.is_paused, memory_order_relaxed);
-    if (is_paused || !(event->tally || find_tally(event))) {
+    if (is_paused || !(event->site_stats || find_site_stats(event))) {
         trace.paused_calls += is_paused;
         cs_count_call(&trace.calls, event->comm_stats->member == 0);
         if (event->checked)
@@ -158,7 +159,7 @@ static inline void record(cs_event *event)
         return;
     }
     cs_comm_stats_enter(event->comm_stats, event);
-    add_to_tally(event, event->tally);
+    add_to_site_stats(event, event->site_stats);
 }
 
 void cs_trace_record(cs_event *event)

@@ -82,14 +82,14 @@ static void report(const char *directory)
 
 static void plan_tuning(void)
 {
-    static cs_course course;
-    course.count = 0;
-    json_t *summary = cs_course_from_run(&course, ".", (1U << CS_TUNABLE_COUNT) - 1);
+    static cs_point_list list;
+    list.count = 0;
+    json_t *summary = cs_point_list_from_run(&list, ".", (1U << CS_TUNABLE_COUNT) - 1);
     if (!summary)
         return;
     json_decref(summary);
-    cs_course_sort(&course);
-    for (const cs_point *point = course.points; point < course.points + course.count; point++) {
+    cs_point_list_sort(&list);
+    for (const cs_point *point = list.points; point < list.points + list.count; point++) {
         REQUIRE(point->call < CS_TUNABLE_COUNT && point->calls > 0);
         REQUIRE(point->block_bytes > 0);
         REQUIRE(point->pattern.filled >= 0 && point->pattern.evenness > 0);

@@ -71,22 +71,22 @@ static void assert_json(json_t *found, const char *text)
 static void sizes_with_one_winner_share_a_rule(void **state)
 {
     (void)state;
-    static cs_course course;
-    cs_course_lay_out(&course, 1 << CS_TUNE_ALLTOALL, 4, 2);
-    cs_course_sort(&course);
-    for (cs_point *point = course.points; point < course.points + course.count; point++) {
+    static cs_point_list list;
+    cs_point_list_lay_out(&list, 1 << CS_TUNE_ALLTOALL, 4, 2);
+    cs_point_list_sort(&list);
+    for (cs_point *point = list.points; point < list.points + list.count; point++) {
         const bool is_large = point->block_bytes > 2048;
         point->result.outcome = point->block_bytes == 128 ? CS_POINT_OUT_OF_TIME : CS_POINT_TUNED;
         point->result.chosen = cs_candidate_of(is_large && point->in_place ? CS_USE_AUTO : CS_USE_LIBRARY);
     }
     /* clang-format off */
-    assert_json(cs_tuned_rules(&course, CS_TUNE_ALLTOALL), "["
+    assert_json(cs_tuned_rules(&list, CS_TUNE_ALLTOALL), "["
         TUNED(4) "`max_block_bytes`: 64, `use`: `library`},"
         TUNED(4) "`in_place`: false, `min_block_bytes`: 257, `use`: `library`},"
         TUNED(4) "`in_place`: true, `min_block_bytes`: 257, `max_block_bytes`: 4096, `use`: `library`},"
         TUNED(4) "`in_place`: true, `min_block_bytes`: 4097, `use`: `auto`}]");
     /* clang-format on */
-    assert_json(cs_tuned_rules(&course, CS_TUNE_SCATTER), "[]");
+    assert_json(cs_tuned_rules(&list, CS_TUNE_SCATTER), "[]");
 }
 
 #define FRESH \

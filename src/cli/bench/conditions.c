@@ -25,19 +25,19 @@ static int count_nodes(const cs_sides *sides)
 }
 
 /* Keeps the first line, or what stands before its first comma: the rest is build details. */
-static void name_mpi(char *name, size_t room)
+static void name_mpi(char *name, size_t capacity)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length = 0;
     PMPI_Get_library_version(version, &length);
-    snprintf(name, room, "%.*s", (int)strcspn(version, ",\n"), version);
+    snprintf(name, capacity, "%.*s", (int)strcspn(version, ",\n"), version);
     for (char *tab = strchr(name, '\t'); tab; tab = strchr(tab, '\t'))
         *tab = ' ';
 }
 
-static void name_cpu(char *name, size_t room)
+static void name_cpu(char *name, size_t capacity)
 {
-    snprintf(name, room, "unknown");
+    snprintf(name, capacity, "unknown");
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
         return;
@@ -45,7 +45,7 @@ static void name_cpu(char *name, size_t room)
     char model[128];
     while (fgets(line, sizeof line, file))
         if (sscanf(line, "model name : %127[^\n]", model) == 1) {
-            snprintf(name, room, "%s", model);
+            snprintf(name, capacity, "%s", model);
             break;
         }
     fclose(file);

@@ -84,7 +84,7 @@ static void plan_contiguous(cs_bench_job *job, int64_t bytes)
 static void access_file(const cs_real_calls *mpi, const cs_bench_job *job, bool writing)
 {
     const cs_bench_files *files = &job->files;
-    const int side = mpi == &files->sides->calls[CS_LIBRARY] ? CS_LIBRARY : CS_CHALLENGER;
+    const int side = mpi == &files->sides->calls[CS_LIBRARY] ? CS_LIBRARY : CS_COLLSHIM;
     const int mode = writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, count = (int)job->send.length;
     MPI_File file = MPI_FILE_NULL;
     int code = mpi->File_open(files->comms[side], files->paths[side], mode, MPI_INFO_NULL, &file);

@@ -10,7 +10,7 @@ bool cs_job_plan(cs_bench_job *job, const cs_bench_case *chosen, MPI_Comm comm);
 /* The bytes that cs_job_allocate takes. */
 int64_t cs_job_bytes(const cs_bench_job *job);
 
-/* Allocates the buffers, and *copy with room for a result; the caller frees that. False without memory. */
+/* Allocates the buffers, and *copy large enough for a result; the caller frees that. False without memory. */
 bool cs_job_allocate(cs_bench_job *job, double **copy);
 
 /* Writes the call's input: whole numbers that differ by place, rank and `seed`, and whose sums are exact. */

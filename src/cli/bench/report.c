@@ -16,20 +16,20 @@ typedef struct {
     double ratio; /* their geometric mean */
 } group;
 
-static double ratio_of(const cs_race_result *result)
+static double ratio_of(const cs_timing_result *result)
 {
-    return result->median[CS_LIBRARY] / result->median[CS_CHALLENGER];
+    return result->median[CS_LIBRARY] / result->median[CS_COLLSHIM];
 }
 
 static group group_from(const cs_bench_report *report, int first)
 {
-    group found = {.name = report->results[first].raced.group, .end = first};
+    group found = {.name = report->results[first].bench_case.group, .end = first};
     double logarithms = 0;
     for (; found.end < report->count; found.end++) {
-        const cs_race_result *result = &report->results[found.end];
-        if (strcmp(result->raced.group, found.name) != 0)
+        const cs_timing_result *result = &report->results[found.end];
+        if (strcmp(result->bench_case.group, found.name) != 0)
             break;
-        if (result->outcome == CS_RACE_TIMED) {
+        if (result->outcome == CS_TIMING_OK) {
             logarithms += log(ratio_of(result));
             found.timed++;
         }
@@ -39,12 +39,12 @@ static group group_from(const cs_bench_report *report, int first)
 }
 
 /* NULL where no case was timed. */
-static const cs_race_result *worst_of(const cs_bench_report *report)
+static const cs_timing_result *worst_of(const cs_bench_report *report)
 {
-    const cs_race_result *worst = NULL;
+    const cs_timing_result *worst = NULL;
     for (int i = 0; i < report->count; i++) {
-        const cs_race_result *result = &report->results[i];
-        if (result->outcome == CS_RACE_TIMED && (!worst || ratio_of(result) < ratio_of(worst)))
+        const cs_timing_result *result = &report->results[i];
+        if (result->outcome == CS_TIMING_OK && (!worst || ratio_of(result) < ratio_of(worst)))
             worst = result;
     }
     return worst;
@@ -58,11 +58,11 @@ static const char *events_kept(const cs_bench_report *report)
     return report->calls <= report->conditions.traced_calls ? "all" : "some";
 }
 
-static void print_untimed(FILE *stream, const cs_race_result *result)
+static void print_untimed(FILE *stream, const cs_timing_result *result)
 {
-    if (result->outcome == CS_RACE_MISMATCH)
+    if (result->outcome == CS_TIMING_MISMATCH)
         fputs("FAILED: the results differ\n", stream);
-    else if (result->outcome == CS_RACE_NO_MEMORY)
+    else if (result->outcome == CS_TIMING_NO_MEMORY)
         fputs("skipped: out of memory\n", stream);
     else
         fprintf(stream, "skipped: needs --memory %" PRId64 "\n", cs_divide_up(result->memory_bytes, CS_MIB));
@@ -70,9 +70,10 @@ static void print_untimed(FILE *stream, const cs_race_result *result)
 
 void cs_bench_print_progress(const cs_bench_report *report, int total)
 {
-    const cs_race_result *result = &report->results[report->count - 1];
-    fprintf(stderr, "[%d/%d] %s %s: ", report->count, total, result->raced.group, result->raced.name);
-    if (result->outcome == CS_RACE_TIMED)
+    const cs_timing_result *result = &report->results[report->count - 1];
+    fprintf(stderr, "[%d/%d] %s %s: ", report->count, total, result->bench_case.group,
+            result->bench_case.name);
+    if (result->outcome == CS_TIMING_OK)
         fprintf(stderr, "%.2f\n", ratio_of(result));
     else
         print_untimed(stderr, result);
@@ -103,11 +104,11 @@ static void print_method(const cs_bench_report *report)
                report->calls);
 }
 
-static void print_row(const cs_race_result *result)
+static void print_row(const cs_timing_result *result)
 {
-    printf("%-8s %-28s ", result->raced.group, result->raced.name);
-    if (result->outcome == CS_RACE_TIMED)
-        printf("%12.3f %12.3f %6.2f\n", result->median[CS_LIBRARY] * 1e6, result->median[CS_CHALLENGER] * 1e6,
+    printf("%-8s %-28s ", result->bench_case.group, result->bench_case.name);
+    if (result->outcome == CS_TIMING_OK)
+        printf("%12.3f %12.3f %6.2f\n", result->median[CS_LIBRARY] * 1e6, result->median[CS_COLLSHIM] * 1e6,
                ratio_of(result));
     else
         print_untimed(stdout, result);
@@ -131,25 +132,26 @@ void cs_bench_print_table(const cs_bench_report *report)
                    cs_plural(found.timed));
         first = found.end;
     }
-    const cs_race_result *worst = worst_of(report);
+    const cs_timing_result *worst = worst_of(report);
     if (worst)
-        printf("%-8s %6.2f  %s %s\n", "worst", ratio_of(worst), worst->raced.group, worst->raced.name);
+        printf("%-8s %6.2f  %s %s\n", "worst", ratio_of(worst), worst->bench_case.group,
+               worst->bench_case.name);
     print_method(report);
 }
 
-static json_t *describe_case(const cs_race_result *result)
+static json_t *describe_case(const cs_timing_result *result)
 {
     static const char *const statuses[] = {"timed", "mismatch", "over_memory_cap", "out_of_memory"};
     json_t *json =
-        json_pack("{s:s, s:s, s:s, s:I}", "group", result->raced.group, "name", result->raced.name, "status",
-                  statuses[result->outcome], "memory_bytes", (json_int_t)result->memory_bytes);
-    if (result->outcome != CS_RACE_TIMED)
+        json_pack("{s:s, s:s, s:s, s:I}", "group", result->bench_case.group, "name", result->bench_case.name,
+                  "status", statuses[result->outcome], "memory_bytes", (json_int_t)result->memory_bytes);
+    if (result->outcome != CS_TIMING_OK)
         return json;
     json_t *times =
         json_pack("{s:f, s:f, s:f, s:f, s:f, s:i, s:i}", "library_seconds", result->median[CS_LIBRARY],
-                  "collshim_seconds", result->median[CS_CHALLENGER], "ratio", ratio_of(result),
+                  "collshim_seconds", result->median[CS_COLLSHIM], "ratio", ratio_of(result),
                   "library_mean_seconds", result->mean[CS_LIBRARY], "collshim_mean_seconds",
-                  result->mean[CS_CHALLENGER], "rounds", result->rounds, "batch", result->batch);
+                  result->mean[CS_COLLSHIM], "rounds", result->rounds, "batch", result->batch);
     if (json_object_update(json, times) != 0) {
         json_decref(json);
         json = NULL;
@@ -171,12 +173,12 @@ static json_t *describe_groups(const cs_bench_report *report)
     return groups;
 }
 
-static json_t *describe_worst(const cs_race_result *worst)
+static json_t *describe_worst(const cs_timing_result *worst)
 {
     if (!worst)
         return json_null();
-    return json_pack("{s:s, s:s, s:f}", "group", worst->raced.group, "name", worst->raced.name, "ratio",
-                     ratio_of(worst));
+    return json_pack("{s:s, s:s, s:f}", "group", worst->bench_case.group, "name", worst->bench_case.name,
+                     "ratio", ratio_of(worst));
 }
 
 static json_t *describe_method(const cs_bench_report *report)

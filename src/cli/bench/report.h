@@ -3,13 +3,13 @@
 #define CS_CLI_BENCH_REPORT_H
 
 #include "cli/bench/conditions.h"
-#include "cli/bench/race.h"
 #include "cli/bench/settings.h"
+#include "cli/bench/timing.h"
 
 typedef struct {
     const cs_bench_settings *settings;
     cs_bench_conditions conditions;
-    cs_race_result *results; /* a group's follow one another */
+    cs_timing_result *results; /* a group's follow one another */
     int count;
     int64_t calls; /* by each side, in all cases */
 } cs_bench_report;

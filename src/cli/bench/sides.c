@@ -19,11 +19,11 @@ bool cs_sides_find(cs_sides *sides, bool self)
         return false;
 #define FIND(name)                                                            \
     *(void **)&sides->calls[CS_LIBRARY].name = dlsym(library, "PMPI_" #name); \
-    *(void **)&sides->calls[CS_CHALLENGER].name = dlsym(self ? library : RTLD_DEFAULT, "MPI_" #name);
+    *(void **)&sides->calls[CS_COLLSHIM].name = dlsym(self ? library : RTLD_DEFAULT, "MPI_" #name);
     CS_ENTRY_POINTS(FIND)
     sides->barrier = sides->calls[CS_LIBRARY].Barrier;
     sides->allreduce = sides->calls[CS_LIBRARY].Allreduce;
-    sides->racers = sides->comm = MPI_COMM_WORLD;
+    sides->timed_ranks = sides->comm = MPI_COMM_WORLD;
     return true;
 }
 
@@ -34,5 +34,5 @@ bool cs_sides_have_collshim(const cs_sides *sides)
 
 void cs_sides_maximum(const cs_sides *sides, double *values, int count)
 {
-    sides->allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, sides->racers);
+    sides->allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, sides->timed_ranks);
 }

@@ -55,14 +55,14 @@ void cs_findings_add(json_t *merged, const json_t *findings, size_t run)
     }
 }
 
-static double gravity(const json_t *finding)
+static double by_severity(const json_t *finding)
 {
     return cs_text_is(finding, "severity", "error");
 }
 
 json_t *cs_findings_list(json_t *merged, const char *root)
 {
-    json_t *list = cs_heaviest_first(merged, gravity), *finding, *site;
+    json_t *list = cs_heaviest_first(merged, by_severity), *finding, *site;
     size_t index;
     json_array_foreach (list, index, finding) {
         json_t *sites = sites_of(finding), *sources = json_array();

@@ -15,40 +15,42 @@ typedef struct {
     json_t *algorithms, *unchecked;
     json_int_t calls, checked, sizes[SIZE_CLASSES];
     double sent, received, waiting, moving, pieces, system_calls;
-} tally;
+} site_stats;
 
 typedef struct {
     json_t *sites;   /* by id and call */
     json_t *places;  /* by id */
-    json_t *indices; /* of the rank's tallies, by id and call */
-    tally *tallies;
-    size_t count, room;
+    json_t *indices; /* into `stats`, by id and call */
+    site_stats *stats;
+    size_t count, capacity;
     double end;
 } totals;
 
-static tally *tally_for(totals *all, const cs_reader *reader)
+static site_stats *stats_for(totals *all, const cs_reader *reader)
 {
     const cs_id_text id = cs_reader_id(reader, "site");
     char key[128];
     snprintf(key, sizeof key, "%s %s", id.text, reader->name);
     const json_t *index = json_object_get(all->indices, key);
     if (index)
-        return &all->tallies[json_integer_value(index)];
+        return &all->stats[json_integer_value(index)];
     json_t *site = cs_entry_for(all->sites, key);
     if (!json_object_size(site)) {
         json_object_set_new(site, "call", json_string(reader->name));
         json_object_set(site, "place", json_object_get(all->places, id.text));
     }
-    if (all->count == all->room)
-        all->tallies = cs_required(reallocarray(all->tallies, all->room += all->room + 16, sizeof(tally)));
+    if (all->count == all->capacity)
+        all->stats =
+            cs_required(reallocarray(all->stats, all->capacity += all->capacity + 16, sizeof(site_stats)));
     json_object_set_new_nocheck(all->indices, key, json_integer((json_int_t)all->count));
-    all->tallies[all->count] = (tally){.site = site, .algorithms = json_object(), .unchecked = json_object()};
-    return &all->tallies[all->count++];
+    all->stats[all->count] =
+        (site_stats){.site = site, .algorithms = json_object(), .unchecked = json_object()};
+    return &all->stats[all->count++];
 }
 
 static void add_call(totals *all, const cs_reader *reader)
 {
-    tally *mine = tally_for(all, reader);
+    site_stats *mine = stats_for(all, reader);
     const double sent = cs_reader_argument(reader, "bytes_sent");
     const double received = cs_reader_argument(reader, "bytes_received");
     int bits;
@@ -83,7 +85,7 @@ static void raise_all(json_t *object, json_t *counts)
 }
 
 /* Traces end at different calls, so the rank that waited least is chosen by its mean. */
-static void add_waiting(json_t *waiting, const tally *mine, int rank)
+static void add_waiting(json_t *waiting, const site_stats *mine, int rank)
 {
     const double mean = mine->waiting / (double)mine->calls;
     if (!json_object_size(waiting) || mean < cs_amount_at(waiting, "least_mean")) {
@@ -94,7 +96,7 @@ static void add_waiting(json_t *waiting, const tally *mine, int rank)
     cs_add_amount(waiting, "sum", mine->waiting);
 }
 
-static void add_tally(const tally *mine, int rank)
+static void add_stats(const site_stats *mine, int rank)
 {
     json_t *site = mine->site, *whys;
     raise_to(site, "calls", mine->calls);
@@ -135,8 +137,8 @@ static void add_rank(json_t *summary, totals *all, cs_reader *reader)
     }
     json_int_t calls = 0, checked = 0;
     for (size_t index = 0; index < all->count; index++) {
-        const tally *mine = &all->tallies[index];
-        add_tally(mine, reader->rank);
+        const site_stats *mine = &all->stats[index];
+        add_stats(mine, reader->rank);
         calls += mine->calls;
         checked += mine->checked;
         json_decref(mine->algorithms);
@@ -188,6 +190,6 @@ json_t *cs_rebuild_summary(const json_t *traces)
     json_decref(all.sites);
     json_decref(all.places);
     json_decref(all.indices);
-    free(all.tallies);
+    free(all.stats);
     return summary;
 }

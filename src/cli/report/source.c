@@ -103,8 +103,8 @@ static json_t *read_lines(const char *path, json_int_t first, json_int_t last)
     if (!file)
         return lines;
     char *line = NULL;
-    size_t room = 0;
-    for (json_int_t number = 1; number <= last && getline(&line, &room, file) > 0; number++)
+    size_t capacity = 0;
+    for (json_int_t number = 1; number <= last && getline(&line, &capacity, file) > 0; number++)
         if (number >= first)
             json_array_append_new(
                 lines,

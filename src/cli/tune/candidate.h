@@ -1,4 +1,4 @@
-/* An entrant: an algorithm with values for its parameters. All of them follow from the table of algorithms.
+/* A candidate: an algorithm with values for its parameters. All of them follow from the table of algorithms.
  */
 #ifndef CS_CLI_TUNE_CANDIDATE_H
 #define CS_CLI_TUNE_CANDIDATE_H

@@ -12,7 +12,8 @@ typedef struct cs_tune_case {
     cs_workload timed;
     cs_workload checked; /* the same calls, with all of their effect left in the receive buffer */
     int accesses;        /* the calls of the point's kind that one call of either makes */
-    void (*reset)(const struct cs_tune_case *raced); /* before each timed call, outside its time; or NULL */
+    void (*reset)(
+        const struct cs_tune_case *tune_case); /* before each timed call, outside its time; or NULL */
     cs_data_spread pattern;
     const cs_sides *sides;
     const char *directory; /* for the scratch file */

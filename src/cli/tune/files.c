@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "cli/command.h"
 
-enum { PATH_ROOM = PATH_MAX + 16 };
+enum { PATH_BYTES = PATH_MAX + 16 };
 
 /* Where no run says what the pieces are: short, long, and a rank's whole access. */
 static const int64_t usual_pieces[] = {512, 32 * (int64_t)CS_KIB, INT64_MAX};
@@ -49,24 +49,24 @@ void cs_tune_directory_remove(const char *directory)
     rmdir(directory);
 }
 
-static void require(const cs_tune_case *raced, int result)
+static void require(const cs_tune_case *tune_case, int result)
 {
     if (result == MPI_SUCCESS)
         return;
     char text[MPI_MAX_ERROR_STRING] = "";
     int length = 0;
     PMPI_Error_string(result, text, &length);
-    cs_tune_directory_remove(raced->directory);
+    cs_tune_directory_remove(tune_case->directory);
     PMPI_Abort(MPI_COMM_WORLD, cs_command_fail("--io-dir: an access in %s failed: %s. Is there room?",
-                                               raced->directory, text));
+                                               tune_case->directory, text));
 }
 
 /* Access number `index` has a region of the file to itself, in which the ranks' pieces take turns. */
 static int set_view(const cs_real_calls *mpi, const cs_bench_job *job, MPI_File file, int index)
 {
-    const cs_tune_case *raced = job->pattern;
-    const int64_t unit = sizeof(double), wanted = raced->pattern.piece_bytes
-                                                      ? raced->pattern.piece_bytes
+    const cs_tune_case *tune_case = job->pattern;
+    const int64_t unit = sizeof(double), wanted = tune_case->pattern.piece_bytes
+                                                      ? tune_case->pattern.piece_bytes
                                                       : usual_pieces[(size_t)index % CS_LENGTH(usual_pieces)];
     const int64_t piece = cs_max(1, cs_min(wanted / unit, job->send.length));
     const int64_t region = cs_round_up(job->send.length, usual_pieces[1] / unit) * job->ranks;
@@ -82,57 +82,58 @@ static int set_view(const cs_real_calls *mpi, const cs_bench_job *job, MPI_File 
     return result;
 }
 
-static void name_file(const cs_tune_case *raced, char path[PATH_ROOM])
+static void name_file(const cs_tune_case *tune_case, char path[PATH_BYTES])
 {
-    snprintf(path, PATH_ROOM, "%s/%d", raced->directory, raced->file_number);
+    snprintf(path, PATH_BYTES, "%s/%d", tune_case->directory, tune_case->file_number);
 }
 
 /* Each write makes a new file. The kernel caches one in pages as large as the writes that made it, so
- * overwriting would make an entrant's time hang on who came before. */
-static void remove_file(const cs_tune_case *raced)
+ * overwriting would make a candidate's time depend on which one ran before. */
+static void remove_file(const cs_tune_case *tune_case)
 {
-    char path[PATH_ROOM];
+    char path[PATH_BYTES];
     int rank = 0;
-    name_file(raced, path);
-    PMPI_Comm_rank(raced->sides->comm, &rank);
-    raced->sides->barrier(raced->sides->comm);
+    name_file(tune_case, path);
+    PMPI_Comm_rank(tune_case->sides->comm, &rank);
+    tune_case->sides->barrier(tune_case->sides->comm);
     if (rank == 0)
         unlink(path);
-    raced->sides->barrier(raced->sides->comm);
+    tune_case->sides->barrier(tune_case->sides->comm);
 }
 
 typedef enum { READ, WRITE } way;
 
 static void access_file(const cs_real_calls *mpi, const cs_bench_job *job, way how)
 {
-    const cs_tune_case *raced = job->pattern;
+    const cs_tune_case *tune_case = job->pattern;
     const int count = (int)job->send.length;
-    char path[PATH_ROOM];
-    name_file(raced, path);
+    char path[PATH_BYTES];
+    name_file(tune_case, path);
     MPI_File file = MPI_FILE_NULL;
-    require(raced,
+    require(tune_case,
             mpi->File_open(job->comm, path, how == READ ? MPI_MODE_RDONLY : MPI_MODE_CREATE | MPI_MODE_RDWR,
                            MPI_INFO_NULL, &file));
-    for (int index = 0; index < raced->accesses; index++) {
-        require(raced, set_view(mpi, job, file, index));
+    for (int index = 0; index < tune_case->accesses; index++) {
+        require(tune_case, set_view(mpi, job, file, index));
         double *into = job->receive.buffer + (int64_t)index * count;
         MPI_Status status;
-        require(raced, how == READ ? mpi->File_read_all(file, into, count, MPI_DOUBLE, &status)
-                                   : mpi->File_write_all(file, job->send.buffer, count, MPI_DOUBLE, &status));
+        require(tune_case, how == READ
+                               ? mpi->File_read_all(file, into, count, MPI_DOUBLE, &status)
+                               : mpi->File_write_all(file, job->send.buffer, count, MPI_DOUBLE, &status));
         int written = count;
         if (how != READ)
             PMPI_Get_count(&status, MPI_DOUBLE, &written);
-        require(raced, written == count ? MPI_SUCCESS : MPI_ERR_IO);
+        require(tune_case, written == count ? MPI_SUCCESS : MPI_ERR_IO);
     }
-    require(raced, mpi->File_close(&file));
+    require(tune_case, mpi->File_close(&file));
 }
 
 static void write_then_read(const cs_real_calls *writer, const cs_real_calls *reader, const cs_bench_job *job)
 {
-    const cs_tune_case *raced = job->pattern;
-    remove_file(raced);
+    const cs_tune_case *tune_case = job->pattern;
+    remove_file(tune_case);
     access_file(writer, job, WRITE);
-    raced->sides->barrier(job->comm);
+    tune_case->sides->barrier(job->comm);
     access_file(reader, job, READ);
 }
 

@@ -143,10 +143,10 @@ bool cs_tune_output_check(const char *path)
 }
 
 /* A list replaces that of the config underneath, so it starts from the one in force. */
-static bool add_rules(config_file *file, const cs_course *course, cs_tunable call)
+static bool add_rules(config_file *file, const cs_point_list *list, cs_tunable call)
 {
     const char *key = cs_tunable_name(call);
-    json_t *fresh = cs_tuned_rules(course, call);
+    json_t *fresh = cs_tuned_rules(list, call);
     bool added = fresh;
     if (json_array_size(fresh) > 0) {
         json_t *entry = json_object_get(json_object_get(file->own, "algorithms"), key);
@@ -232,12 +232,12 @@ static void mention_at_point(mentions *made, const cs_rules *rules, const cs_poi
 }
 
 /* Says so where a rule of the user's and a tuned one fit the same calls, whichever comes first. */
-static void mention_users_rules(const config_file *file, const cs_course *course)
+static void mention_users_rules(const config_file *file, const cs_point_list *list)
 {
     char *error = NULL;
     cs_config *config = cs_config_load(file->source, cs_algorithm_offer, &error);
     mentions made = {0};
-    for (const cs_point *point = course->points; config && point < course->points + course->count; point++) {
+    for (const cs_point *point = list->points; config && point < list->points + list->count; point++) {
         if (point->result.outcome != CS_POINT_TUNED)
             continue;
         mention_at_point(&made, &config->algorithms[point->call], point, point->in_place);
@@ -248,7 +248,7 @@ static void mention_users_rules(const config_file *file, const cs_course *course
     free(error);
 }
 
-bool cs_tune_output_write(const char *path, const cs_course *course)
+bool cs_tune_output_write(const char *path, const cs_point_list *list)
 {
     config_file file;
     if (!locate(&file, path))
@@ -260,10 +260,10 @@ bool cs_tune_output_write(const char *path, const cs_course *course)
         flock(directory, LOCK_EX);
     bool written = load(&file);
     for (cs_tunable call = 0; written && call < CS_TUNABLE_COUNT; call++)
-        written = add_rules(&file, course, call);
+        written = add_rules(&file, list, call);
     written = written && replace(&file);
     if (written)
-        mention_users_rules(&file, course);
+        mention_users_rules(&file, list);
     if (directory >= 0)
         close(directory);
     unload(&file);

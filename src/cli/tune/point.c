@@ -45,7 +45,7 @@ cs_point_name cs_point_size(const cs_point *point)
     return name;
 }
 
-static void add_size(cs_course *course, cs_point point)
+static void add_size(cs_point_list *list, cs_point point)
 {
     const int64_t size = point.block_bytes;
     const int64_t smallest = cs_point_is_file(&point) ? SMALLEST_FILE : SMALLEST;
@@ -54,19 +54,18 @@ static void add_size(cs_course *course, cs_point point)
         return;
     point.covers = (cs_range){size == SMALLEST ? 0 : size / 2 + 1, size == largest ? INT64_MAX : 2 * size};
     point.pattern = (cs_data_spread){.filled = 1, .evenness = 2.0 / 3};
-    course->points[course->count++] = point;
+    list->points[list->count++] = point;
     point.in_place = true;
     if (cs_point_tells_in_place(&point))
-        course->points[course->count++] = point;
+        list->points[list->count++] = point;
 }
 
-void cs_course_lay_out(cs_course *course, unsigned calls, int ranks, int nodes)
+void cs_point_list_lay_out(cs_point_list *list, unsigned calls, int ranks, int nodes)
 {
     for (int64_t size = SMALLEST; size <= LARGEST_FILE; size *= 4)
         for (cs_tunable call = 0; call < CS_TUNABLE_COUNT; call++)
             if (calls >> call & 1)
-                add_size(course,
-                         (cs_point){.call = call, .ranks = ranks, .nodes = nodes, .block_bytes = size});
+                add_size(list, (cs_point){.call = call, .ranks = ranks, .nodes = nodes, .block_bytes = size});
 }
 
 static int compare_points(const void *left, const void *right)
@@ -76,7 +75,7 @@ static int compare_points(const void *left, const void *right)
     return order ? order : (one->block_bytes > other->block_bytes) - (one->block_bytes < other->block_bytes);
 }
 
-void cs_course_sort(cs_course *course)
+void cs_point_list_sort(cs_point_list *list)
 {
-    qsort(course->points, (size_t)course->count, sizeof(cs_point), compare_points);
+    qsort(list->points, (size_t)list->count, sizeof(cs_point), compare_points);
 }

@@ -1,4 +1,4 @@
-/* A point: one kind of call, on one shape of communicator, at one size. The tuner holds a race at each. */
+/* A point: one kind of call, on one shape of communicator, at one size. The tuner runs a trial at each. */
 #ifndef CS_CLI_TUNE_POINT_H
 #define CS_CLI_TUNE_POINT_H
 
@@ -20,13 +20,13 @@ typedef enum {
     CS_POINT_NO_DIRECTORY,
     /* These fail the run. */
     CS_POINT_WRONG_RESULT, /* from `chosen` */
-    CS_POINT_UNHEEDED,     /* calls did not follow the rule that was put in force */
+    CS_POINT_RULE_IGNORED, /* calls did not follow the rule that was put in force */
 } cs_point_outcome;
 
 typedef struct {
     cs_point_outcome outcome;
     cs_candidate chosen;
-    int raced;                     /* entrants that served the call, with the right result */
+    int timed;                     /* candidates that served the call, with the right result */
     double library, before, tuned; /* median seconds per call */
 } cs_point_result;
 
@@ -34,7 +34,7 @@ typedef struct {
     cs_tunable call;
     int ranks, nodes;
     bool in_place;       /* only where cs_point_tells_in_place */
-    int64_t block_bytes; /* what is raced */
+    int64_t block_bytes; /* the size that is timed */
     cs_range covers;     /* the sizes that it stands for */
     cs_data_spread pattern;
     int64_t calls; /* by a rank of the traced run, or 0 */
@@ -43,11 +43,11 @@ typedef struct {
 
 enum { CS_MOST_POINTS = 512 };
 
-/* In the order in which they are raced, since time may run out. */
+/* In the order in which they are tuned, since time may run out. */
 typedef struct {
     int count;
     cs_point points[CS_MOST_POINTS];
-} cs_course;
+} cs_point_list;
 
 /* Working in place changes the schedule of an exchange only. */
 static inline bool cs_point_tells_in_place(const cs_point *point)
@@ -71,9 +71,9 @@ cs_point_name cs_point_series(const cs_point *point);
 cs_point_name cs_point_size(const cs_point *point);
 
 /* Lays out rising sizes of each call in the mask `calls`, for one shape. */
-void cs_course_lay_out(cs_course *course, unsigned calls, int ranks, int nodes);
+void cs_point_list_lay_out(cs_point_list *list, unsigned calls, int ranks, int nodes);
 
-/* Brings akin points together, by rising size. */
-void cs_course_sort(cs_course *course);
+/* Brings points that differ only in size together, by rising size. */
+void cs_point_list_sort(cs_point_list *list);
 
 #endif

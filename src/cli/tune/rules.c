@@ -43,11 +43,11 @@ static bool joins_twin(json_t *rules, const json_t *rule)
     return joined;
 }
 
-json_t *cs_tuned_rules(const cs_course *course, cs_tunable call)
+json_t *cs_tuned_rules(const cs_point_list *list, cs_tunable call)
 {
     json_t *rules = json_array();
-    const cs_point *end = course->points + course->count;
-    for (const cs_point *last = course->points; last < end; last++) {
+    const cs_point *end = list->points + list->count;
+    for (const cs_point *last = list->points; last < end; last++) {
         if (last->call != call || last->result.outcome != CS_POINT_TUNED)
             continue;
         const cs_point *first = last;

@@ -20,13 +20,13 @@ static char *config_text(const cs_candidate *candidate, const cs_point *point)
     return text;
 }
 
-static void put_in_force(const cs_runner *runner, const cs_venue *venue)
+static void put_in_force(const cs_runner *runner, const cs_trial_setup *setup)
 {
     const bool is_former = runner->candidate.use == CS_USE_FORMER;
-    char *own = is_former ? NULL : config_text(&runner->candidate, venue->point);
-    const char *text = is_former ? venue->tuner->former : own;
+    char *own = is_former ? NULL : config_text(&runner->candidate, setup->point);
+    const char *text = is_former ? setup->tuner->former : own;
     /* Ranks under different rules would wait for each other for ever. */
-    if (!text || !venue->tuner->controls->use_rules(text))
+    if (!text || !setup->tuner->controls->use_rules(text))
         PMPI_Abort(MPI_COMM_WORLD,
                    cs_command_fail(
                        "cannot switch to %s: out of memory, or another build of the library is preloaded",
@@ -34,47 +34,47 @@ static void put_in_force(const cs_runner *runner, const cs_venue *venue)
     free(own);
 }
 
-static int64_t served(const cs_runner *runner, const cs_venue *venue)
+static int64_t served(const cs_runner *runner, const cs_trial_setup *setup)
 {
     char origin[64];
-    snprintf(origin, sizeof origin, "algorithms.%s[0]", cs_tunable_name(venue->point->call));
-    return venue->tuner->controls->served(
+    snprintf(origin, sizeof origin, "algorithms.%s[0]", cs_tunable_name(setup->point->call));
+    return setup->tuner->controls->served(
         origin, runner->candidate.use == CS_USE_AUTO ? NULL : cs_candidate_algorithm(&runner->candidate));
 }
 
-/* The runner has been given `calls` since it had served `earlier`. */
-static void settle(cs_runner *runner, cs_venue *venue, int64_t earlier, int64_t calls)
+/* Checks that the candidate served all `calls` made since its count was `earlier`, and agrees on the time. */
+static void settle(cs_runner *runner, cs_trial_setup *setup, int64_t earlier, int64_t calls)
 {
-    const bool strayed = runner->candidate.use != CS_USE_FORMER &&
-                         served(runner, venue) - earlier != calls * venue->raced.accesses;
-    double agreed[] = {strayed, cs_seconds() - venue->tuner->started};
-    cs_sides_maximum(&venue->tuner->sides, agreed, 2);
-    venue->now = agreed[1];
-    if (agreed[0] > 0 && runner->state == CS_RUNNER_FIT)
+    const bool ran_another = runner->candidate.use != CS_USE_FORMER &&
+                             served(runner, setup) - earlier != calls * setup->tune_case.accesses;
+    double agreed[] = {ran_another, cs_seconds() - setup->tuner->started};
+    cs_sides_maximum(&setup->tuner->sides, agreed, 2);
+    setup->now = agreed[1];
+    if (agreed[0] > 0 && runner->state == CS_RUNNER_OK)
         runner->state = CS_RUNNER_PASSED_OVER;
 }
 
-void cs_runner_check(cs_runner *runner, cs_venue *venue)
+void cs_runner_check(cs_runner *runner, cs_trial_setup *setup)
 {
-    put_in_force(runner, venue);
-    const int64_t earlier = served(runner, venue);
-    venue->track.workload = &venue->raced.checked;
-    if (!cs_track_results_match(&venue->track))
+    put_in_force(runner, setup);
+    const int64_t earlier = served(runner, setup);
+    setup->fixture.workload = &setup->tune_case.checked;
+    if (!cs_fixture_results_match(&setup->fixture))
         runner->state = CS_RUNNER_WRONG;
-    venue->track.workload = &venue->raced.timed;
-    settle(runner, venue, earlier, 1);
+    setup->fixture.workload = &setup->tune_case.timed;
+    settle(runner, setup, earlier, 1);
 }
 
-void cs_runner_time(cs_runner *runner, cs_venue *venue)
+void cs_runner_time(cs_runner *runner, cs_trial_setup *setup)
 {
-    put_in_force(runner, venue);
-    const int64_t earlier = served(runner, venue);
+    put_in_force(runner, setup);
+    const int64_t earlier = served(runner, setup);
     const int batches = runner->seconds < warm_up_below_seconds ? 2 : 1;
     for (int i = 0; i < batches; i++) {
-        if (venue->raced.reset)
-            venue->raced.reset(&venue->raced);
-        runner->seconds = cs_track_time_batch(&venue->track, CS_CHALLENGER, venue->batch);
+        if (setup->tune_case.reset)
+            setup->tune_case.reset(&setup->tune_case);
+        runner->seconds = cs_fixture_time_batch(&setup->fixture, CS_COLLSHIM, setup->batch);
     }
     runner->samples.seconds[runner->samples.count++] = runner->seconds;
-    settle(runner, venue, earlier, (int64_t)batches * venue->batch);
+    settle(runner, setup, earlier, (int64_t)batches * setup->batch);
 }

@@ -1,4 +1,4 @@
-/* The times of one entrant, round by round, and what may be concluded from them. */
+/* The times of one candidate, round by round, and what may be concluded from them. */
 #ifndef CS_CLI_TUNE_SAMPLES_H
 #define CS_CLI_TUNE_SAMPLES_H
 
@@ -15,7 +15,7 @@ typedef struct {
 double cs_samples_median(const cs_samples *samples);
 
 /* Whether `one` is faster beyond the noise: by 3% or more, in so many rounds that an equal would get there
- * about once in a hundred races. Both are from the same rounds. */
+ * about once in a hundred trials. Both are from the same rounds. */
 bool cs_samples_beat(const cs_samples *one, const cs_samples *other);
 
 #endif

@@ -19,11 +19,12 @@ static bool set_quotas(node *group, int nodes, int ranks)
     for (int i = 0; i < nodes; i++)
         group[i].quota = 1;
     for (int placed = nodes; placed < ranks; placed++) {
-        node *roomiest = group;
+        node *most_spare = group;
         for (node *other = group; other < group + nodes; other++)
-            if ((int64_t)other->size * (roomiest->quota + 1) > (int64_t)roomiest->size * (other->quota + 1))
-                roomiest = other;
-        if (++roomiest->quota > roomiest->size)
+            if ((int64_t)other->size * (most_spare->quota + 1) >
+                (int64_t)most_spare->size * (other->quota + 1))
+                most_spare = other;
+        if (++most_spare->quota > most_spare->size)
             return false;
     }
     return true;

@@ -10,7 +10,8 @@
 #include "cli/tune/table.h"
 #include "cli/tune/trial.h"
 
-/* No race makes fewer calls of the library's algorithm: its checks, its heat and the shortest final. */
+/* No trial makes fewer calls of the library's algorithm: its checks, its screening and the shortest final
+ * comparison. */
 enum { FEWEST_LIBRARY_CALLS = 4 + CS_FEWEST_SAMPLES };
 
 typedef struct {
@@ -24,10 +25,10 @@ static void drop_shape(sweep *state)
 {
     cs_sides *sides = &state->tuner->sides;
     if (sides->comm != MPI_COMM_WORLD && sides->comm != MPI_COMM_NULL) {
-        sides->calls[CS_CHALLENGER].Comm_free(&sides->comm);
-        sides->calls[CS_LIBRARY].Comm_free(&sides->racers);
+        sides->calls[CS_COLLSHIM].Comm_free(&sides->comm);
+        sides->calls[CS_LIBRARY].Comm_free(&sides->timed_ranks);
     }
-    sides->racers = sides->comm = MPI_COMM_WORLD;
+    sides->timed_ranks = sides->comm = MPI_COMM_WORLD;
 }
 
 /* Ranks that are left over get null communicators. */
@@ -47,9 +48,10 @@ static void take_shape(sweep *state, const cs_point *point)
         PMPI_Abort(MPI_COMM_WORLD, cs_command_fail("out of memory"));
     if (state->parts > 0 && point->ranks < state->size) {
         const int part = parts[state->rank];
-        sides->calls[CS_LIBRARY].Comm_split(MPI_COMM_WORLD, part < 0 ? MPI_UNDEFINED : 0, 0, &sides->racers);
-        sides->calls[CS_CHALLENGER].Comm_split(MPI_COMM_WORLD, part < 0 ? MPI_UNDEFINED : part, 0,
-                                               &sides->comm);
+        sides->calls[CS_LIBRARY].Comm_split(MPI_COMM_WORLD, part < 0 ? MPI_UNDEFINED : 0, 0,
+                                            &sides->timed_ranks);
+        sides->calls[CS_COLLSHIM].Comm_split(MPI_COMM_WORLD, part < 0 ? MPI_UNDEFINED : part, 0,
+                                             &sides->comm);
     }
     free(parts);
 }
@@ -60,10 +62,10 @@ static double size_ratio(const cs_point *one, const cs_point *other)
 }
 
 /* The tuned point of the same series whose size is nearest, or NULL. */
-static const cs_point *neighbour_of(const cs_course *course, const cs_point *point)
+static const cs_point *neighbour_of(const cs_point_list *list, const cs_point *point)
 {
     const cs_point *nearest = NULL;
-    for (const cs_point *other = course->points; other < point; other++)
+    for (const cs_point *other = list->points; other < point; other++)
         if (other->result.outcome == CS_POINT_TUNED && cs_points_are_akin(other, point) &&
             (!nearest || fabs(log(size_ratio(other, point))) < fabs(log(size_ratio(nearest, point)))))
             nearest = other;
@@ -97,18 +99,18 @@ static double need_of(const cs_tuner *tuner, const cs_point *point)
 }
 
 /* Of the time that is left. */
-static double share_of(const cs_tuner *tuner, const cs_course *course, const cs_point *point)
+static double share_of(const cs_tuner *tuner, const cs_point_list *list, const cs_point *point)
 {
     double all = 0;
-    for (const cs_point *later = point; later < course->points + course->count; later++)
+    for (const cs_point *later = point; later < list->points + list->count; later++)
         all += need_of(tuner, later);
     return need_of(tuner, point) / all;
 }
 
-static void race_at(sweep *state, const cs_course *course, cs_point *point)
+static void run_trial_at(sweep *state, const cs_point_list *list, cs_point *point)
 {
     const cs_tuner *tuner = state->tuner;
-    const cs_point *neighbour = neighbour_of(course, point);
+    const cs_point *neighbour = neighbour_of(list, point);
     const double left = seconds_left(state);
     if (cs_point_is_file(point) && !tuner->directory) {
         point->result.outcome = CS_POINT_NO_DIRECTORY;
@@ -125,31 +127,31 @@ static void race_at(sweep *state, const cs_course *course, cs_point *point)
         point->result.outcome = CS_POINT_NO_SUCH_SHAPE;
         return;
     }
-    int teller = state->size;
+    int root = state->size;
     if (tuner->sides.comm != MPI_COMM_NULL) {
-        teller = state->rank;
+        root = state->rank;
         point->result = cs_trial(tuner, point, neighbour ? &neighbour->result.chosen : NULL,
-                                 left * share_of(tuner, course, point));
+                                 left * share_of(tuner, list, point));
     }
-    tuner->sides.allreduce(MPI_IN_PLACE, &teller, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    tuner->sides.calls[CS_LIBRARY].Bcast(&point->result, sizeof point->result, MPI_BYTE, teller,
+    tuner->sides.allreduce(MPI_IN_PLACE, &root, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    tuner->sides.calls[CS_LIBRARY].Bcast(&point->result, sizeof point->result, MPI_BYTE, root,
                                          MPI_COMM_WORLD);
 }
 
-const cs_point *cs_sweep(cs_tuner *tuner, cs_course *course)
+const cs_point *cs_sweep(cs_tuner *tuner, cs_point_list *list)
 {
     sweep state = {.tuner = tuner};
     PMPI_Comm_rank(MPI_COMM_WORLD, &state.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &state.size);
     tuner->started = cs_seconds();
     const cs_point *failed = NULL;
-    for (int index = 0; index < course->count && !failed; index++) {
-        cs_point *point = &course->points[index];
-        race_at(&state, course, point);
+    for (int index = 0; index < list->count && !failed; index++) {
+        cs_point *point = &list->points[index];
+        run_trial_at(&state, list, point);
         if (point->result.outcome >= CS_POINT_WRONG_RESULT)
             failed = point;
         else if (state.rank == 0)
-            cs_tune_print_progress(course, index, cs_seconds() - tuner->started);
+            cs_tune_print_progress(list, index, cs_seconds() - tuner->started);
     }
     drop_shape(&state);
     return failed;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char *excuse(cs_point_outcome outcome)
+static const char *why_skipped(cs_point_outcome outcome)
 {
     switch (outcome) {
     case CS_POINT_OVER_CAP:
@@ -20,17 +20,17 @@ static const char *excuse(cs_point_outcome outcome)
     }
 }
 
-void cs_tune_print_progress(const cs_course *course, int index, double seconds)
+void cs_tune_print_progress(const cs_point_list *list, int index, double seconds)
 {
-    const cs_point *point = &course->points[index];
+    const cs_point *point = &list->points[index];
     const cs_point_result *result = &point->result;
     if (result->outcome == CS_POINT_TUNED)
-        fprintf(stderr, "[%d/%d] %.0f s: %s, %s: %s (%d raced)\n", index + 1, course->count, seconds,
+        fprintf(stderr, "[%d/%d] %.0f s: %s, %s: %s (%d timed)\n", index + 1, list->count, seconds,
                 cs_point_series(point).text, cs_point_size(point).text,
-                cs_name_candidate(&result->chosen).text, result->raced);
+                cs_name_candidate(&result->chosen).text, result->timed);
     else if (result->outcome != CS_POINT_OUT_OF_TIME)
-        fprintf(stderr, "[%d/%d] %.0f s: %s, %s: skipped: %s\n", index + 1, course->count, seconds,
-                cs_point_series(point).text, cs_point_size(point).text, excuse(result->outcome));
+        fprintf(stderr, "[%d/%d] %.0f s: %s, %s: skipped: %s\n", index + 1, list->count, seconds,
+                cs_point_series(point).text, cs_point_size(point).text, why_skipped(result->outcome));
 }
 
 static double seconds_saved(const cs_point *point)
@@ -52,7 +52,7 @@ static void print_row(const cs_point *point, bool traced)
     const cs_point_result *result = &point->result;
     printf("%11s", cs_point_size(point).text);
     if (result->outcome != CS_POINT_TUNED) {
-        printf("  skipped: %s\n", excuse(result->outcome));
+        printf("  skipped: %s\n", why_skipped(result->outcome));
         return;
     }
     printf(" %11.2f %11.2f %11.2f %8.2f %8.2f", result->library * 1e6, result->before * 1e6,
@@ -63,11 +63,11 @@ static void print_row(const cs_point *point, bool traced)
     printf("  %s\n", cs_name_candidate(&result->chosen).text);
 }
 
-static void print_totals(const cs_course *course, double traced_seconds)
+static void print_totals(const cs_point_list *list, double traced_seconds)
 {
     int tuned = 0;
     double over_library = 0, over_before = 0, saved = 0, took = 0;
-    for (const cs_point *point = course->points; point < course->points + course->count; point++) {
+    for (const cs_point *point = list->points; point < list->points + list->count; point++) {
         if (point->result.outcome != CS_POINT_TUNED)
             continue;
         tuned++;
@@ -79,21 +79,21 @@ static void print_totals(const cs_course *course, double traced_seconds)
     if (tuned == 0)
         return;
     printf("Tuned %d of %d cases. Geometric mean gain: %.2f over the library, %.2f over the rules before.\n",
-           tuned, course->count, exp(over_library / tuned), exp(over_before / tuned));
+           tuned, list->count, exp(over_library / tuned), exp(over_before / tuned));
     if (traced_seconds >= 0)
         printf("Estimated time saved: %.3g s of the %.3g s that these calls take, in a run of %.3g s.\n",
                saved, took, traced_seconds);
 }
 
-void cs_tune_print_table(const cs_course *course, double traced_seconds)
+void cs_tune_print_table(const cs_point_list *list, double traced_seconds)
 {
-    for (int index = 0; index < course->count; index++) {
-        const cs_point *point = &course->points[index];
+    for (int index = 0; index < list->count; index++) {
+        const cs_point *point = &list->points[index];
         if (index == 0 || !cs_points_are_akin(point - 1, point))
             print_heading(point, traced_seconds >= 0);
         print_row(point, traced_seconds >= 0);
-        if (index + 1 == course->count || !cs_points_are_akin(point, point + 1))
+        if (index + 1 == list->count || !cs_points_are_akin(point, point + 1))
             putchar('\n');
     }
-    print_totals(course, traced_seconds);
+    print_totals(list, traced_seconds);
 }

@@ -4,10 +4,11 @@
 
 #include "cli/tune/point.h"
 
-/* A line on stderr for a point that has just been raced. */
-void cs_tune_print_progress(const cs_course *course, int index, double seconds);
+/* A line on stderr for a point that has just been tuned. */
+void cs_tune_print_progress(const cs_point_list *list, int index, double seconds);
 
-/* The gains of a sorted course, on stdout. `traced_seconds` is the length of the traced run, or negative. */
-void cs_tune_print_table(const cs_course *course, double traced_seconds);
+/* The gains of a sorted list of points, on stdout. `traced_seconds` is the length of the traced run, or
+ * negative. */
+void cs_tune_print_table(const cs_point_list *list, double traced_seconds);
 
 #endif

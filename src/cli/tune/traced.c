@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "trace/output.h"
 
-/* A message costs about as much as this many bytes. It only orders the course. */
+/* A message costs about as much as this many bytes. It only orders the points. */
 enum { BYTES_PER_LATENCY = 4096 };
 
 static cs_tunable tunable_of(const char *call)
@@ -62,7 +62,7 @@ static int costliest_first(const void *left, const void *right)
     return (cost_of(left) < cost_of(right)) - (cost_of(left) > cost_of(right));
 }
 
-/* One rule will serve both, so they are raced as their mean. */
+/* One rule will serve both, so they are timed as their mean. */
 static void blend(cs_point *into, const cs_point *other)
 {
     const double weight = (double)other->calls / ((double)into->calls + (double)other->calls);
@@ -74,19 +74,19 @@ static void blend(cs_point *into, const cs_point *other)
     into->calls += cs_min(other->calls, INT64_MAX - into->calls);
 }
 
-/* A full course keeps the costliest. */
-static void add_point(cs_course *course, const cs_point *point)
+/* A full list keeps the costliest. */
+static void add_point(cs_point_list *list, const cs_point *point)
 {
-    cs_point *cheapest = course->points;
-    for (cs_point *known = course->points; known < course->points + course->count; known++) {
+    cs_point *cheapest = list->points;
+    for (cs_point *known = list->points; known < list->points + list->count; known++) {
         if (cs_points_are_akin(known, point) && known->covers.least == point->covers.least) {
             blend(known, point);
             return;
         }
         cheapest = cost_of(known) < cost_of(cheapest) ? known : cheapest;
     }
-    if (course->count < CS_MOST_POINTS)
-        course->points[course->count++] = *point;
+    if (list->count < CS_MOST_POINTS)
+        list->points[list->count++] = *point;
     else if (cost_of(point) > cost_of(cheapest))
         *cheapest = *point;
 }
@@ -99,7 +99,7 @@ static int64_t mean_piece_bytes(const json_t *site)
     return mean >= 1 ? (int64_t)(mean < INT_MAX ? mean : INT_MAX) : 0;
 }
 
-static bool read_site(cs_course *course, const json_t *site, unsigned calls)
+static bool read_site(cs_point_list *list, const json_t *site, unsigned calls)
 {
     const char *call = json_string_value(json_object_get(site, "call"));
     const json_t *profiles = json_object_get(site, "profiles");
@@ -110,13 +110,13 @@ static bool read_site(cs_course *course, const json_t *site, unsigned calls)
         cs_point point = {.call = tunable, .pattern = {.piece_bytes = mean_piece_bytes(site)}};
         if (!read_profile(json_array_get(profiles, i), &point))
             return false;
-        add_point(course, &point);
+        add_point(list, &point);
     }
     return true;
 }
 
 /* NULL where all is well. */
-static const char *read_summary(cs_course *course, json_t *summary, unsigned calls)
+static const char *read_summary(cs_point_list *list, json_t *summary, unsigned calls)
 {
     const char *format = "", *status = "";
     int version = 0;
@@ -130,14 +130,13 @@ static const char *read_summary(cs_course *course, json_t *summary, unsigned cal
     if (strcmp(status, "running") == 0)
         return "the run has not ended, or was killed, so its calls are not listed";
     for (size_t i = 0; i < json_array_size(sites); i++)
-        if (!read_site(course, json_array_get(sites, i), calls))
+        if (!read_site(list, json_array_get(sites, i), calls))
             return "a site's \"profiles\" are missing or damaged; trace the program again";
-    qsort(course->points, (size_t)course->count, sizeof(cs_point), costliest_first);
-    return course->count > 0 ? NULL
-                             : "the run made none of the calls to tune, or its trace.level was \"off\"";
+    qsort(list->points, (size_t)list->count, sizeof(cs_point), costliest_first);
+    return list->count > 0 ? NULL : "the run made none of the calls to tune, or its trace.level was \"off\"";
 }
 
-json_t *cs_course_from_run(cs_course *course, const char *path, unsigned calls)
+json_t *cs_point_list_from_run(cs_point_list *list, const char *path, unsigned calls)
 {
     char file[PATH_MAX + 16];
     struct stat status;
@@ -149,7 +148,7 @@ json_t *cs_course_from_run(cs_course *course, const char *path, unsigned calls)
         cs_command_fail("--from: %s. It takes one run's directory, such as collshim-out/RUN", error.text);
         return NULL;
     }
-    const char *fault = summary ? read_summary(course, summary, calls) : error.text;
+    const char *fault = summary ? read_summary(list, summary, calls) : error.text;
     if (!fault)
         return summary;
     cs_command_fail("%s: %s", file, fault);

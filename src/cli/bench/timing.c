@@ -1,4 +1,4 @@
-#include "cli/bench/race.h"
+#include "cli/bench/timing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,28 +30,28 @@ static const double least_batch_seconds = 50e-6, barriers_to_a_batch = 10;
 /* Where one comparison takes this long, a case gets no second one, no probes and fewer rounds. */
 static const double slow_seconds = 0.5;
 
-static double greatest(const cs_track *state, double value)
+static double greatest(const cs_fixture *state, double value)
 {
     cs_sides_maximum(state->sides, &value, 1);
     return value;
 }
 
-cs_race_outcome cs_track_open(cs_track *state, const cs_bench_case *chosen, int64_t memory_bytes)
+cs_timing_outcome cs_fixture_open(cs_fixture *state, const cs_bench_case *chosen, int64_t memory_bytes)
 {
     state->workload = chosen->workload;
     if (greatest(state, !cs_job_plan(&state->job, chosen, state->sides->comm)) > 0)
-        return CS_RACE_NO_MEMORY;
+        return CS_TIMING_NO_MEMORY;
     state->memory_bytes = (int64_t)greatest(state, (double)cs_job_bytes(&state->job));
     if (state->memory_bytes > memory_bytes)
-        return CS_RACE_OVER_CAP;
+        return CS_TIMING_OVER_CAP;
     if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
-        return CS_RACE_NO_MEMORY;
+        return CS_TIMING_NO_MEMORY;
     if (state->workload->file)
         cs_scratch_create(&state->job, state->sides, chosen->directory);
-    return CS_RACE_TIMED;
+    return CS_TIMING_OK;
 }
 
-void cs_track_close(cs_track *state)
+void cs_fixture_close(cs_fixture *state)
 {
     if (state->job.files.sides)
         cs_scratch_remove(&state->job);
@@ -60,7 +60,7 @@ void cs_track_close(cs_track *state)
 }
 
 /* Leaves the call's result in the receive buffer: after a write, that is the rank's share of the file. */
-static void call_afresh(const cs_track *state, int side)
+static void call_afresh(const cs_fixture *state, int side)
 {
     const cs_bench_job *job = &state->job;
     memset(job->receive.buffer, 0xa5, (size_t)job->receive.length * sizeof(double));
@@ -72,7 +72,7 @@ static void call_afresh(const cs_track *state, int side)
         cs_scratch_load(job, side);
 }
 
-bool cs_track_results_match(cs_track *state)
+bool cs_fixture_results_match(cs_fixture *state)
 {
     const cs_bench_job *job = &state->job;
     size_t bytes = (size_t)job->receive.length * sizeof(double);
@@ -85,11 +85,11 @@ bool cs_track_results_match(cs_track *state)
     return greatest(state, memcmp((char *)state->copy, (char *)job->receive.buffer, bytes) != 0) == 0;
 }
 
-double cs_track_time_batch(const cs_track *state, int side, int batch)
+double cs_fixture_time_batch(const cs_fixture *state, int side, int batch)
 {
     const cs_real_calls *mpi = &state->sides->calls[side];
     cs_job_fill(&state->job, CS_SIDES * state->turn + side);
-    state->sides->barrier(state->sides->racers);
+    state->sides->barrier(state->sides->timed_ranks);
     double start = cs_seconds();
     for (int i = 0; i < batch; i++)
         state->workload->call(mpi, &state->job, state->turn + i);
@@ -99,25 +99,25 @@ double cs_track_time_batch(const cs_track *state, int side, int batch)
 }
 
 /* Between nodes that skew is as long as a small call. */
-static double seconds_for_batch(const cs_track *state)
+static double seconds_for_batch(const cs_fixture *state)
 {
     double barrier = INFINITY;
     for (int probe = 0; probe < BARRIER_PROBES; probe++) {
         const double start = cs_seconds();
-        state->sides->barrier(state->sides->racers);
+        state->sides->barrier(state->sides->timed_ranks);
         barrier = fmin(barrier, greatest(state, cs_seconds() - start));
     }
     return fmax(least_batch_seconds, barriers_to_a_batch * barrier);
 }
 
 /* The fastest side sets the length. With a moving root, every batch gives each rank the same turns. */
-static int choose_batch(cs_track *state, const cs_race_limits *limits)
+static int choose_batch(cs_fixture *state, const cs_timing_limits *limits)
 {
     const double batch_seconds = seconds_for_batch(state);
     double fastest = batch_seconds;
     for (int probe = 0; probe < PROBES; probe++, state->turn++)
         for (int side = 0; side < CS_SIDES; side++) {
-            double seconds = cs_track_time_batch(state, side, 1);
+            double seconds = cs_fixture_time_batch(state, side, 1);
             fastest = seconds > 0 && seconds < fastest ? seconds : fastest;
         }
     int64_t longest = cs_max(1, cs_min(LONGEST_BATCH, limits->calls / WANTED_ROUNDS));
@@ -136,13 +136,13 @@ static void summarize(double *samples, int count, double *median, double *mean)
         *mean += samples[i] / count;
 }
 
-static int events_per_turn(const cs_track *state)
+static int events_per_turn(const cs_fixture *state)
 {
     return state->workload->file ? FILE_EVENTS : 1;
 }
 
-static void time_rounds(cs_track *state, const cs_race_limits *limits, double deadline, bool slow,
-                        cs_race_result *result)
+static void time_rounds(cs_fixture *state, const cs_timing_limits *limits, double deadline, bool slow,
+                        cs_timing_result *result)
 {
     double samples[CS_SIDES][MOST_ROUNDS];
     result->batch = slow ? 1 : choose_batch(state, limits);
@@ -152,7 +152,7 @@ static void time_rounds(cs_track *state, const cs_race_limits *limits, double de
     int rounds = 0;
     while (rounds < fewest || (rounds < most && greatest(state, cs_seconds() - deadline) < 0)) {
         for (int side = 0; side < CS_SIDES; side++)
-            samples[side][rounds] = cs_track_time_batch(state, side, result->batch);
+            samples[side][rounds] = cs_fixture_time_batch(state, side, result->batch);
         state->turn += result->batch;
         rounds++;
     }
@@ -161,30 +161,31 @@ static void time_rounds(cs_track *state, const cs_race_limits *limits, double de
         summarize(samples[side], rounds, &result->median[side], &result->mean[side]);
 }
 
-static cs_race_outcome run(cs_track *state, const cs_race_limits *limits, cs_race_result *result)
+static cs_timing_outcome run(cs_fixture *state, const cs_timing_limits *limits, cs_timing_result *result)
 {
     double deadline = cs_seconds() + limits->seconds;
-    cs_race_outcome outcome = cs_track_open(state, &result->raced, limits->memory_bytes);
+    cs_timing_outcome outcome = cs_fixture_open(state, &result->bench_case, limits->memory_bytes);
     result->memory_bytes = state->memory_bytes;
-    if (outcome != CS_RACE_TIMED)
+    if (outcome != CS_TIMING_OK)
         return outcome;
     bool slow = false;
     for (int i = 0; i < COMPARISONS && !slow; i++) {
         double start = cs_seconds();
-        if (!cs_track_results_match(state))
-            return CS_RACE_MISMATCH;
+        if (!cs_fixture_results_match(state))
+            return CS_TIMING_MISMATCH;
         slow = greatest(state, cs_seconds() - start) > slow_seconds;
     }
     time_rounds(state, limits, deadline, slow, result);
-    return cs_track_results_match(state) ? CS_RACE_TIMED : CS_RACE_MISMATCH;
+    return cs_fixture_results_match(state) ? CS_TIMING_OK : CS_TIMING_MISMATCH;
 }
 
-cs_race_result cs_race(const cs_sides *sides, const cs_bench_case *chosen, const cs_race_limits *limits)
+cs_timing_result cs_time_case(const cs_sides *sides, const cs_bench_case *chosen,
+                              const cs_timing_limits *limits)
 {
-    cs_track state = {.sides = sides};
-    cs_race_result result = {.raced = *chosen};
+    cs_fixture state = {.sides = sides};
+    cs_timing_result result = {.bench_case = *chosen};
     result.outcome = run(&state, limits, &result);
     result.calls = (int64_t)state.turn * events_per_turn(&state);
-    cs_track_close(&state);
+    cs_fixture_close(&state);
     return result;
 }
