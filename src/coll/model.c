@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "agree/header.h"
 #include "coll/common/routes.h"
 #include "transport/topo/schedule.h"
 

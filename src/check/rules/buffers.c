@@ -4,7 +4,6 @@
 #include <limits.h>
 
 #include "base/hash.h"
-#include "call/flow.h"
 #include "check/rules/rule.h"
 #include "datatype/overlap.h"
 

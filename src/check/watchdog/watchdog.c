@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "check/diagnose/causes.h"
 #include "check/report/ending.h"
-#include "transport/p2p/control.h"
 
 static const double poll_seconds = 1e-3;
 /* Time for other members that saw the same to say so. The lowest of them reports. */

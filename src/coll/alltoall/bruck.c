@@ -30,14 +30,9 @@ static int64_t limit_for(int ranks, int64_t largest, int64_t wanted)
 
 static void pack_slots(const exchange *at)
 {
-    for (int distance = 1; distance < at->size; distance++) {
-        const cs_block *block = cs_flow_block(&at->call->send, cs_shifted(at->size, at->self, distance));
-        const int64_t bytes = block->bytes <= at->limit ? block->bytes : 0;
-        char *place = at->slots + distance * at->stride;
-        cs_length_write(place, bytes);
-        if (bytes)
-            cs_pack(block, 0, bytes, place + CS_LENGTH_BYTES);
-    }
+    for (int distance = 1; distance < at->size; distance++)
+        cs_pack_with_length(cs_flow_block(&at->call->send, cs_shifted(at->size, at->self, distance)),
+                            at->limit, at->slots + distance * at->stride);
 }
 
 static void unpack_slots(const exchange *at)

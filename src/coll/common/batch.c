@@ -48,7 +48,7 @@ static int64_t merge_parts(const batch *at, int turn, char *to)
 {
     int64_t held = 0;
     for (int local_rank = 0; local_rank < at->local_size; local_rank++) {
-        cs_fifo *fifo = cs_fifo_acquire(at->ops->call->channel, at->ops->call->workspace, local_rank, turn);
+        cs_fifo *fifo = cs_fifo_acquire(at->channel, at->ops->call->workspace, local_rank, turn);
         const cs_fifo_message *part = part_in(at, fifo, turn);
         if (part->bytes)
             held = at->ops->merge(at->ops, to, held, part->data, part->bytes);
@@ -80,7 +80,7 @@ static void act_as_proxy(const batch *at)
         const int turn = channel->local_rank + index * at->local_size;
         if (receives[index] != MPI_REQUEST_NULL)
             message_in(at, at->fifo, turn)->bytes = cs_p2p_wait_bytes(&receives[index], NULL);
-        cs_fifo_publish_to_all(ops->call->channel, at->fifo, first_head_of_message(at, turn));
+        cs_fifo_publish_to_all(at->channel, at->fifo, first_head_of_message(at, turn));
     }
     cs_p2p_waitall(sends, proxied);
 }
@@ -88,18 +88,18 @@ static void act_as_proxy(const batch *at)
 static void run_batch(batch *at)
 {
     cs_batch_ops *ops = at->ops;
-    at->fifo = cs_fifo_begin_messages(ops->call->channel, ops->call->workspace,
+    at->fifo = cs_fifo_begin_messages(at->channel, ops->call->workspace,
                                       first_head_of_message(at, at->most_turns - 1) + at->local_size);
     for (int turn = 0; turn < at->turns; turn++) {
         cs_fifo_message *part = part_in(at, at->fifo, turn);
         part->bytes = ops->pack(ops, partner_in(at, turn), part->data);
-        cs_fifo_publish(ops->call->channel, at->fifo, turn, cs_batch_proxy(turn, at->local_size));
+        cs_fifo_publish(at->channel, at->fifo, turn, cs_batch_proxy(turn, at->local_size));
     }
     act_as_proxy(at);
     for (int turn = 0; turn < at->turns; turn++) {
         const int head = first_head_of_message(at, turn) + at->channel->local_rank;
-        cs_fifo *fifo = cs_fifo_acquire(ops->call->channel, ops->call->workspace,
-                                        cs_batch_proxy(turn, at->local_size), head);
+        cs_fifo *fifo =
+            cs_fifo_acquire(at->channel, ops->call->workspace, cs_batch_proxy(turn, at->local_size), head);
         const cs_fifo_message *message = message_in(at, fifo, turn);
         ops->take(ops, message->data, message->bytes);
         cs_fifo_release(fifo, head);

@@ -40,6 +40,16 @@ static inline void cs_length_write(char *to, int64_t length)
     memcpy(to, &(int32_t){(int32_t)length}, CS_LENGTH_BYTES);
 }
 
+/* Writes the block's length and then the block, as empty if above `limit`. Returns the bytes of both. */
+static inline int64_t cs_pack_with_length(const cs_block *block, int64_t limit, char *to)
+{
+    const int64_t bytes = block->bytes <= limit ? block->bytes : 0;
+    cs_length_write(to, bytes);
+    if (bytes)
+        cs_pack(block, 0, bytes, to + CS_LENGTH_BYTES);
+    return CS_LENGTH_BYTES + bytes;
+}
+
 /* The most that a bundle takes. */
 static inline int64_t cs_bundle_size(int local_size, int64_t limit)
 {

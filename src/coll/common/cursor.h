@@ -34,18 +34,13 @@ static inline void cs_cursor_seek(cs_cursor *cursor, int round)
     }
 }
 
-static inline cs_cursor cs_cursor_start_above(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
-                                              int64_t skipped_bytes)
+static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
+                                        int64_t skipped_bytes)
 {
     cs_cursor cursor = {
         .flow = flow, .team = team, .piece_bytes = piece_bytes, .skipped_bytes = skipped_bytes};
     cs_cursor_seek(&cursor, 0);
     return cursor;
-}
-
-static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow, int64_t piece_bytes)
-{
-    return cs_cursor_start_above(team, flow, piece_bytes, 0);
 }
 
 /* One that ends after that peer's block. */

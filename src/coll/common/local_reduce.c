@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "coll/algorithm.h"
-
 /* The scratch buffer holds two packed chunks, then two of the same in the type's own layout. */
 enum { PARTIAL, OWN_OPERAND, LAID_OUT };
 

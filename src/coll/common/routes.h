@@ -2,8 +2,6 @@
 #ifndef CS_COLL_COMMON_ROUTES_H
 #define CS_COLL_COMMON_ROUTES_H
 
-#include <stdbool.h>
-
 #include "base/number.h"
 
 /* The member `distance` places on around a circle, with -size <= distance <= size. */

@@ -55,8 +55,8 @@ static void move_blocks(const cs_call *call, int64_t width, int64_t skipped_byte
     /* Each piece costs a handshake. In place it is copied first, and should stay in the cache. */
     const bool swaps = call->shape->family == CS_EXCHANGE && (call->agreed.flags & CS_IN_PLACE);
     const int64_t piece = cs_min(call->agreed.largest, swaps ? CS_MESSAGE_BYTES : CS_MIB);
-    const int64_t copied = run(call, cs_cursor_start_above(team, &call->send, piece, skipped_bytes),
-                               cs_cursor_start_above(team, &call->receive, piece, skipped_bytes), width, 0);
+    const int64_t copied = run(call, cs_cursor_start(team, &call->send, piece, skipped_bytes),
+                               cs_cursor_start(team, &call->receive, piece, skipped_bytes), width, 0);
     cs_copy_own_block(call, copied, INT64_MAX);
 }
 

@@ -21,8 +21,7 @@ double cs_windowed_cost(const cs_case *given);
  * own. */
 void cs_windowed_rest(const cs_call *call, int64_t forwarded_bytes);
 
-/* Sends the block for `to` and receives the one from `from`, and no other. In place, the two are one member.
- */
+/* Sends the block for `to` and receives the one from `from`. In place, the two are one member. */
 void cs_windowed_sendrecv(const cs_call *call, int to, int from);
 
 #endif

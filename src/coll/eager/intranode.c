@@ -1,6 +1,5 @@
 #include "coll/eager/intranode.h"
 
-#include "coll/algorithm.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/local_reduce.h"
 #include "transport/shm/copy_in.h"

@@ -52,14 +52,8 @@ static int member_at(const tree *at, int position)
 
 static void pack_all(const tree *at, char *to)
 {
-    for (int position = 1; position < at->size; position++) {
-        const cs_block *block = cs_flow_block(&at->call->send, member_at(at, position));
-        const int64_t bytes = block->bytes <= at->limit ? block->bytes : 0;
-        cs_length_write(to, bytes);
-        if (bytes)
-            cs_pack(block, 0, bytes, to + CS_LENGTH_BYTES);
-        to += CS_LENGTH_BYTES + bytes;
-    }
+    for (int position = 1; position < at->size; position++)
+        to += cs_pack_with_length(cs_flow_block(&at->call->send, member_at(at, position)), at->limit, to);
 }
 
 /* `entries` are those of the subtree, without its root's. The last children have most to do, and go first. */

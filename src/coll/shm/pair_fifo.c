@@ -11,8 +11,8 @@ int64_t cs_pair_piece(int64_t largest, int64_t limit)
     return cs_min(limit, cs_round_up(cs_max(shortest, cs_divide_up(largest, pieces)), CS_CACHE_LINE));
 }
 
-static void write_piece(const cs_call *call, int peer, int64_t offset, int64_t piece_bytes,
-                        cs_found_slot slot, bool is_cached)
+static void write_piece(const cs_call *call, int peer, int64_t offset, int64_t piece_bytes, cs_slot_ref slot,
+                        bool is_cached)
 {
     const cs_block *block = cs_flow_block(&call->send, peer);
     const int64_t bytes = cs_min(piece_bytes, block->bytes - offset);
@@ -23,14 +23,14 @@ static void write_piece(const cs_call *call, int peer, int64_t offset, int64_t p
     cs_fifo_set_stamp(slot.fifo, slot.index, cs_fifo_stamp(call->channel, peer));
 }
 
-void cs_pair_send(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot)
+void cs_pair_send(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot)
 {
     bool *is_cached = &call->workspace->read_last[slot.index];
     write_piece(call, peer, piece * piece_bytes, piece_bytes, slot, *is_cached);
     *is_cached = false;
 }
 
-void cs_pair_reply(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot)
+void cs_pair_reply(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot)
 {
     if (piece + CS_PAIR_SLOTS < cs_pair_pieces(cs_flow_block(&call->send, peer), piece_bytes)) {
         write_piece(call, peer, (piece + CS_PAIR_SLOTS) * piece_bytes, piece_bytes, slot, true);

@@ -38,20 +38,19 @@ typedef struct {
     cs_fifo *fifo;
     int index;
     char *data;
-} cs_found_slot;
+} cs_slot_ref;
 
 /* That slot of the FIFO that `owner` posted in the last agreement. */
-static inline cs_found_slot cs_pair_slot(const cs_channel *channel, int owner, cs_geometry geometry,
-                                         int index)
+static inline cs_slot_ref cs_pair_slot(const cs_channel *channel, int owner, cs_geometry geometry, int index)
 {
     cs_fifo *fifo = cs_fifo_of(channel, owner);
-    return (cs_found_slot){fifo, index, cs_fifo_slot(fifo, geometry, index)};
+    return (cs_slot_ref){fifo, index, cs_fifo_slot(fifo, geometry, index)};
 }
 
 /* Sends that piece of the block for `peer`, in a free slot of this rank's. */
-void cs_pair_send(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
+void cs_pair_send(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
 
 /* After reading that piece of the block from `peer`: replies in its slot, or frees it. */
-void cs_pair_reply(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_found_slot slot);
+void cs_pair_reply(const cs_call *call, int peer, int64_t piece, int64_t piece_bytes, cs_slot_ref slot);
 
 #endif

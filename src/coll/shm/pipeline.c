@@ -15,8 +15,8 @@ static cs_geometry geometry_for_blocks(const cs_call *call)
     return (cs_geometry){bytes, (int)cs_min(wanted, cs_min(CS_FIFO_SLOTS, CS_FIFO_BYTES / bytes))};
 }
 
-static cs_found_slot slot_in_round(const cs_call *call, int owner, cs_geometry geometry, int round,
-                                   int64_t piece)
+static cs_slot_ref slot_in_round(const cs_call *call, int owner, cs_geometry geometry, int round,
+                                 int64_t piece)
 {
     const int first = call->agreed.largest > geometry.bytes ? CS_PAIR_SLOTS * round : round;
     return cs_pair_slot(call->channel, owner, geometry, (int)((first + piece) % geometry.slots));
@@ -25,7 +25,7 @@ static cs_found_slot slot_in_round(const cs_call *call, int owner, cs_geometry g
 /* The cursor passes over the replies. */
 static bool try_send(const cs_call *call, cs_geometry geometry, cs_cursor *cursor)
 {
-    const cs_found_slot slot =
+    const cs_slot_ref slot =
         slot_in_round(call, call->channel->team->member, geometry, cursor->round, cursor->piece);
     if (!cs_fifo_has_stamp(slot.fifo, slot.index, 0))
         return false;
@@ -41,7 +41,7 @@ static bool try_receive(const cs_call *call, cs_geometry geometry, cs_cursor *cu
     const int self = call->channel->team->member, peer = cursor->peer;
     const int64_t piece = cursor->piece,
                   opposite = cs_pair_pieces(cs_flow_block(&call->send, peer), geometry.bytes);
-    const cs_found_slot slot =
+    const cs_slot_ref slot =
         slot_in_round(call, cs_pair_is_in_receivers_fifo(piece, opposite) ? self : peer, geometry,
                       cursor->round, cs_pair_is_reply(piece, opposite) ? piece % CS_PAIR_SLOTS : piece);
     if (!cs_fifo_has_stamp(slot.fifo, slot.index, cs_fifo_stamp(call->channel, self)))
@@ -68,8 +68,8 @@ void cs_pipeline_blocks(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
     const cs_geometry geometry = geometry_for_blocks(call);
-    cs_cursor sending = cs_cursor_start(channel->team, &call->send, geometry.bytes);
-    cs_cursor receiving = cs_cursor_start(channel->team, &call->receive, geometry.bytes);
+    cs_cursor sending = cs_cursor_start(channel->team, &call->send, geometry.bytes, 0);
+    cs_cursor receiving = cs_cursor_start(channel->team, &call->receive, geometry.bytes, 0);
     if (sending.block)
         cs_workspace_fifo(call->workspace, geometry);
     int64_t copied = 0;

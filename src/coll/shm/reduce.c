@@ -23,13 +23,13 @@ typedef struct {
     int64_t chunk;
 } reduction;
 
-static cs_found_slot slot_in_step(const reduction *work, int64_t step, int owner, int other)
+static cs_slot_ref slot_in_step(const reduction *work, int64_t step, int owner, int other)
 {
     const int first = (int)(step % CS_PAIR_SLOTS) * (work->geometry.slots / CS_PAIR_SLOTS);
     return cs_pair_slot(work->call->channel, owner, work->geometry, first + cs_peer_index(owner, other));
 }
 
-static cs_found_slot slot_of_arrival(const reduction *work, int64_t step, int peer)
+static cs_slot_ref slot_of_arrival(const reduction *work, int64_t step, int peer)
 {
     const int self = work->call->channel->team->member;
     const int64_t opposite = cs_pair_pieces(cs_flow_block(&work->call->send, peer), work->chunk);
@@ -46,7 +46,7 @@ static void send_step(const reduction *work, int64_t step)
     for (int peer = team->remote.first; peer < team->remote.first + team->remote.size; peer++) {
         if (peer == team->member || cs_flow_block(&call->send, peer)->bytes <= step * work->chunk)
             continue;
-        const cs_found_slot slot = slot_in_step(work, step, team->member, peer);
+        const cs_slot_ref slot = slot_in_step(work, step, team->member, peer);
         cs_fifo_wait(slot.fifo, slot.index, 0);
         cs_pair_send(call, peer, step, work->chunk, slot);
     }
@@ -66,7 +66,7 @@ static void reduce_step(const reduction *work, int64_t step)
             cs_local_reduce_add(&reduce, NULL);
             continue;
         }
-        const cs_found_slot slot = slot_of_arrival(work, step, peer);
+        const cs_slot_ref slot = slot_of_arrival(work, step, peer);
         cs_fifo_wait(slot.fifo, slot.index, cs_fifo_stamp(call->channel, team->member));
         cs_local_reduce_add(&reduce, slot.data);
     }
