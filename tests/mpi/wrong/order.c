@@ -80,7 +80,7 @@ static void *resume_later(void *process)
 static int one_rank_frees_while_a_parent_is_stopped(trial *t)
 {
     enum { PARENT = 1, LEAVER = 3 };
-    static int elsewhere[ROOM];
+    static int elsewhere[CAPACITY];
     int parent = getpid();
     MPI_Bcast(&parent, 1, MPI_INT, PARENT, MPI_COMM_WORLD);
     pthread_t thread = {0};
@@ -100,7 +100,7 @@ static int one_rank_frees_while_a_parent_is_stopped(trial *t)
 /* The others then start the same operation, so that it can complete. */
 static int one_rank_does_not_block(trial *t)
 {
-    static int elsewhere[ROOM]; /* the library may fill it after a wait that has raised an error */
+    static int elsewhere[CAPACITY]; /* the library may fill it after a wait that has raised an error */
     int result = MPI_SUCCESS;
     if (!t->odd)
         result = MPI_Alltoall(sent, 2, MPI_INT, received, 2, MPI_INT, t->comm);
