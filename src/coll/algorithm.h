@@ -6,7 +6,7 @@
 #include "coll/model.h"
 
 typedef struct {
-    cs_offer offer;
+    cs_offer offer; /* its name, the calls it serves (CS_SERVES_...), help and parameters */
     /* Call header flags under which it cannot serve, besides those that leave every call to the library. */
     uint32_t barred_by;
     /* `auto` takes the first such row that can serve, before it weighs any cost. */
@@ -21,9 +21,9 @@ typedef struct {
     void (*prepare)(cs_call *call);
     /* Optional. Why it cannot serve such a call, as a static string; or NULL where it can. */
     const char *(*refusal)(const cs_case *given);
-    /* Moves the data of a call that all members have agreed on. It cannot fail. */
+    /* Moves an agreed call's data, and cannot fail. `parameters` has the values of offer.parameters. */
     void (*run)(const cs_call *call, const int64_t *parameters);
-    /* Optional. What the model says that it takes with its preset parameters. Without one, and unless it is
+    /* Optional. Its modelled time in nanoseconds, with its preset parameters. Without one, and unless it is
      * preferred, it runs only where a rule names it. */
     double (*cost)(const cs_case *given);
 } cs_algorithm;

@@ -22,8 +22,8 @@ __attribute__((noinline)) static void describe_afresh(cs_cached_call *cached)
     cs_call_cache_store(cached);
 }
 
-/* A repeated call does not look for a newly loaded GPU runtime: its very buffers were host memory without
- * one. */
+/* A cache hit skips the search for a newly loaded GPU runtime: the same buffers were host memory before it
+ * was loaded. */
 static inline void fill_header(cs_call_state *state)
 {
     cs_call *call = state->call;
@@ -48,7 +48,7 @@ static inline void run(cs_call *call, const cs_cached_selection *selection)
     selection->selection.algorithm->run(call, selection->parameters);
 }
 
-/* By the time that results differ the data has moved, so only raising and aborting are left to do. */
+/* For `check.results`. The data has moved by the time a difference shows, so the library cannot take over. */
 __attribute__((noinline)) static cs_outcome run_and_compare(cs_call *call,
                                                             const cs_cached_selection *selection)
 {
@@ -73,7 +73,7 @@ static cs_outcome move(cs_call *call, const cs_cached_selection *selection)
     return (cs_outcome){.action = CS_PROCEED};
 }
 
-/* A repeated call mostly repeats its event too. */
+/* A repeated call reuses its cached trace event, with new times. */
 static inline void record(const cs_call_state *state, const cs_choice *choice)
 {
     const cs_call *call = state->call;

@@ -50,7 +50,7 @@ static inline bool cs_call_state_try_lock(cs_communicator *communicator)
 __attribute__((cold)) bool cs_call_state_wait_for_lock(cs_communicator *communicator,
                                                        const cs_arguments *arguments, const cs_site *site);
 
-/* The members of a call that stand above its description. */
+/* Sets the fields of a call that are never taken from the call cache. */
 static inline void cs_call_init(cs_call *call, cs_communicator *communicator, const cs_arguments *arguments,
                                 const cs_site *site)
 {
@@ -62,9 +62,8 @@ static inline void cs_call_init(cs_call *call, cs_communicator *communicator, co
     call->sequence = cs_channel_sequence(&communicator->channel);
 }
 
-/* Numbers the call, and sets what stands above the description in state->call. False as
- * cs_call_state_wait_for_lock.
- */
+/* Locks the communicator, numbers the call, leases a workspace and points state->call at its cache entry.
+ * False where another thread is in a call on the communicator, and that error is to be raised. */
 static CS_INLINE bool cs_call_state_begin(cs_call_state *state, cs_communicator *communicator,
                                           const cs_arguments *arguments)
 {

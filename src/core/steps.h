@@ -30,7 +30,7 @@ static inline bool cs_may_move(const cs_call *call)
 /* For a described call: lets the algorithms prepare, unless it is wrong or on a GPU. */
 void cs_step_prepare(cs_call *call);
 
-/* For an outcome that took longer than the agreement. */
+/* Returns `outcome`, and counts the time until now, such as a diagnosis, as waiting and not as moving. */
 static inline cs_outcome cs_step_settle(cs_call_state *state, cs_outcome outcome)
 {
     state->agreed = cs_ticks();
@@ -56,7 +56,7 @@ static inline void cs_step_post(cs_call *call)
     cs_agreement_post(channel, &call->agreement, &call->own);
 }
 
-/* The agreement, with call->own as `fill_header` leaves it. Proceeds where call->agreed is set. */
+/* Lets `fill_header` set call->own, posts that, and collects call->agreed. CS_PROCEED if all ranks came. */
 static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill_header)(cs_call_state *state))
 {
     cs_call *call = state->call;
@@ -89,7 +89,7 @@ static inline cs_outcome cs_step_judge(cs_call_state *state)
     return cs_step_settle(state, cs_judge(state->call, &state->communicator->result_cache));
 }
 
-/* For a call that does not proceed. */
+/* What the trace gives as the algorithm of a call that does not proceed. */
 static inline const cs_choice *cs_choice_after(const cs_call *call, cs_action action)
 {
     return action != CS_TO_LIBRARY ? &cs_choice_stopped
@@ -97,7 +97,7 @@ static inline const cs_choice *cs_choice_after(const cs_call *call, cs_action ac
                                    : &cs_choice_wrong;
 }
 
-/* What differs between the events of equal calls. This one is finished now. */
+/* Sets the event's sequence number and times, which alone differ between equal calls. The call ends now. */
 static inline void cs_step_date(cs_event *event, const cs_call_state *state)
 {
     event->sequence = state->call->sequence;

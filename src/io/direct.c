@@ -72,7 +72,7 @@ static bool read_by_sieving(transfer *work, char *sieve)
     return got == wanted;
 }
 
-/* For a read into dense memory. Two quick copies beat a slow one. */
+/* Whether a read into dense memory is faster through the bounce buffer, the kernel's own copy being slow. */
 static bool is_better_bounced(const cs_access *access)
 {
     return access->bytes >= CHUNK_BYTES / 16 &&

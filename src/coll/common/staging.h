@@ -21,7 +21,7 @@ static inline char *cs_staging(const cs_call *call)
 
 typedef enum { CS_SENDING, CS_RECEIVING } cs_direction;
 
-/* Opens a queue on one half of it. `piece_bytes` is the most that a message takes there, and may be 0. */
+/* Opens a queue of up to `width` messages. `piece_bytes` is the size of each bounce buffer, and may be 0. */
 void cs_staging_queue(cs_in_flight *queue, const cs_call *call, cs_direction direction, int64_t width,
                       int64_t piece_bytes);
 

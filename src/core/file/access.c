@@ -69,7 +69,7 @@ static bool conflict_can_wait(const cs_algorithm *algorithm)
     return algorithm && algorithm->finds_conflicts && conflict_severity() != CS_SEVERITY_ERROR;
 }
 
-/* A lock that was taken before all had come could keep one from coming. */
+/* Locks the rank's range only after the agreement: earlier, it could block a peer on its way to this call. */
 static void share_ranges(cs_call *call)
 {
     if (!(call->agreed.flags & CS_NEEDS_LOCK))

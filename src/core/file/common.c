@@ -12,7 +12,7 @@ typedef struct {
     cs_access access;
 } file_call;
 
-static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
+static cs_outcome with_access(cs_call_state *state, void *context, int *result)
 {
     file_call *running = context;
     state->call->access = &running->access;
@@ -22,7 +22,7 @@ static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
 int cs_file_step_through(cs_open_file *open, cs_arguments *arguments, cs_steps *steps)
 {
     file_call running = {open, steps, {.file = &open->file, .conflict = -1}};
-    const int result = cs_step_through(open->communicator, arguments, take_steps, &running);
+    const int result = cs_step_through(open->communicator, arguments, with_access, &running);
     /* A split access reports its error at its end. */
     if (running.access.error && !(cs_shapes[arguments->kind].traits & CS_SPLIT))
         return cs_file_raise_errno(open->handle, running.access.error);

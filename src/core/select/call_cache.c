@@ -62,7 +62,7 @@ static const void *copy_array(char **scratch, const void *array, size_t bytes)
     return copy;
 }
 
-/* False where the description hangs on more than can be kept. */
+/* Copies the argument arrays of one side. False for an Alltoallw side without data, which is not cached. */
 static bool keep_side(const cs_arguments *form, cs_side *kept, const cs_flow *flow, bool was_read,
                       size_t length, char **scratch)
 {
@@ -79,9 +79,9 @@ void cs_call_cache_store(cs_cached_call *cached)
 {
     const cs_call *call = &cached->call;
     const bool reduces = call->shape->family == CS_REDUCE_SCATTER;
-    const uint32_t passing = CS_NO_MEMORY | CS_NO_STAGING | CS_DEVICE_MEMORY;
+    const uint32_t transient = CS_NO_MEMORY | CS_NO_STAGING | CS_DEVICE_MEMORY;
     /* Checking results, and learning another group's counts, both change the call as it runs. */
-    if (!call->described || !call->workspace || call->fault.severity || (call->own.flags & passing) ||
+    if (!call->described || !call->workspace || call->fault.severity || (call->own.flags & transient) ||
         cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)))
         return;
     cached->arguments = *call->arguments;

@@ -52,7 +52,7 @@ static inline cs_cached_call *cs_call_cache_blank(cs_cached_call *cached)
     return cached;
 }
 
-/* Whether cached->call, in which only the members above the description are new, is described already. */
+/* Whether the entry's description was made from the same arguments as cached->call now has. */
 bool cs_call_cache_hit(cs_cached_call *cached);
 
 /* Before cached->call is described anew. */

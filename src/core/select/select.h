@@ -5,7 +5,7 @@
 #include "coll/algorithm.h"
 #include "trace/trace.h"
 
-/* All that decides the words of a cs_choice. */
+/* The algorithm that was chosen, and the reasons from which the trace's text is made. */
 typedef struct {
     const cs_rule *rule;             /* the one that decided */
     const cs_algorithm *algorithm;   /* NULL: the library */

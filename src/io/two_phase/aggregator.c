@@ -43,7 +43,7 @@ static void fail(cs_two_phase *state, int64_t low, int64_t high, int error)
     state->failure.high = high;
 }
 
-/* A read takes the holes along: they are only looked at. */
+/* Reads the window in one piece, holes included, as data sieving does. */
 static void load(cs_two_phase *state, cs_window_buffer *buffer)
 {
     if (buffer->is_loaded)

@@ -53,8 +53,8 @@ static bool has_nothing_in_flight(cs_two_phase *state)
            cs_remote_requests_done(&state->remote) && cs_remote_replies_done(&state->remote);
 }
 
-/* The others can work on what they are sent while this rank is in the kernel. */
-static void write_last_window(cs_contributor *contributor)
+/* Sends first, so that the peers have work while this rank is in the kernel. */
+static void write_previous_window(cs_contributor *contributor)
 {
     cs_two_phase *state = contributor->state;
     if (state->opcode != CS_TO_WRITE || !state->own.coverage.marked)
@@ -80,12 +80,12 @@ static cs_progress progress(cs_two_phase *state, cs_contributor *contributor, cs
 void cs_round_run(cs_two_phase *state, int64_t first_window)
 {
     const cs_domains *domains = &state->domains;
-    /* Walks start at different windows, so that not all call on one aggregator at once, and on one node each
-     * ends at the rank's own. Only mergers need one order. */
+    /* Ranks start at different windows, so that not all send to one aggregator at once; on one node each ends
+     * at its own. With mergers, the ranks of a node group share one order. */
     state->rotation = cs_domains_have_mergers(domains) ? domains->local_peers[0] : domains->self + 1;
     state->first_window = first_window;
     cs_contributor contributor = cs_contributor_start(state);
-    write_last_window(&contributor);
+    write_previous_window(&contributor);
     for (int64_t window = first_window; window < first_window + domains->aggregators; window++)
         if (cs_domains_aggregator(domains, window) == domains->self)
             cs_aggregator_open(state, &state->own, window);

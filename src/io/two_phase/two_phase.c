@@ -64,7 +64,8 @@ static int64_t synchronize(cs_two_phase *state, int64_t next_window)
     return all.next_window;
 }
 
-/* The size of a window is not agreed before the agreement, so its memory has a vote of its own. */
+/* A window's size follows from the gathered ranges, so `prepare` cannot allocate it. False on all ranks where
+ * one has no memory. */
 static bool start(cs_two_phase *state, const cs_call *call, cs_opcode opcode, cs_hints hints)
 {
     const cs_team *team = call->channel->team;

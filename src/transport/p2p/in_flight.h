@@ -47,7 +47,7 @@ static inline char *cs_in_flight_buffer(const cs_in_flight *queue)
 /* A message in that buffer, which the caller starts. */
 cs_piece *cs_in_flight_add(cs_in_flight *queue);
 
-/* With `copy`, the block may change as soon as this returns. */
+/* The queue must have space, and bytes > 0. With `copy`, the block may change as soon as this returns. */
 void cs_in_flight_send(cs_in_flight *queue, int member, const cs_block *block, int64_t offset, int64_t bytes,
                        bool copy);
 
@@ -55,7 +55,7 @@ void cs_in_flight_send(cs_in_flight *queue, int member, const cs_block *block, i
 void cs_in_flight_receive(cs_in_flight *queue, int member, const cs_block *block, int64_t offset,
                           int64_t bytes);
 
-/* The place of the oldest message, if it has completed; else NULL. It stays until the next one completes. */
+/* Tests the oldest message. If complete, unpacks it and returns its bytes, valid until the next completes. */
 char *cs_in_flight_complete(cs_in_flight *queue);
 
 #endif
