@@ -57,6 +57,12 @@ def test_romio_uses_comm_self_beside_the_programs_threads(launch):
     assert "MPI_Comm_dup" not in {site["call"] for site in run.summary["sites"]}
 
 
+def test_threads_may_share_a_communicator_of_one_rank(launch):
+    run = launch(PROGRAM, "threads_share_comm_self", ranks=1)
+    run.assert_clean()
+    assert run.summary["checked"] == run.summary["calls"] > 0
+
+
 def test_polling_is_no_stall(launch):
     launch(PROGRAM, "polled_barrier", ranks=4, config={"check": {"stall_seconds": 1}}).assert_clean()
 

@@ -19,7 +19,7 @@ typedef struct cs_communicator {
 
     char name[CS_BOARD_NAME];
     char *path; /* where it stands for a file handle; else NULL */
-    uint64_t duplicates;
+    _Atomic uint64_t duplicates;
     cs_kind last_kind; /* the call with which the rank lets go of it */
     cs_place last_place;
     atomic_int references;

@@ -30,7 +30,8 @@ enum { RANKS = 4 };
 /* Those of crossing.c. */
 #define CROSSING_CASES(Z) \
     Z(file_request_beside_a_barrier) Z(message_beside_a_barrier) Z(idup_pending_at_a_first_call) \
-    Z(some_ranks_duplicate_in_a_callback) Z(nothing_holds_a_freed_communicator) Z(shared_pointer_among_threads)
+    Z(some_ranks_duplicate_in_a_callback) Z(nothing_holds_a_freed_communicator) Z(shared_pointer_among_threads) \
+    Z(threads_share_comm_self)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);

@@ -1,4 +1,4 @@
-/* Threads in collectives on different communicators at once. */
+/* Threads in collectives at once. */
 #include <pthread.h>
 #include <unistd.h>
 
@@ -67,4 +67,23 @@ static void *make_communicators(void *argument)
 void threads_make_communicators(void)
 {
     run_workers(make_communicators);
+}
+
+static void *call_on_self(void *argument)
+{
+    const worker *self = argument;
+    const double end = MPI_Wtime() + 0.3;
+    for (int sent = self->number; MPI_Wtime() < end; sent += THREADS) {
+        int sum = -1, received = -1;
+        MPI_Allreduce(&sent, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_SELF);
+        MPI_Alltoall(&sent, 1, MPI_INT, &received, 1, MPI_INT, MPI_COMM_SELF);
+        EXPECT(sum == sent && received == sent);
+    }
+    return NULL;
+}
+
+/* With one rank, the calls match in any order. */
+void threads_share_comm_self(void)
+{
+    run_workers(call_on_self);
 }
