@@ -103,3 +103,7 @@ def test_the_pointer_between_all_kinds_of_call(run_cases, component):
 def test_the_library_is_neither_asked_nor_told_the_pointer(run_cases, transport):
     run = run_cases("far_pointer", "library_pointer_rests", env=ROMIO, config=transport.config)
     assert set(served(run)) <= OURS and served(run).total() == 14
+
+
+def test_the_library_is_asked_only_once_after_a_seek_to_the_end(run_cases):
+    assert served(run_cases("appends_in_the_library", ranks=1, env=ROMIO)) == {"library": 100, "direct": 1}

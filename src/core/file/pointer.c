@@ -10,8 +10,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 MPI_Offset cs_pointer_get(cs_open_file *open)
 {
     MPI_Offset position = open->position;
-    if (position == CS_POSITION_UNKNOWN)
-        cs_real.File_get_position(open->handle, &position);
+    if (position == CS_POSITION_UNKNOWN && cs_real.File_get_position(open->handle, &position) == MPI_SUCCESS)
+        open->position = position;
     return position;
 }
 

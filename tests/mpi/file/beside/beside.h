@@ -13,7 +13,8 @@
     X(shifted_lower_bound) X(shifted_member) X(shifted_member_of_many) X(indexed_subarrays) \
     X(own_lock_without_holes) X(own_lock_with_holes) X(own_lock_elsewhere) \
     X(write_under_way) \
-    X(pointer_walk) X(pointer_after_short_read) X(far_pointer) X(library_pointer_rests)
+    X(pointer_walk) X(pointer_after_short_read) X(far_pointer) X(library_pointer_rests) \
+    X(appends_in_the_library)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);

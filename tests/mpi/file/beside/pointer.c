@@ -1,6 +1,7 @@
 /* The individual file pointer, which collshim and the library move in turn. */
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "file/beside/beside.h"
 #include "model/dice.h"
@@ -143,4 +144,28 @@ void library_pointer_rests(void)
     write_strided(file, INDEPENDENT, in_turn(1), 100, 10);
     close_file(&file);
     expect_numbers(__func__, 110 * RANKS);
+}
+
+/* On one rank. ROMIO takes a step for each tile to tell its position, so it must be asked only once. */
+void appends_in_the_library(void)
+{
+    enum { APPENDS = 100 };
+    const strided mine = {0, 1, 2};
+    MPI_Offset end;
+    MPI_File file = open_file(__func__, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE);
+    SUCCEEDS(MPI_File_set_size(file, 1 << 27));
+    view_strided(file, mine);
+    SUCCEEDS(MPI_File_seek(file, 0, MPI_SEEK_END));
+    const clock_t started = clock();
+    SUCCEEDS(MPI_File_get_position(file, &end));
+    const clock_t told = clock();
+    SUCCEEDS(MPI_File_set_atomicity(file, true));
+    for (int i = 0; i < APPENDS; i++)
+        write_at_pointer(file, ALL, mine, end + i, 1);
+    EXPECT(clock() - told < APPENDS / 4 * (told - started) + CLOCKS_PER_SEC / 10);
+    SUCCEEDS(MPI_File_set_atomicity(file, false));
+    write_at_pointer(file, ALL, mine, end + APPENDS, 1);
+    SUCCEEDS(MPI_File_seek(file, end + APPENDS - 1, MPI_SEEK_SET));
+    read_at_pointer(file, INDEPENDENT, mine, end + APPENDS - 1, 2);
+    close_file(&file);
 }
