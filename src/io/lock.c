@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 
 #include "base/clock.h"
 #include "transport/wait.h"
@@ -25,8 +24,7 @@ static inode_use *use_of(const cs_file *file)
 void cs_lock_begin_request(const cs_file *file)
 {
     use_of(file)->requests++;
-    while (use_of(file)->locks)
-        sched_yield();
+    CS_WAIT(CS_WAIT_SLEEP, NULL, !use_of(file)->locks);
 }
 
 void cs_lock_end_request(const cs_file *file)
