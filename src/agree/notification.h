@@ -29,7 +29,7 @@ typedef struct {
     uint64_t action_sequence; /* with which call */
 } cs_peer_state;
 
-/* Announces call `channel->sequence`. The `last` note on a channel also forgets what was heard about it.
+/* Announces call `channel->sequence`. The `last` one on a channel also forgets what was heard about it.
  * It does not let the library progress. */
 void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, bool last);
 

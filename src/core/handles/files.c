@@ -39,9 +39,9 @@ static void start_file(cs_file *file, int mode)
 static bool enter(cs_open_file *open)
 {
     pthread_mutex_lock(&lock);
-    const bool has_room = cs_map_add(&by_handle, &open->entry, (uintptr_t)open->handle);
+    const bool is_added = cs_map_add(&by_handle, &open->entry, (uintptr_t)open->handle);
     pthread_mutex_unlock(&lock);
-    return has_room;
+    return is_added;
 }
 
 static cs_open_file *new_entry(cs_communicator *communicator, MPI_File handle, int mode)

@@ -2,7 +2,8 @@
  * rank.
  *
  * A rank applies its own rules at once. The headers are agreed on in a way that needs no later code of
- * collshim's on any peer (transport/sum.h). The request completes only once the sum has given its verdict.
+ * collshim's on any peer (agree/nonblocking.h). The request completes only once the sum has given its
+ * verdict.
  */
 #ifndef CS_CORE_NONBLOCKING_START_H
 #define CS_CORE_NONBLOCKING_START_H

@@ -1,6 +1,7 @@
 #include "core/select/controls.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "coll/table.h"
 #include "config/load.h"
@@ -25,12 +26,11 @@ static variant *add_variant(const char *text)
     const size_t bytes = strlen(text) + 1;
     variant *added = parsed ? malloc(sizeof *added + bytes) : NULL;
     if (added) {
-        added->next = variants;
         added->settings = *cs_settings;
         memcpy(added->settings.algorithms, parsed->algorithms, sizeof parsed->algorithms);
         memset(parsed->algorithms, 0, sizeof parsed->algorithms);
         memcpy(added->text, text, bytes);
-        variants = added;
+        LL_PREPEND(variants, added);
     }
     cs_config_free(parsed);
     free(error);
@@ -52,9 +52,10 @@ static bool clear_call_cache(void)
 
 static bool use_rules(const char *config)
 {
-    variant *wanted = variants;
-    while (wanted && strcmp(wanted->text, config) != 0)
-        wanted = wanted->next;
+    variant *wanted;
+    LL_FOREACH (variants, wanted)
+        if (strcmp(wanted->text, config) == 0)
+            break;
     if (!wanted)
         wanted = add_variant(config);
     if (!wanted || !clear_call_cache())

@@ -54,9 +54,9 @@ void cs_board_start(void *shared)
 static void put_name(entry *at, const char *name)
 {
     for (size_t word = 0; word < NAME_WORDS; word++) {
-        uint64_t messages;
-        __builtin_memcpy(&messages, name + word * sizeof messages, sizeof messages);
-        PUT(at->name[word], messages);
+        uint64_t part;
+        __builtin_memcpy(&part, name + word * sizeof part, sizeof part);
+        PUT(at->name[word], part);
     }
 }
 
@@ -120,8 +120,8 @@ void cs_board_read(int index, cs_board_row *copy)
                                  .kind = (int32_t)GET(at->kind),
                                  .inside = (int32_t)GET(at->inside)};
         for (size_t word = 0; word < NAME_WORDS; word++) {
-            uint64_t messages = GET(at->name[word]);
-            __builtin_memcpy(seen->name + word * sizeof messages, &messages, sizeof messages);
+            uint64_t part = GET(at->name[word]);
+            __builtin_memcpy(seen->name + word * sizeof part, &part, sizeof part);
         }
         seen->name[CS_BOARD_NAME - 1] = '\0';
     }
