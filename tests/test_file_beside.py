@@ -48,6 +48,11 @@ def test_a_file_that_the_library_has_not_opened_on_every_rank(launch, run_cases)
     assert_library_moved(run_cases("deferred_open", env=ROMIO), 2, "descriptor")
 
 
+@pytest.mark.parametrize("case", ["opened_meanwhile", "opened_meanwhile_and_deferred"])
+def test_a_descriptor_that_the_program_opens_during_the_open(run_cases, case):
+    assert served(run_cases(case, env=ROMIO)) == {"direct": 1}
+
+
 @pytest.mark.parametrize("driver, calls, reason", [("ufs:", 0, ""), ("nfs:", 2, "NFS")])
 def test_a_forced_driver(run_cases, driver, calls, reason):
     run = run_cases("made_at_the_last_moment", env={**ROMIO, "ROMIO_FSTYPE_FORCE": driver})

@@ -129,7 +129,8 @@ bool cs_fd_adopt(cs_fd *fd, int number)
     *fd = (cs_fd){0};
     if (number < 0)
         return false;
-    fcntl(number, F_SETSIG, 1 + (int)(adopted++ % (NSIG - 1)));
+    if (fcntl(number, F_GETSIG) == 0) /* a duplicate may share its open file with another */
+        fcntl(number, F_SETSIG, 1 + (int)(adopted++ % (NSIG - 1)));
     if (number < STANDARD) /* another thread closed it during the reservation */
         errno = EBADF;
     else if (identify(number, fd))

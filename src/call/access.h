@@ -34,7 +34,7 @@ typedef struct {
     bool is_romio;       /* known to be: Open MPI 4 does not tell */
     cs_hints hints;
     struct {
-        bool buffering, buffered_reads, buffered_writes, sieving;
+        bool buffering, buffered_reads, buffered_writes, sieving, independent_access;
     } disabled; /* by hints */
     cs_view view;
     cs_access_range *ranges;  /* by member, for the running call */

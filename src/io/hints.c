@@ -33,6 +33,7 @@ static void read_common(cs_file *file, MPI_Info info)
     read_switch(info, "romio_cb_read", "disable", &file->disabled.buffered_reads);
     read_switch(info, "romio_cb_write", "disable", &file->disabled.buffered_writes);
     read_switch(info, "romio_ds_write", "disable", &file->disabled.sieving);
+    read_switch(info, "romio_no_indep_rw", "true", &file->disabled.independent_access);
 }
 
 void cs_hints_read(cs_file *file, MPI_Info info)

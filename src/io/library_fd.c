@@ -2,12 +2,17 @@
 
 #include <fcntl.h>
 #include <mpi.h>
+#include <poll.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+
 /* Each unknown descriptor that is examined takes a system call. */
-enum { MOST_EXAMINED = 512, MOST_KNOWN = 65536 };
+enum { MOST_EXAMINED = 512, MOST_KNOWN = 65536, POLLED_AT_ONCE = 64 };
 
 static atomic_bool known[MOST_KNOWN];
 
@@ -59,26 +64,48 @@ bool cs_library_fd_serves(int number, const struct stat *file, int mode)
     return refers_to(number, file) && allows(number, mode);
 }
 
-/* Whether no other unknown descriptor up to `last` refers to the file. False where there are too many. */
-static bool is_only_one(int found, int last, const struct stat *file)
+/* The numbers of all open descriptors are below it. 0 without /proc. */
+static int table_size(void)
 {
-    int unknown = 0;
-    for (int number = 0; number <= last; number++)
-        if (!is_known(number) && ++unknown > MOST_EXAMINED)
-            return false;
-    for (int number = 0; number <= last; number++)
-        if (number != found && !is_known(number) && refers_to(number, file))
-            return false;
-    return true;
+    static const char key[] = "\nFDSize:";
+    char text[512] = "";
+    cs_fd status;
+    const bool is_read = cs_fd_open(&status, "/proc/self/status", O_RDONLY, 0) &&
+                         cs_fd_read(&status, text, sizeof text - 1) > 0;
+    cs_fd_close(&status);
+    const char *line = is_read ? strstr(text, key) : NULL;
+    return line ? (int)strtol(line + sizeof key - 1, NULL, 10) : 0;
 }
 
-cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode)
+/* Whether no other unknown descriptor refers to the file. False where there are too many. Other threads may
+ * have used up the snapshot's numbers, so the library's may lie anywhere. One poll tells which of many
+ * numbers are closed. */
+static bool is_only_one(int found, const struct stat *file)
+{
+    const int size = table_size();
+    for (int first = 0, examined = 0; first < size; first += POLLED_AT_ONCE) {
+        struct pollfd batch[POLLED_AT_ONCE];
+        nfds_t count = 0;
+        for (int number = first; number < first + POLLED_AT_ONCE; number++)
+            if (number != found && !is_known(number))
+                batch[count++] = (struct pollfd){.fd = number};
+        if (count)
+            poll(batch, count, 0);
+        for (const struct pollfd *each = batch; each < batch + count; each++)
+            if (!(each->revents & POLLNVAL) && (++examined > MOST_EXAMINED || refers_to(each->fd, file)))
+                return false;
+    }
+    return found < size;
+}
+
+cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode,
+                                 bool may_be_deferred)
 {
     for (int index = 0; index < snapshot->count; index++) {
         const int number = snapshot->numbers[index];
         if (is_known(number) || !cs_library_fd_serves(number, file, mode))
             continue;
-        const bool is_certain = is_only_one(number, snapshot->numbers[snapshot->count - 1], file);
+        const bool is_certain = !may_be_deferred && is_only_one(number, file);
         if (is_certain && number < MOST_KNOWN)
             known[number] = true;
         return (cs_library_fd){number, is_certain};

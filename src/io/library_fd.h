@@ -27,8 +27,10 @@ typedef struct {
 } cs_library_fd;
 
 /* A descriptor that is new since the snapshot, refers to `file`, and serves pread and pwrite as the MPI
- * access mode asks. One that is certain is known from then on, and later searches skip it. */
-cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode);
+ * access mode asks. One that is certain is known from then on, and later searches skip it. None is certain
+ * where the library's open `may_be_deferred`. */
+cs_library_fd cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode,
+                                 bool may_be_deferred);
 
 /* For one that was certain, before the library closes it. */
 void cs_library_fd_forget(int number);

@@ -26,7 +26,8 @@ static int duplicate(cs_file *file, int number, const struct stat *status)
 
 void cs_posix_attach(cs_file *file, const cs_fd_snapshot *before_open, const struct stat *status)
 {
-    const cs_library_fd found = cs_library_fd_find(before_open, status, file->mode);
+    const cs_library_fd found =
+        cs_library_fd_find(before_open, status, file->mode, file->disabled.independent_access);
     file->descriptor =
         found.number < 0 || found.is_certain ? found.number : duplicate(file, found.number, status);
     file->block_bytes = status->st_blksize;

@@ -157,9 +157,11 @@ static int open_file(MPI_Comm comm, const char *path, int mode, MPI_Info info, M
 }
 
 /* Any thread's serves, since none is closed before all have agreed to close. */
-cs_library_fd __wrap_cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode)
+cs_library_fd __wrap_cs_library_fd_find(const cs_fd_snapshot *snapshot, const struct stat *file, int mode,
+                                        bool may_be_deferred)
 {
-    return (cs_library_fd){__real_cs_library_fd_find(snapshot, file, mode).number, .is_certain = true};
+    return (cs_library_fd){__real_cs_library_fd_find(snapshot, file, mode, may_be_deferred).number,
+                           .is_certain = true};
 }
 
 MPI_Comm join_ranks(void)

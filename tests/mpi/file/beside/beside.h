@@ -9,7 +9,7 @@
 #define CASES(X) \
     X(replaced_after_open) X(other_names) X(made_at_the_last_moment) X(pseudo_files) X(deferred_open) \
     X(one_descriptor_each) X(closed_standard_descriptors) X(duplicate_taken_over) X(thousands_of_files) \
-    X(two_handles_on_one_file) \
+    X(two_handles_on_one_file) X(opened_meanwhile) X(opened_meanwhile_and_deferred) \
     X(shifted_lower_bound) X(shifted_member) X(shifted_member_of_many) X(indexed_subarrays) \
     X(own_lock_without_holes) X(own_lock_with_holes) X(own_lock_elsewhere) \
     X(write_under_way) \

@@ -94,6 +94,63 @@ void deferred_open(void)
     MPI_Info_free(&info);
 }
 
+typedef struct {
+    const char *name;
+    int count, numbers[40]; /* the first is on that file */
+    bool are_open;
+} own_descriptors;
+
+static int open_descriptors(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)extra, (void)copy;
+    own_descriptors *own = value;
+    for (int i = 0; !own->are_open && i < own->count; i++)
+        own->numbers[i] = open(i ? "/dev/null" : own->name, O_RDWR);
+    own->are_open = true;
+    *copied = false;
+    return MPI_SUCCESS;
+}
+
+/* A copy callback opens descriptors within MPI_File_open, as other threads might. The one on the same file
+ * then becomes another file's. */
+static void open_beside_the_library(const char *name, int count, MPI_Info info)
+{
+    own_descriptors own = {.name = name, .count = count};
+    int key;
+    MPI_File file;
+    put_numbers(name, 0);
+    put_numbers("bystander", 5);
+    MPI_Comm_create_keyval(open_descriptors, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_WORLD, key, &own);
+    SUCCEEDS(MPI_File_open(MPI_COMM_WORLD, name, MPI_MODE_RDWR, info, &file));
+    MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
+    MPI_Comm_free_keyval(&key);
+    const int bystander = open("bystander", O_RDWR);
+    EXPECT(own.are_open && dup2(bystander, own.numbers[0]) >= 0 && close(bystander) == 0);
+    view_strided(file, (strided){10 * RANK, 1, 1});
+    write_strided(file, ALL, (strided){10 * RANK, 1, 1}, 0, 10);
+    close_file(&file);
+    expect_numbers("bystander", 5);
+    expect_numbers(name, 10 * RANKS);
+    for (int i = 0; i < count; i++)
+        EXPECT(close(own.numbers[i]) == 0);
+}
+
+void opened_meanwhile(void)
+{
+    open_beside_the_library(__func__, 40, MPI_INFO_NULL);
+}
+
+void opened_meanwhile_and_deferred(void)
+{
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "romio_no_indep_rw", "true");
+    MPI_Info_set(info, "cb_nodes", "1");
+    open_beside_the_library(__func__, 1, info);
+    MPI_Info_free(&info);
+}
+
 /* Closing one handle leaves the other its descriptor, and its number serves the next. */
 void two_handles_on_one_file(void)
 {
