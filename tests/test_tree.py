@@ -25,8 +25,10 @@ def size_for(transport):
 
 @over(ONE_NODE, TWO_NODES)
 def test_correct_calls(launch, transport):
+    """`auto` would leave some calls to the library, and bare Open MPI fails on some of these arguments."""
+    own = [{"use": name} for name in ("shared_memory", "relay", "windowed", "linear", "ordered")]
     run = launch("tests/mpi/random_calls", 1, 0, 70, *KEYS, ranks=size_for(transport),
-                 config=transport.config)
+                 config={"algorithms": {"default": own}, **transport.config})
     run.assert_clean()
     assert run.stdout == "ok 70 cases\n"
     assert run.algorithms("MPI_Alltoall")["shared_memory" if transport is ONE_NODE else "relay"] > 0

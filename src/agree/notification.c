@@ -10,8 +10,8 @@ typedef enum { CALL, CALL_WITH_HEADER, LAST_CALL, BREAK, ACTION } purpose;
 
 typedef struct {
     cs_notification notification;
-    int value; /* the writer's index, the action, or with a header the world rank that the notification is for
-                */
+    uint64_t collected; /* with a break */
+    int value;          /* the writer's index, the action, or with a header the world rank that it notifies */
 } body_head;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     cs_peer_state peers;
 } channel_entry;
 
-static const cs_peer_state no_state = {.breaker = -1, .action = -1};
+static const cs_peer_state no_state = {.breaker = -1, .collected = UINT64_MAX, .action = -1};
 static cs_map channels; /* by channel; under cs_control_lock */
 
 static void apply(cs_peer_state *peers, purpose why, const body_head *body)
@@ -36,6 +36,7 @@ static void apply(cs_peer_state *peers, purpose why, const body_head *body)
     if (why == BREAK) {
         if (peers->breaker < 0 || body->value < peers->breaker)
             peers->breaker = body->value;
+        peers->collected = body->collected < peers->collected ? body->collected : peers->collected;
     } else if (why == ACTION) {
         peers->action = body->value;
         peers->action_sequence = body->notification.sequence;
@@ -107,13 +108,10 @@ static void compose(body_head *body, const cs_channel *channel, cs_kind kind, cs
     body->value = value;
 }
 
-static void post(const cs_channel *channel, int member, purpose why, cs_kind kind, cs_place place, int value)
+static void post(const cs_channel *channel, int member, purpose why, const body_head *body)
 {
-    body_head body;
-    compose(&body, channel, kind, place, value);
-    body.notification.last = why == LAST_CALL;
     cs_control_post(channel->team->world_ranks[member],
-                    (cs_subject){CS_CONTROL_NOTIFICATION, channel->id, why}, &body, sizeof body);
+                    (cs_subject){CS_CONTROL_NOTIFICATION, channel->id, why}, body, sizeof *body);
 }
 
 void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, bool last)
@@ -121,7 +119,10 @@ void cs_notify_call(const cs_channel *channel, cs_kind kind, cs_place place, boo
     const cs_team *team = channel->team;
     if (team->size == 1)
         return;
-    post(channel, cs_team_ahead(team, 1), last ? LAST_CALL : CALL, kind, place, team->member);
+    body_head body;
+    compose(&body, channel, kind, place, team->member);
+    body.notification.last = last;
+    post(channel, cs_team_ahead(team, 1), last ? LAST_CALL : CALL, &body);
     if (last) {
         cs_control_lock();
         store(channel->id, LAST_CALL, NULL);
@@ -141,20 +142,23 @@ void cs_notify_header(const cs_channel *channel, cs_kind kind, cs_place place, u
             cs_control_send(team->world_ranks[cs_team_ahead(team, step)], subject, &body, sizeof body);
 }
 
-static void tell_all(const cs_channel *channel, purpose why, int value)
+static void tell_all(const cs_channel *channel, purpose why, int value, uint64_t collected)
 {
+    body_head body;
+    compose(&body, channel, CS_KIND_COUNT, (cs_place){0}, value);
+    body.collected = collected;
     for (int member = 0; member < channel->team->size; member++)
-        post(channel, member, why, CS_KIND_COUNT, (cs_place){0}, value);
+        post(channel, member, why, &body);
 }
 
-void cs_notify_break(const cs_channel *channel)
+void cs_notify_break(const cs_channel *channel, uint64_t collected)
 {
-    tell_all(channel, BREAK, channel->team->member);
+    tell_all(channel, BREAK, channel->team->member, collected);
 }
 
 void cs_notify_action(const cs_channel *channel, int action)
 {
-    tell_all(channel, ACTION, action);
+    tell_all(channel, ACTION, action, 0);
 }
 
 void cs_notifications_stop(void)

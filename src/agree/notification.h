@@ -23,9 +23,10 @@ typedef struct {
 /* What this rank has heard about a channel. */
 typedef struct {
     cs_notification first,
-        latest;  /* from the member before: its first call since its last agreement, and its latest */
-    int breaker; /* the lowest member that has declared the channel broken, or -1 */
-    int action;  /* what a breaker then told all members to do, or -1 */
+        latest;         /* from the member before: its first call since its last agreement, and its latest */
+    int breaker;        /* the lowest member that has declared the channel broken, or -1 */
+    uint64_t collected; /* the fewest agreements that such a member had collected; all can collect those */
+    int action;         /* what a breaker then told all members to do, or -1 */
     uint64_t action_sequence; /* with which call */
 } cs_peer_state;
 
@@ -39,7 +40,7 @@ void cs_notify_header(const cs_channel *channel, cs_kind kind, cs_place place, u
                       const cs_iheader *header, cs_control_message **messages);
 
 /* Each of these goes to every member, this one included. */
-void cs_notify_break(const cs_channel *channel);
+void cs_notify_break(const cs_channel *channel, uint64_t collected);
 void cs_notify_action(const cs_channel *channel, int action);
 
 /* Reads those that cs_control_poll has received. */

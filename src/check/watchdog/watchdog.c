@@ -38,10 +38,12 @@ bool cs_watchdog_keep_waiting(cs_watchdog *base)
     const cs_channel *channel = watchdog->call->channel;
     cs_notifications_read();
     const cs_peer_state peers = cs_peer_state_of(channel);
-    if (peers.breaker >= 0)
+    /* The sum of an agreement that the breaker has collected is still on its way down the tree. */
+    const bool blocks = !(watchdog->call->shape->traits & CS_NONBLOCKING);
+    if (peers.breaker >= 0 && (!blocks || channel->agreements > peers.collected))
         return false;
     if (!base->all_came && will_not_come(watchdog->call, &peers.latest)) {
-        cs_notify_break(channel);
+        cs_notify_break(channel, channel->agreements - blocks);
         return false;
     }
     cs_stall_answer_queries();
