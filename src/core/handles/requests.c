@@ -10,7 +10,8 @@
  * who take turns. */
 enum { TESTS = 4 };
 
-enum { NOTIFICATIONS_PER_POLL = 256 };
+/* A wait for all requests looks past the first unsettled one only once in TURNS_PER_WALK. */
+enum { NOTIFICATIONS_PER_POLL = 256, TURNS_PER_WALK = 32 };
 
 atomic_int cs_watched_requests;
 
@@ -136,6 +137,8 @@ bool cs_requests_settle(cs_held_requests *hold, bool is_blocked)
         } else if (!has_read) {
             read_notifications();
             has_read = true;
+        } else if (is_blocked && turn % TURNS_PER_WALK) {
+            break;
         } else {
             unsettled++;
             link = &watcher->next;
