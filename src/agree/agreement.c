@@ -47,10 +47,10 @@ typedef struct {
     MPI_Op op;
 } reduction;
 
-static void reduce(void *state, const char *payload, int64_t bytes, bool replaces)
+static void reduce(void *state, const char *payload, int64_t bytes, int from)
 {
     const reduction *work = state;
-    if (replaces)
+    if (from == 0 || from == CS_FROM_RESULT)
         memcpy(work->values, payload, (size_t)bytes);
     else
         PMPI_Reduce_local(payload, work->values, work->count, work->type, work->op);

@@ -42,6 +42,9 @@ enum {
     CS_MANY_PEERS = 1 << 30, /* it sends to more than CS_FEW_PEERS */
 };
 
+/* And one that an enum cannot hold: the communicator of the job's node leaders cannot serve. */
+#define CS_NO_LEADERS (UINT32_C(1) << 31)
+
 /* Under these only the library can access a file. */
 enum {
     CS_FILE_OBSTACLES = CS_OTHER_DATAREP | CS_ATOMIC_MODE | CS_SEQUENTIAL_MODE | CS_ON_NFS | CS_NOT_POSIX |

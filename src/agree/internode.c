@@ -9,6 +9,7 @@
  * by the first two members. */
 typedef struct {
     uint64_t channel, number;
+    uint64_t format; /* of the payload */
     cs_header header;
     alignas(max_align_t) char payload[CS_MOST_PAYLOAD_BYTES];
 } message;
@@ -86,8 +87,12 @@ static bool run_round(const cs_channel *channel, const cs_agreement *agreement, 
         *sum = both->in.header;
     else
         cs_header_merge(sum, &both->in.header);
+    if (!step.replaces && both->in.format != both->out.format)
+        sum->flags |= CS_NOT_EAGER;
+    const int side = from < channel->team->member ? CS_FROM_LOWER_GROUP : CS_FROM_HIGHER_GROUP;
     if (cs_agreement_combines(agreement, sum))
-        agreement->hook->combine(agreement->state, both->in.payload, bytes - HEAD_BYTES, step.replaces);
+        agreement->hook->combine(agreement->state, both->in.payload, bytes - HEAD_BYTES,
+                                 step.replaces ? CS_FROM_RESULT : side);
     return true;
 }
 
@@ -104,6 +109,7 @@ bool cs_internode_exchange(const cs_channel *channel, const cs_agreement *agreem
     both->is_lent = false;
     both->out.channel = channel->id;
     both->out.number = agreement->number;
+    both->out.format = agreement->payload.apart.format;
 
     const int self = channel->team->member;
     const int groups = channel->endpoints ? channel->node_map.node_groups : channel->team->size;

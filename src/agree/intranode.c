@@ -13,20 +13,25 @@ static cs_mailbox_slot *slot_of(const cs_channel *channel, const cs_agreement *a
 }
 
 static void combine(const cs_agreement *agreement, const cs_mailbox *mailbox, cs_inline_payload payload,
-                    bool replaces)
+                    int from)
 {
     agreement->hook->combine(agreement->state, (const char *)mailbox + payload.apart.offset,
-                             payload.apart.bytes, replaces);
+                             payload.apart.bytes, from);
 }
 
 /* Once all have posted. In another call than this, a member of a single group may have posted data inline. */
-static void combine_group(const cs_channel *channel, const cs_agreement *agreement, const cs_header *sum)
+static void combine_group(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum)
 {
     if (!cs_agreement_combines(agreement, sum) || (channel->is_intranode && sum->call))
         return;
-    for (int rank = 0; rank < channel->node_group.size; rank++)
-        combine(agreement, mailbox_of(channel, rank), slot_of(channel, agreement, rank)->own.payload,
-                rank == 0);
+    for (int rank = 0; rank < channel->node_group.size; rank++) {
+        const cs_inline_payload payload = slot_of(channel, agreement, rank)->own.payload;
+        if (payload.apart.format != agreement->payload.apart.format) {
+            sum->flags |= CS_NOT_EAGER;
+            return;
+        }
+        combine(agreement, mailbox_of(channel, rank), payload, rank);
+    }
 }
 
 /* Asking for a short block with each look at its header lets the two travel side by side. */
@@ -41,7 +46,7 @@ bool cs_intranode_read_all(const cs_channel *channel, const cs_agreement *agreem
                            cs_watchdog *watchdog)
 {
     const int size = channel->team->size, self = channel->team->member;
-    const int64_t stride = agreement->stride;
+    const int64_t expected = agreement->expected_bytes, stride = agreement->stride;
     const uint64_t number = agreement->number;
     for (int member = 0; member < size; member++) {
         if (member == self)
@@ -49,9 +54,9 @@ bool cs_intranode_read_all(const cs_channel *channel, const cs_agreement *agreem
         cs_mailbox *mailbox = cs_channel_mailbox(channel, member);
         const cs_mailbox_line *line = &cs_mailbox_slot_of(mailbox, number)->own;
         const char *block =
-            cs_mailbox_payload(mailbox, number, (size - 1) * stride) + cs_peer_index(member, self) * stride;
+            cs_mailbox_payload(mailbox, number, expected) + cs_peer_index(member, self) * stride;
         const bool sends = agreement->root < 0 || agreement->root == member;
-        const int64_t bytes = sends ? cs_min(stride, MOST_PREFETCHED_BYTES) : 0;
+        const int64_t bytes = sends ? cs_min(stride ? stride : expected, MOST_PREFETCHED_BYTES) : 0;
         if (!CS_WAIT(CS_WAIT_SHM, watchdog, is_posted(line, number, block, bytes)))
             return false;
         cs_header_merge(sum, cs_line_header(line));
@@ -104,13 +109,15 @@ bool cs_intranode_release(const cs_channel *channel, const cs_agreement *agreeme
         *sum = *cs_line_header(line);
         result = line->payload;
     } else if (has_children(channel, self) && cs_agreement_combines(agreement, sum) && !sum->call) {
-        char *to = slot_of(channel, agreement, self)->result;
+        char *to = agreement->payload.apart.bytes > CS_CACHE_LINE
+                       ? (char *)mailbox_of(channel, self) + agreement->payload.apart.offset
+                       : slot_of(channel, agreement, self)->result;
         result = cs_payload_apart(mailbox_of(channel, self), to,
                                   agreement->hook->pack(agreement->state, CS_ROUND_OF_RESULT, to));
     }
     if (has_children(channel, self))
         cs_line_post(&slot_of(channel, agreement, self)->total, agreement->number, sum, result, 0);
     if (self > 0 && result.apart.bytes)
-        combine(agreement, mailbox_of(channel, 0), result, true);
+        combine(agreement, mailbox_of(channel, 0), result, CS_FROM_RESULT);
     return true;
 }

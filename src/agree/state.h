@@ -10,14 +10,18 @@
 
 enum { CS_MOST_PAYLOAD_BYTES = 256 * CS_KIB, CS_ROUND_OF_RESULT = -1 };
 
+/* Where a payload comes from: a local rank, from 0 up, or one of these. */
+enum { CS_FROM_LOWER_GROUP = -1, CS_FROM_HIGHER_GROUP = -2, CS_FROM_RESULT = -3 };
+
 /* A leader combines the payloads of its node group by local rank, and then those that other leaders send it.
  * So the order depends only on which rank is on which node. A rank that is alone in its group starts with its
- * own in `state`. Neither function runs once a header has said CS_NOT_EAGER. */
+ * own in `state`. Neither function runs once a header has said CS_NOT_EAGER, which the agreement raises where
+ * the payloads' formats differ. */
 typedef struct {
-    /* With `replaces`, the payload is the first, or is the result. */
-    void (*combine)(void *state, const char *payload, int64_t bytes, bool replaces);
+    /* A payload in a mailbox stays until the next agreement; one in a message, only for this call. */
+    void (*combine)(void *state, const char *payload, int64_t bytes, int from);
     /* Writes what goes with the leader's header in that round of recursive doubling, and returns its bytes.
-     * In CS_ROUND_OF_RESULT that is up to a cache line, for its own group. */
+     * In CS_ROUND_OF_RESULT that is for its own group: up to a cache line, or the size of its payload. */
     int64_t (*pack)(void *state, int round, char *to);
 } cs_payload_hook;
 
@@ -28,11 +32,11 @@ typedef struct {
     void *state;
     uint64_t number;    /* on the channel; set when it is posted */
     cs_shm_offset fifo; /* the one that this rank holds for the call */
-    /* Without a hook, the members of one node group read each other's payloads themselves. For prefetching:
-     */
-    int eager_bytes; /* of this rank's */
-    int stride;      /* at which the others' blocks are likely to lie, or 0 */
-    int root;        /* the one member that sends blocks, or -1 */
+    /* Without a hook, members read each other's payloads themselves. These say what to prefetch. */
+    int eager_bytes;    /* of this rank's payload */
+    int expected_bytes; /* of each other sender's, or 0 */
+    int stride;         /* at which the readers' blocks lie in it, or 0 where all read the whole */
+    int root;           /* the one member that sends, or -1 */
 } cs_agreement;
 
 static inline bool cs_agreement_combines(const cs_agreement *agreement, const cs_header *sum)
@@ -42,7 +46,7 @@ static inline bool cs_agreement_combines(const cs_agreement *agreement, const cs
 
 static inline cs_inline_payload cs_payload_apart(const cs_mailbox *mailbox, const char *start, int64_t bytes)
 {
-    return (cs_inline_payload){.apart = {(int32_t)(start - (const char *)mailbox), (int32_t)bytes}};
+    return (cs_inline_payload){.apart = {(int32_t)(start - (const char *)mailbox), (int32_t)bytes, 0}};
 }
 
 static inline const cs_header *cs_line_header(const cs_mailbox_line *line)

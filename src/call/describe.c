@@ -40,6 +40,8 @@ static bool describe_data(cs_call *call)
     if (call->shape->traits & CS_REDUCES)
         call->op = cs_op_number(call->arguments->op);
     switch (call->shape->family) {
+    case CS_NO_DATA:
+        return true;
     case CS_EXCHANGE:
         return cs_describe_exchange(call);
     case CS_SCATTER:
@@ -80,7 +82,8 @@ void cs_describe(cs_call *call)
     call->own = (cs_header){0};
     call->fault.severity = CS_SEVERITY_OFF;
     empty_flows(call);
-    call->described = !call->shape->send || describe_data(call);
+    const bool is_bare = !call->shape->send && !(call->shape->traits & CS_TUNED);
+    call->described = is_bare || describe_data(call);
     if (!call->described)
         empty_flows(call);
     call->own.largest = call->send.largest;

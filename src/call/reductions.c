@@ -10,6 +10,8 @@ static bool read_op(cs_call *call)
             call, MPI_ERR_OP, "op", -1,
             "MPI_Op_free sets a handle to MPI_OP_NULL. Was the operation freed, or never made?",
             "passes MPI_OP_NULL");
+    if (call->vector.bytes)
+        call->kernel = cs_kernel_find(call->op, call->vector.type);
     if (!call->op || !call->vector.bytes || cs_type_takes_op(call->vector.type, op))
         return true;
     char type[192];
@@ -77,7 +79,6 @@ bool cs_describe_reduce_scatter(cs_call *call)
             block++;
         call->vector =
             (cs_block){block->base, block->type, call->send.bytes / block->type->size, call->send.bytes};
-        call->kernel = cs_kernel_find(call->op, block->type);
     }
     cs_side side = *given;
     if (side.counts)

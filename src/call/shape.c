@@ -23,40 +23,47 @@ static const cs_side_shape in_memory = {CS_EVEN, "buf", "count", NULL, "datatype
 #define ACCESS(way, traits) \
     {CS_FILE_##way, CS_TUNE_FILE_##way, CS_SEVERITY_OFF, &in_memory, &in_memory, CS_TUNED | CS_##way##S | (traits)}
 
-
-#define FORMS(blocking, nonblocking, tuned, tunable, family, mixed, send, receive, traits) \
-    [CS_KIND_##blocking] = {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | (tuned)}, \
+#define FORMS(blocking, nonblocking, tunable, family, mixed, send, receive, traits) \
+    [CS_KIND_##blocking] = {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | CS_TUNED}, \
     [CS_KIND_##nonblocking] = {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | CS_NONBLOCKING}, \
     CS_IF_PERSISTENT([CS_KIND_##blocking##_init] = \
         {family, tunable, CS_SEVERITY_##mixed, send, receive, (traits) | CS_NONBLOCKING | CS_PERSISTENT},)
-#define TUNED(blocking, nonblocking, ...) FORMS(blocking, nonblocking, CS_TUNED, __VA_ARGS__)
-#define CHECKED(blocking, nonblocking, ...) FORMS(blocking, nonblocking, 0, CS_TUNABLE_COUNT, __VA_ARGS__)
 
 const cs_shape cs_shapes[CS_KIND_COUNT] = {
-    TUNED(Alltoall, Ialltoall, CS_TUNE_ALLTOALL,
+    FORMS(Alltoall, Ialltoall, CS_TUNE_ALLTOALL,
           CS_EXCHANGE, ERROR, &send_even, &receive_even, 0)
-    TUNED(Alltoallv, Ialltoallv, CS_TUNE_ALLTOALLV,
+    FORMS(Alltoallv, Ialltoallv, CS_TUNE_ALLTOALLV,
           CS_EXCHANGE, ERROR, &send_placed, &receive_placed, 0)
-    TUNED(Alltoallw, Ialltoallw, CS_TUNE_ALLTOALLW,
+    FORMS(Alltoallw, Ialltoallw, CS_TUNE_ALLTOALLW,
           CS_EXCHANGE, ERROR, &send_typed, &receive_typed, 0)
-    TUNED(Scatter, Iscatter, CS_TUNE_SCATTER,
+    FORMS(Scatter, Iscatter, CS_TUNE_SCATTER,
           CS_SCATTER, OFF, &send_even, &receive_even, CS_ROOTED)
-    TUNED(Scatterv, Iscatterv, CS_TUNE_SCATTERV,
+    FORMS(Scatterv, Iscatterv, CS_TUNE_SCATTERV,
           CS_SCATTER, OFF, &root_placed, &receive_even, CS_ROOTED)
-    TUNED(Reduce_scatter, Ireduce_scatter, CS_TUNE_REDUCE_SCATTER,
+    FORMS(Reduce_scatter, Ireduce_scatter, CS_TUNE_REDUCE_SCATTER,
           CS_REDUCE_SCATTER, OFF, &vector_uneven, &result_uneven, CS_REDUCES)
-    TUNED(Reduce_scatter_block, Ireduce_scatter_block, CS_TUNE_REDUCE_SCATTER_BLOCK,
+    FORMS(Reduce_scatter_block, Ireduce_scatter_block, CS_TUNE_REDUCE_SCATTER_BLOCK,
           CS_REDUCE_SCATTER, WARNING, &vector_even, &result_even, CS_REDUCES)
-    CHECKED(Bcast, Ibcast, CS_BROADCAST, OFF, &broadcast, &broadcast, CS_ROOTED)
-    CHECKED(Gather, Igather, CS_GATHER, OFF, &send_even, &receive_even, CS_ROOTED)
-    CHECKED(Gatherv, Igatherv, CS_GATHER, OFF, &send_even, &gathered, CS_ROOTED)
-    CHECKED(Allgather, Iallgather, CS_ALLGATHER, WARNING, &send_even, &receive_even, 0)
-    CHECKED(Allgatherv, Iallgatherv, CS_ALLGATHER, WARNING, &send_even, &gathered, 0)
-    CHECKED(Reduce, Ireduce, CS_REDUCE, OFF, &operand, &result, CS_ROOTED | CS_REDUCES)
-    CHECKED(Allreduce, Iallreduce, CS_ALLREDUCE, WARNING, &operand, &result, CS_REDUCES)
-    CHECKED(Scan, Iscan, CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS)
-    CHECKED(Exscan, Iexscan, CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS | CS_EXCLUSIVE)
-    CHECKED(Barrier, Ibarrier, CS_NO_DATA, OFF, NULL, NULL, 0)
+    FORMS(Bcast, Ibcast, CS_TUNE_BCAST,
+          CS_BROADCAST, OFF, &broadcast, &broadcast, CS_ROOTED)
+    FORMS(Gather, Igather, CS_TUNE_GATHER,
+          CS_GATHER, OFF, &send_even, &receive_even, CS_ROOTED)
+    FORMS(Gatherv, Igatherv, CS_TUNE_GATHERV,
+          CS_GATHER, OFF, &send_even, &gathered, CS_ROOTED)
+    FORMS(Allgather, Iallgather, CS_TUNE_ALLGATHER,
+          CS_ALLGATHER, WARNING, &send_even, &receive_even, 0)
+    FORMS(Allgatherv, Iallgatherv, CS_TUNE_ALLGATHERV,
+          CS_ALLGATHER, WARNING, &send_even, &gathered, 0)
+    FORMS(Reduce, Ireduce, CS_TUNE_REDUCE,
+          CS_REDUCE, OFF, &operand, &result, CS_ROOTED | CS_REDUCES)
+    FORMS(Allreduce, Iallreduce, CS_TUNE_ALLREDUCE,
+          CS_ALLREDUCE, WARNING, &operand, &result, CS_REDUCES)
+    FORMS(Scan, Iscan, CS_TUNE_SCAN,
+          CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS)
+    FORMS(Exscan, Iexscan, CS_TUNE_EXSCAN,
+          CS_ALLREDUCE, OFF, &operand, &result, CS_REDUCES | CS_SCANS | CS_EXCLUSIVE)
+    FORMS(Barrier, Ibarrier, CS_TUNE_BARRIER,
+          CS_NO_DATA, OFF, NULL, NULL, 0)
     [CS_KIND_File_read_all] = ACCESS(READ, 0),
     [CS_KIND_File_read_all_begin] = ACCESS(READ, CS_SPLIT),
     [CS_KIND_File_iread_all] = ACCESS(READ, CS_NONBLOCKING),

@@ -63,6 +63,12 @@ typedef struct {
 
 extern const cs_shape cs_shapes[CS_KIND_COUNT];
 
+/* For a collective, blocking or not. */
+static inline bool cs_is_one_block(const cs_shape *shape)
+{
+    return CS_SERVES_ONE_BLOCK >> shape->tunable & 1;
+}
+
 static inline bool cs_accesses_file(const cs_shape *shape)
 {
     return shape->family == CS_FILE_READ || shape->family == CS_FILE_WRITE;

@@ -54,7 +54,7 @@ static void clean_side(const cs_call *call, const cs_flow *flow, cs_side *side, 
     bool counted = flow->shape->spread == CS_EVEN && side->count;
     for (int index = 0; flow->shape->spread == CS_PLACED && index < peers.size; index++)
         counted |= cs_side_count(call->arguments, side, index) != 0;
-    if (!counted && call->shape->family != CS_REDUCE_SCATTER)
+    if (!counted && !(call->shape->traits & CS_REDUCES))
         side->type = MPI_BYTE;
 }
 
@@ -63,7 +63,8 @@ static bool run_library(const cs_shadow *shadow, const cs_call *call, MPI_Dataty
     cs_arguments arguments = *call->arguments;
     arguments.receive.buffer = cs_address(arguments.receive.buffer, shadow->shift);
     clean_side(call, &call->receive, &arguments.receive, types);
-    if (call->shape->family != CS_REDUCE_SCATTER && call->send.blocks != call->receive.blocks)
+    if (!(call->shape->traits & CS_REDUCES) && call->shape->family != CS_BROADCAST &&
+        (!call->in_place || call->shape->family == CS_SCATTER))
         clean_side(call, &call->send, &arguments.send, types + call->channel->team->size);
     return cs_arguments_to_library(&arguments) == MPI_SUCCESS;
 }
@@ -76,8 +77,8 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
     MPI_Datatype *types = malloc(2 * (size_t)members * sizeof(MPI_Datatype));
     const bool opened = cs_diagnosis_open(&shadow->diagnosis, call);
     if (cs_service_all(&shadow->diagnosis.service, opened && types && map_copy(shadow, flow)) && types) {
-        for (int member = 0; call->in_place && member < members; member++) {
-            const cs_block *block = cs_flow_block(flow, member), copy = copy_of(shadow, block);
+        for (int index = 0; call->in_place && flow->bytes && index < flow->count; index++) {
+            const cs_block *block = &flow->blocks[index], copy = copy_of(shadow, block);
             if (block->bytes)
                 cs_block_copy(&copy, block, 0, block->bytes);
         }
@@ -101,11 +102,11 @@ static bool compare_block(const cs_shadow *shadow, cs_call *call, int member)
         if (!cs_find_difference(call, shadow->magnitude, our_strip, their_strip, bytes, &difference))
             continue;
         char source[64] = "its result";
-        if (call->shape->family != CS_REDUCE_SCATTER)
+        if (!(call->shape->traits & CS_REDUCES))
             snprintf(source, sizeof source, "the block from %s",
                      cs_name_member(call->channel->team, member).text);
         return cs_call_fault(
-            call, CS_CODE_RESULT_MISMATCH, "recvbuf", -1,
+            call, CS_CODE_RESULT_MISMATCH, call->receive.shape->buffer, -1,
             "collshim and the MPI library disagree, and either may be wrong. So may the program, if its "
             "operation is not associative or another thread changes a buffer during the call.",
             "has %s from collshim and %s from the library, at byte %" PRId64 " of %s", difference.ours,
@@ -120,9 +121,10 @@ cs_outcome cs_shadow_compare(cs_shadow *shadow)
     call->fault.severity = CS_SEVERITY_OFF;
     if (!shadow->taken || !cs_results_comparable(call))
         call->unchecked = "results";
-    else
-        for (int member = 0; member < call->channel->team->size && compare_block(shadow, call, member);)
-            member++;
+    else if (call->receive.bytes)
+        for (int index = 0;
+             index < call->receive.count && compare_block(shadow, call, call->receive.peers.first + index);)
+            index++;
     if (shadow->mapping)
         munmap(shadow->mapping, shadow->bytes);
     if (shadow->taken) {

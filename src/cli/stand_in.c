@@ -27,13 +27,16 @@ static void describe(cs_call *call, const cs_stand_in *given, cs_block *blocks)
                                            .count = given->ranks,
                                            .bytes = bytes * given->ranks,
                                            .largest = bytes};
-    if (family != CS_EXCHANGE)
-        call->receive =
-            (cs_flow){.blocks = blocks, .peers = {0, 1}, .count = 1, .bytes = bytes, .largest = bytes};
-    if (family == CS_REDUCE_SCATTER) {
+    const cs_flow one = {.blocks = blocks, .peers = {0, 1}, .count = 1, .bytes = bytes, .largest = bytes};
+    if (family != CS_EXCHANGE && family != CS_GATHER && family != CS_ALLGATHER)
+        call->receive = one;
+    if (cs_is_one_block(call->shape))
+        call->send = one;
+    if (call->shape->traits & CS_REDUCES) {
         call->vector =
             (cs_block){.type = &doubles, .count = call->send.bytes / doubles.size, .bytes = call->send.bytes};
-        call->kernel = cs_kernel_find(cs_op_number(MPI_SUM), &doubles);
+        call->op = cs_op_number(MPI_SUM);
+        call->kernel = cs_kernel_find(call->op, &doubles);
     }
     call->described = true;
     call->in_place = given->flags & CS_IN_PLACE;
@@ -51,6 +54,7 @@ static void attach(cs_channel *channel, bool shares_memory, int *scratch)
     channel->node_map = cs_node_map_make(scratch, team->size, team->nodes);
     channel->node_group = cs_node_map_group(&channel->node_map, 0);
     channel->is_intranode = channel->node_map.node_groups == 1;
+    channel->has_world_leaders = team->nodes > 1 && channel->node_map.node_groups == team->nodes;
 }
 
 static void select_for(const cs_stand_in *given, int *scratch, cs_block *blocks,

@@ -9,12 +9,13 @@ static const struct {
     int64_t most_bytes;
     const char *name;
 } measured[] = {
-    {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS, 1, INT64_MAX, "relay"},
+    {CS_SERVES_ALL, 1, INT64_MAX, "relay"},
     {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS, 2, 8 * (int64_t)CS_KIB, "node_aware"},
     {CS_SERVES_EXCHANGES, 1, INT64_MAX, "windowed"},
     {CS_SERVES_SCATTERS, 1, INT64_MAX, "linear"},
-    {CS_SERVES_REDUCTIONS, 2, INT64_MAX, "node_aware"},
-    {CS_SERVES_REDUCTIONS, 1, INT64_MAX, "ordered"},
+    {1 << CS_TUNE_BCAST | CS_SERVES_ALLGATHERS | CS_SERVES_REDUCTIONS, 2, INT64_MAX, "node_aware"},
+    {CS_SERVES_REDUCE_SCATTERS, 2, INT64_MAX, "node_aware"},
+    {CS_SERVES_REDUCE_SCATTERS, 1, INT64_MAX, "ordered"},
 };
 
 static bool can_serve(const cs_algorithm *algorithm, const cs_case *given)

@@ -23,7 +23,7 @@ double cs_model_direct(const cs_case *given, int in_flight)
     const double peers = cs_model_peers(given), bytes = peers * (double)given->largest;
     const double senders = is_one_of(given, CS_SERVES_SCATTERS) ? 1 : given->max_ppn;
     const double off_node = 1 - (double)given->max_ppn / given->ranks;
-    const double combined = is_one_of(given, CS_SERVES_REDUCTIONS) ? bytes : 0;
+    const double combined = is_one_of(given, CS_SERVES_REDUCE_SCATTERS) ? bytes : 0;
     return ceil(peers / in_flight) * cs_machine.latency + peers * cs_machine.message +
            bytes * off_node * senders * cs_machine.link +
            (bytes * (1 - off_node) + combined) * cs_machine.copy + given->ranks * cs_machine.block;
@@ -67,15 +67,33 @@ double cs_model_ring(const cs_case *given)
                                  (double)given->largest * (cs_machine.link + 2 * cs_machine.copy));
 }
 
+double cs_model_one_block(const cs_case *given, int ranks, int ppn)
+{
+    const double levels = cs_levels(ranks, 2), round = cs_machine.latency + cs_machine.message;
+    const double bytes = (double)given->largest, shared = cs_machine.link * ppn + cs_machine.copy,
+                 alone = cs_machine.link + cs_machine.copy;
+    if (is_one_of(given, CS_SERVES_GATHERS))
+        return levels * round + given->ranks * bytes * alone;
+    if (is_one_of(given, CS_SERVES_ALLGATHERS))
+        return fmin(levels * round + given->ranks * bytes * shared,
+                    (ranks - 1) * round + given->ranks * bytes * alone);
+    const double doubling = levels * (round + bytes * shared);
+    if (is_one_of(given, CS_SERVES_SCANS))
+        return doubling;
+    return fmin(doubling, 2 * fmin(levels * round + bytes * shared, (ranks - 1) * round + bytes * alone));
+}
+
 double cs_model_library(const cs_case *given)
 {
+    if (is_one_of(given, CS_SERVES_ONE_BLOCK))
+        return cs_model_one_block(given, given->ranks, given->max_ppn);
     const bool swaps = is_one_of(given, CS_SERVES_EXCHANGES) && (given->flags & CS_IN_PLACE);
     const double direct = cs_model_direct(given, swaps ? 1 : LIBRARY_IN_FLIGHT);
     if (given->tunable == CS_TUNE_ALLTOALL && !swaps)
         return fmin(direct, cs_model_bruck(given, 2, (double)given->largest));
     if (given->tunable == CS_TUNE_SCATTER)
         return fmin(direct, cs_model_tree(given, 2, (double)given->largest));
-    if (is_one_of(given, CS_SERVES_REDUCTIONS) && !(given->flags & CS_NOT_COMMUTATIVE))
+    if (is_one_of(given, CS_SERVES_REDUCE_SCATTERS) && !(given->flags & CS_NOT_COMMUTATIVE))
         return fmin(direct, fmin(cs_model_halving(given), cs_model_ring(given)));
     return direct;
 }

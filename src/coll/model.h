@@ -48,6 +48,10 @@ double cs_model_tree(const cs_case *given, int radix, double bytes);
 double cs_model_halving(const cs_case *given);
 double cs_model_ring(const cs_case *given);
 
+/* The best textbook algorithm for a one-block call, run by `ranks` with `ppn` on a node: recursive doubling,
+ * halving and then doubling, or a ring. */
+double cs_model_one_block(const cs_case *given, int ranks, int ppn);
+
 /* The best of the textbook algorithms that MPI libraries have for the call. */
 double cs_model_library(const cs_case *given);
 

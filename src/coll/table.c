@@ -16,6 +16,12 @@
     X(circulant) \
     X(reduce_scatter_node_aware) \
     X(ordered) \
+    X(one_block_shared_memory) \
+    X(one_block_relay) \
+    X(bcast_node_aware) \
+    X(allgather_node_aware) \
+    X(reduce_node_aware) \
+    X(allreduce_node_aware) \
     X(direct) \
     X(two_phase)
 /* clang-format on */

@@ -104,16 +104,14 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
         call->agreed = call->own;
     }
 
-    const cs_choice *choice = &cs_choice_only_checked;
-    if (outcome.action != CS_PROCEED) {
-        choice = cs_choice_after(call, outcome.action);
-    } else if (call->shape->traits & CS_TUNED) {
+    const cs_choice *choice;
+    if (outcome.action == CS_PROCEED) {
         cs_cached_selection *selection = &state->cached->selection;
         cs_select(call, selection);
         choice = selection->choice;
         outcome = move(call, selection);
     } else {
-        outcome.action = CS_TO_LIBRARY;
+        choice = cs_choice_after(call, outcome.action);
     }
     cs_agreement_prefetch(call->channel, &call->agreement);
     if (outcome.action == CS_TO_LIBRARY)
@@ -122,11 +120,18 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
     return outcome;
 }
 
+/* Such a call costs nothing, and is not traced. */
+static bool is_left_alone(const cs_shape *shape)
+{
+    const cs_check_calls checked = cs_settings->check.calls;
+    return checked != CS_CHECK_ALL && cs_is_one_block(shape) &&
+           (checked == CS_CHECK_OWN || !cs_select_may_move(shape->tunable));
+}
+
 int cs_collective(const cs_arguments *arguments)
 {
     cs_communicator *communicator = cs_program_communicator(arguments->comm, arguments->caller);
-    if (!communicator || cs_call_state_is_nested(communicator) ||
-        (cs_settings->check.calls != CS_CHECK_ALL && !(cs_shapes[arguments->kind].traits & CS_TUNED)))
+    if (!communicator || cs_call_state_is_nested(communicator) || is_left_alone(&cs_shapes[arguments->kind]))
         return cs_arguments_to_library(arguments);
     return cs_step_through(communicator, arguments, take_steps, NULL);
 }

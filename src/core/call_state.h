@@ -78,7 +78,8 @@ static CS_INLINE bool cs_call_state_begin(cs_call_state *state, cs_communicator 
     cs_channel_set_sequence(&communicator->channel, communicator->channel.sequence + 1);
 
     const cs_shape *shape = &cs_shapes[arguments->kind];
-    cs_workspace *workspace = shape->send && !(shape->traits & CS_NONBLOCKING) ? cs_workspace_lease() : NULL;
+    const bool is_cached = (shape->traits & CS_TUNED) || (shape->send && !(shape->traits & CS_NONBLOCKING));
+    cs_workspace *workspace = is_cached ? cs_workspace_lease() : NULL;
     cs_cached_call *cached =
         workspace ? cs_call_cache_entry(workspace, &communicator->channel, arguments) : NULL;
     if (!cached)

@@ -51,7 +51,7 @@ static inline void cs_step_post(cs_call *call)
     cs_channel *channel = call->channel;
     if (!channel->endpoints && channel->team->size > 1)
         call->own.flags |= CS_NO_MEMORY;
-    if (call->shape->family == CS_REDUCE_SCATTER && !call->op)
+    if ((call->shape->traits & CS_REDUCES) && !call->op)
         cs_describe_commutativity(call);
     cs_agreement_post(channel, &call->agreement, &call->own);
 }

@@ -91,6 +91,10 @@ static void join_node_group(cs_channel *channel)
     channel->node_group = cs_node_map_group(&channel->node_map, channel->node_map.group_of[team->member]);
     for (channel->local_rank = 0; channel->node_group.members[channel->local_rank] != team->member;)
         channel->local_rank++;
+    channel->has_world_leaders = cs_world.nodes > 1 && team->nodes == cs_world.nodes &&
+                                 channel->node_map.node_groups == cs_world.nodes &&
+                                 (channel->local_rank == 0) == (cs_world.node_rank == 0);
+    channel->multicasts = 0;
     if (channel->node_group.size == 1)
         give_back_unused_mailbox(mailbox);
     else

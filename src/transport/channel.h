@@ -37,6 +37,8 @@ typedef struct {
     cs_node_map node_map;
     cs_node_group node_group; /* this rank's */
     int local_rank;
+    bool has_world_leaders; /* as far as this rank can tell, its leaders are those of cs_world.leaders */
+    uint64_t multicasts;    /* opened in the node group */
 } cs_channel;
 
 /* Only the thread that is in a call changes the sequence, but a concurrent one reads it for its finding. */

@@ -60,6 +60,7 @@ void cs_workspaces_stop(void)
             release(&workspace->block_lists[entry]);
         release(&workspace->staging);
         release(&workspace->scratch);
+        release(&workspace->operands);
         release(&workspace->private_fifo);
         free(workspace);
     }

@@ -22,6 +22,7 @@ typedef struct cs_workspace {
     cs_buffer block_lists[CS_CALL_CACHE_ENTRIES]; /* and their blocks */
     cs_buffer staging;                            /* packed messages */
     cs_buffer scratch;                            /* partial results of a reduction */
+    cs_buffer operands;                           /* those of a one-block reduction, and its subtotals */
     cs_buffer private_fifo;                       /* stands in for the FIFO in a node group of one */
     cs_shm_offset fifo;                           /* 0 where the cap allows none */
     cs_geometry geometry;                         /* how the FIFO was last used */

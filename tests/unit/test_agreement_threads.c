@@ -152,12 +152,12 @@ static void an_overflow_buffer_stays_until_all_have_read_it(void **state)
 }
 
 /* Any other order of the operands gives another result. */
-static void mix_in(void *state, const char *payload, int64_t bytes, bool replaces)
+static void mix_in(void *state, const char *payload, int64_t bytes, int from)
 {
     uint64_t operand, *result = state;
     expect(bytes == sizeof operand);
     memcpy(&operand, payload, sizeof operand);
-    *result = replaces ? operand : cs_mix(*result, operand);
+    *result = from == 0 || from == CS_FROM_RESULT ? operand : cs_mix(*result, operand);
 }
 
 static int64_t pack_result(void *state, int round, char *to)

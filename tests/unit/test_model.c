@@ -6,7 +6,7 @@
 
 static cs_case dense(cs_tunable tunable, int node_groups, int max_ppn, int64_t largest)
 {
-    const bool reduces = CS_SERVES_REDUCTIONS >> tunable & 1;
+    const bool reduces = CS_SERVES_REDUCE_SCATTERS >> tunable & 1;
     return (cs_case){tunable, node_groups * max_ppn, node_groups,  max_ppn, false,
                      largest, reduces ? 8 : 0,       CS_MANY_PEERS};
 }

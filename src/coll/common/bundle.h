@@ -1,15 +1,18 @@
 /* A bundle: the small blocks that one member sends to the members of one node group. It holds a head, the
- * offset at which each local rank's block ends, and then the blocks, packed. */
+ * offset at which each local rank's block ends, and then the blocks, packed. That of a one-block call holds a
+ * head and the block. */
 #ifndef CS_COLL_COMMON_BUNDLE_H
 #define CS_COLL_COMMON_BUNDLE_H
 
 #include "call/call.h"
 
+enum { CS_EVERY_GROUP = -1 };
+
 /* Bundles lie end to end, unaligned. */
 typedef struct {
-    int32_t source; /* a member */
-    int32_t node_group;
-    int32_t bytes; /* with the head */
+    int32_t source;     /* a member */
+    int32_t node_group; /* its destination, or CS_EVERY_GROUP */
+    int32_t bytes;      /* with the head */
 } cs_bundle_head;
 
 static inline cs_bundle_head cs_bundle_head_of(const char *bundle)

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* The scratch buffer holds two packed chunks, then two of the same in the type's own layout. */
-enum { PARTIAL, OWN_OPERAND, LAID_OUT };
+/* After its two packed chunks, the scratch buffer holds two of the same in the type's own layout. */
+enum { LAID_OUT = CS_OWN_CHUNK + 1 };
 
 /* Where the elements of a type lie, padding included, since an operation may assign whole structures. */
 typedef struct {
@@ -28,7 +28,7 @@ static layout_span measure(const cs_type *type)
     return (layout_span){elements, low, cs_round_up(high - low, CS_CACHE_LINE)};
 }
 
-static char *scratch_at(const cs_call *call, int which)
+char *cs_scratch_chunk(const cs_call *call, int which)
 {
     return (char *)call->workspace->scratch.start + which * chunk_capacity(call->vector.type);
 }
@@ -63,7 +63,7 @@ void cs_combine_in_library(const cs_call *call, char *out, const char *left, con
         return;
     }
     const layout_span span = measure(type);
-    char *base = cs_address(scratch_at(call, LAID_OUT), -span.low);
+    char *base = cs_address(cs_scratch_chunk(call, LAID_OUT), -span.low);
     for (int64_t done = 0; done < count; done += span.elements) {
         const int64_t elements = cs_min(span.elements, count - done), at = done * type->size;
         const cs_block in = {base, type, elements, elements * type->size};
@@ -79,7 +79,7 @@ cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64
 {
     const cs_team *team = call->channel->team;
     const cs_block *result = call->receive.blocks;
-    char *scratch = scratch_at(call, PARTIAL);
+    char *scratch = cs_scratch_chunk(call, CS_PARTIAL_CHUNK);
     cs_local_reduce reduce = {call, result, offset, bytes, team->remote.size, NULL, scratch, scratch};
     if (!cs_block_is_dense(result) || (call->in_place && !sent))
         return reduce;
@@ -96,7 +96,7 @@ cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64
 static const char *own_operand(const cs_local_reduce *reduce)
 {
     const cs_block *own = cs_flow_block(&reduce->call->send, reduce->call->channel->team->member);
-    return cs_packed(own, reduce->offset, reduce->bytes, scratch_at(reduce->call, OWN_OPERAND));
+    return cs_packed(own, reduce->offset, reduce->bytes, cs_scratch_chunk(reduce->call, CS_OWN_CHUNK));
 }
 
 void cs_local_reduce_add(cs_local_reduce *reduce, const char *operand)

@@ -24,6 +24,10 @@ typedef struct {
 /* Takes the workspace's memory for a reduction. */
 bool cs_local_reduce_prepare(const cs_call *call);
 
+/* It has space for two packed chunks. */
+enum { CS_PARTIAL_CHUNK, CS_OWN_CHUNK };
+char *cs_scratch_chunk(const cs_call *call, int which);
+
 /* `limit` rounded down to whole elements, and at least one. */
 static inline int64_t cs_chunk_size(const cs_call *call, int64_t limit)
 {

@@ -20,21 +20,31 @@ void cs_aggregation_add(cs_aggregation *buffer, const char *bundles, int64_t byt
 int64_t cs_aggregation_split(cs_aggregation *buffer, int round, char *to)
 {
     int64_t outgoing = 0, staying = 0;
-    for (cs_bundle_head head; outgoing + staying < buffer->bytes;) {
-        const char *bundle = buffer->bundles + outgoing + staying;
+    cs_bundle_head head;
+    for (int64_t at = 0; at < buffer->bytes; at += head.bytes) {
+        const char *bundle = buffer->bundles + at;
         head = cs_bundle_head_of(bundle);
-        const bool leaves =
-            cs_doubling_passes_on(buffer->node_groups, round, buffer->node_group, head.node_group);
-        memmove(leaves ? to + outgoing : buffer->bundles + staying, bundle, (size_t)head.bytes);
-        *(leaves ? &outgoing : &staying) += head.bytes;
+        /* What goes to every group in round 0 comes back in the last. */
+        const bool to_all = head.node_group == CS_EVERY_GROUP;
+        const bool goes =
+            to_all || cs_doubling_passes_on(buffer->node_groups, round, buffer->node_group, head.node_group);
+        if (goes) {
+            memcpy(to + outgoing, bundle, (size_t)head.bytes);
+            outgoing += head.bytes;
+        }
+        if (!goes || (to_all && round > 0)) {
+            if (staying < at)
+                memmove(buffer->bundles + staying, bundle, (size_t)head.bytes);
+            staying += head.bytes;
+        }
     }
     buffer->bytes = staying;
     return outgoing;
 }
 
-static void combine(void *buffer, const char *bundles, int64_t bytes, bool replaces)
+static void combine(void *buffer, const char *bundles, int64_t bytes, int from)
 {
-    (void)replaces;
+    (void)from;
     cs_aggregation_add(buffer, bundles, bytes);
 }
 

@@ -21,7 +21,8 @@ void cs_aggregation_empty(cs_aggregation *buffer, int node_groups, int node_grou
  */
 void cs_aggregation_add(cs_aggregation *buffer, const char *bundles, int64_t bytes);
 
-/* Moves the bundles that leave in this round of recursive doubling to `to`, and returns their bytes. */
+/* Moves the bundles that leave in this round of recursive doubling to `to`, and returns their bytes. Those
+ * for every group are copied. */
 int64_t cs_aggregation_split(cs_aggregation *buffer, int round, char *to);
 
 /* Those two, with a buffer as its state. */

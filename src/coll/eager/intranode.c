@@ -50,6 +50,7 @@ void cs_eager_copy_in(cs_call *call)
     const int64_t expected =
         send->bytes ? stride : stride_for(cs_max(0, cs_min(call->agreed.largest, CS_EAGER_BYTES / size)));
     call->agreement.stride = is_small(size, expected) || expected >= LONG_BLOCK ? 0 : (int)expected;
+    call->agreement.expected_bytes = (size - 1) * call->agreement.stride;
     call->agreement.root = call->root;
     if (!send->bytes)
         return;

@@ -17,15 +17,11 @@
 #include "coll/common/staging.h"
 #include "coll/eager/aggregation.h"
 #include "coll/eager/intranode.h"
-#include "transport/shm/fifo_message.h"
+#include "coll/eager/leader.h"
 #include "transport/topo/schedule.h"
 
 /* With its headers, such a message still goes at once over TCP. */
 enum { LONE_EAGER_BYTES = 60 * CS_KIB };
-
-/* The staging buffer holds the aggregation buffer, and then a reduction's list of operands. */
-_Static_assert(sizeof(cs_aggregation) <= CS_STAGING_BYTES && CS_AGGREGATION_BYTES < CS_FIFO_BYTES / 2,
-               "the aggregation buffer fits");
 
 static bool fits(const cs_case *given, int64_t bytes, int64_t capacity)
 {
@@ -68,12 +64,7 @@ static void copy_in(cs_call *call)
 {
     const cs_channel *channel = call->channel;
     const int group = channel->node_map.group_of[channel->team->member];
-    cs_aggregation *buffer = (cs_aggregation *)cs_staging(call);
-    if (channel->local_rank == 0) {
-        cs_aggregation_empty(buffer, channel->node_map.node_groups, group);
-        call->agreement.hook = &cs_aggregation_hook;
-        call->agreement.state = buffer;
-    }
+    cs_aggregation *buffer = cs_leader_begin(call);
     if (channel->node_group.size == 1) {
         buffer->bytes = pack_bundles(call, buffer->bundles);
         return;
@@ -141,42 +132,21 @@ static void unpack_bundles(const cs_call *call, const char *bundles, int64_t byt
 
 static void copy_out(const cs_call *call, const char *bundles, int64_t bytes)
 {
-    if (!call->receive.bytes)
-        return;
     if (call->shape->family == CS_REDUCE_SCATTER)
         reduce_bundles(call, bundles, bytes);
     else
         unpack_bundles(call, bundles, bytes);
 }
 
-static void publish(const cs_call *call, const cs_aggregation *buffer)
-{
-    cs_fifo *fifo = cs_fifo_begin_messages(call->channel, call->workspace, call->channel->node_group.size);
-    cs_fifo_message *arrivals = cs_fifo_message_at(fifo, 0);
-    arrivals->bytes = buffer->bytes;
-    memcpy(arrivals->data, buffer->bundles, (size_t)buffer->bytes);
-    for (int local_rank = 1; local_rank < call->channel->node_group.size; local_rank++)
-        cs_fifo_publish(call->channel, fifo, local_rank, local_rank);
-}
-
 static void run(const cs_call *call, const int64_t *parameters)
 {
     (void)parameters;
-    const cs_channel *channel = call->channel;
-    const cs_aggregation *buffer = call->agreement.state;
-    if (channel->team->size == 1) {
+    if (call->channel->team->size == 1)
         cs_copy_own_block(call, 0, INT64_MAX);
-    } else if (channel->is_intranode) {
+    else if (call->channel->is_intranode)
         cs_eager_copy_out(call);
-    } else if (channel->local_rank == 0) {
-        if (channel->node_group.size > 1)
-            publish(call, buffer);
-        copy_out(call, buffer->bundles, buffer->bytes);
-    } else {
-        cs_fifo *fifo = cs_fifo_acquire(call->channel, call->workspace, 0, channel->local_rank);
-        copy_out(call, cs_fifo_message_at(fifo, 0)->data, cs_fifo_message_at(fifo, 0)->bytes);
-        cs_fifo_release(fifo, channel->local_rank);
-    }
+    else
+        cs_leader_deliver(call, copy_out);
 }
 
 /* One leader does the work of its whole node group, and each hop copies a bundle four times. */
@@ -195,7 +165,7 @@ static double cost(const cs_case *given)
 
 const cs_algorithm cs_algorithm_relay = {
     .offer = {.name = "relay",
-              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCE_SCATTERS,
               .help = "small blocks go eagerly with the call headers, also between nodes"},
     .barred_by = CS_NOT_EAGER,
     .prepare = prepare,

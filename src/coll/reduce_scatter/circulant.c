@@ -103,7 +103,7 @@ static double cost(const cs_case *given)
 
 const cs_algorithm cs_algorithm_circulant = {
     .offer = {.name = "circulant",
-              .serves = CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_REDUCE_SCATTERS,
               .help = "halving in log p rounds, for any number of ranks; commutative operations only"},
     .barred_by = CS_NO_STAGING | CS_NOT_COMMUTATIVE,
     .prepare = cs_staging_prepare,

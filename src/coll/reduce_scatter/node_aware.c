@@ -119,7 +119,7 @@ static double cost(const cs_case *given)
 
 const cs_algorithm cs_algorithm_reduce_scatter_node_aware = {
     .offer = {.name = "node_aware",
-              .serves = CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_REDUCE_SCATTERS,
               .help = "each node combines in shared memory first; commutative operations only"},
     .barred_by = CS_NO_STAGING | CS_NO_GROUP_FIFO | CS_NOT_COMMUTATIVE,
     .prepare = cs_staging_prepare,

@@ -94,7 +94,7 @@ static double cost(const cs_case *given)
 
 const cs_algorithm cs_algorithm_ordered = {
     .offer = {.name = "ordered",
-              .serves = CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_REDUCE_SCATTERS,
               .help = "every block goes straight to its owner, who combines in rank order"},
     .barred_by = CS_NO_STAGING,
     .prepare = cs_staging_prepare,

@@ -120,7 +120,7 @@ static void run(const cs_call *call, const int64_t *parameters)
 
 const cs_algorithm cs_algorithm_ring = {
     .offer = {.name = "ring",
-              .serves = CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_REDUCE_SCATTERS,
               .help = "partial results go around the ranks in a pipeline; commutative operations only",
               .parameters = {{"segment_bytes", 4 * (int64_t)CS_KIB, MOST_SEGMENT_BYTES, SEGMENT_BYTES,
                               "the most that one message holds"}}},

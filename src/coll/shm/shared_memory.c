@@ -52,7 +52,7 @@ static void run(const cs_call *call, const int64_t *parameters)
 
 const cs_algorithm cs_algorithm_shared_memory = {
     .offer = {.name = "shared_memory",
-              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCTIONS,
+              .serves = CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS | CS_SERVES_REDUCE_SCATTERS,
               .help = "a pipeline through shared memory, for ranks on one node"},
     .barred_by = CS_SEVERAL_NODES | CS_NO_SHARED_MEMORY | CS_SLOTS_TOO_SMALL | CS_NO_FIFO,
     .is_preferred = true,

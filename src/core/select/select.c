@@ -180,6 +180,7 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
+        {CS_NO_LEADERS, "the communicator of the job's node leaders cannot make the call"},
         {CS_NOT_COMMUTATIVE, "the operation is not commutative"},
         {CS_NOT_EAGER, "a rank's blocks are too large to be eager"},
         {CS_NO_SHARED_MEMORY | CS_NO_FIFO | CS_NO_GROUP_FIFO,

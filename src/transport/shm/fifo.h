@@ -2,7 +2,7 @@
  *
  * It belongs to a calling thread, not to a communicator, so all communicators share the same warm megabyte.
  * Each call divides it into slots of an agreed size. The owner fills a free slot and stamps it for one
- * reader, who frees it or replies in it.
+ * reader, who frees it or replies in it; or for several (multicast.h).
  */
 #ifndef CS_TRANSPORT_SHM_FIFO_H
 #define CS_TRANSPORT_SHM_FIFO_H
@@ -17,6 +17,7 @@ enum { CS_FIFO_SLOTS = 1024, CS_FIFO_BYTES = CS_MIB };
 typedef struct {
     struct {
         alignas(CS_CACHE_LINE) _Atomic uint64_t stamp; /* 0: free */
+        atomic_int readers;                            /* of a multicast, who have yet to release the slot */
     } heads[CS_FIFO_SLOTS];
     char data[CS_FIFO_BYTES];
 } cs_fifo;

@@ -29,6 +29,7 @@ typedef union {
     alignas(max_align_t) char data[16];
     struct {
         int32_t offset, bytes; /* in the mailbox */
+        uint64_t format;       /* a hook reads only payloads of its own */
     } apart;
 } cs_inline_payload;
 

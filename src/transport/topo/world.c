@@ -16,6 +16,7 @@ bool cs_world_contact(double seconds)
     int level;
     PMPI_Query_thread(&level);
     cs_world.threaded = level == MPI_THREAD_MULTIPLE;
+    cs_world.leaders = MPI_COMM_NULL;
     PMPI_Comm_rank(MPI_COMM_WORLD, &cs_world.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &cs_world.size);
 
@@ -78,6 +79,8 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
     PMPI_Comm_rank(cs_world.node_comm, &cs_world.node_rank);
     PMPI_Comm_size(cs_world.node_comm, &cs_world.node_size);
     number_nodes();
+    if (cs_world.nodes > 1)
+        cs_real.Comm_split(cs_world.comm, cs_world.node_rank ? MPI_UNDEFINED : 0, 0, &cs_world.leaders);
     return true;
 }
 
@@ -97,6 +100,8 @@ void cs_world_stop(void)
     discard_messages(cs_world.comm);
     PMPI_Cancel(&cs_world.standing_receive);
     cs_real.Wait(&cs_world.standing_receive, MPI_STATUS_IGNORE);
+    if (cs_world.leaders != MPI_COMM_NULL)
+        cs_real.Comm_free(&cs_world.leaders);
     cs_real.Comm_free(&cs_world.self);
     cs_real.Comm_free(&cs_world.comm);
     free(cs_world.node_of);

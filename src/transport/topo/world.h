@@ -8,7 +8,8 @@
 typedef struct {
     MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
     MPI_Comm self; /* a private duplicate of MPI_COMM_SELF that returns errors */
-    MPI_Comm node_comm;           /* the ranks of this node, real or pretended; only while the job starts */
+    MPI_Comm node_comm; /* the ranks of this node, real or pretended; only while the job starts */
+    MPI_Comm leaders;   /* the first rank of each node, where there are several; else MPI_COMM_NULL */
     MPI_Request standing_receive; /* on `self`; nothing matches it */
     int rank, size;
     int node, nodes;

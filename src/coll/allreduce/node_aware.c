@@ -1,0 +1,41 @@
+/* Node-aware allreduce. A node combines in shared memory, into its leader's receive buffer. The leaders call
+ * the library's MPI_Allreduce, and broadcast the result in shared memory.
+ *
+ * Serves:  commutative operations on any layout, in place or not, within one group whose leaders are the
+ * job's. Cost:    one vector of each node crosses; a rank moves about four. Best at: large vectors, with many
+ * ranks on each node.
+ */
+#include "coll/common/leaders.h"
+#include "coll/shm/allreduce.h"
+#include "coll/shm/bcast.h"
+
+static void run(const cs_call *call, const int64_t *parameters)
+{
+    (void)parameters;
+    const cs_channel *channel = call->channel;
+    const bool leads = channel->local_rank == 0;
+    cs_shm_allreduce(call, &call->vector, leads ? call->receive.blocks : NULL, 0);
+    if (leads) {
+        cs_arguments among_leaders = *call->arguments;
+        among_leaders.comm = cs_world.leaders;
+        among_leaders.send.buffer = MPI_IN_PLACE;
+        cs_arguments_to_library(&among_leaders);
+    }
+    cs_shm_bcast(call, call->receive.blocks, channel->node_group.members[0]);
+}
+
+static double cost(const cs_case *given)
+{
+    return cs_leaders_cost(given, 4);
+}
+
+const cs_algorithm cs_algorithm_allreduce_node_aware = {
+    .offer = {.name = "node_aware",
+              .serves = 1 << CS_TUNE_ALLREDUCE,
+              .help = "nodes combine in shared memory, and their leaders in the library"},
+    .barred_by = CS_LEADERS_OBSTACLES | CS_NO_LEADERS,
+    .prepare = cs_leaders_prepare,
+    .refusal = cs_refuse_two_groups,
+    .run = run,
+    .cost = cost,
+};

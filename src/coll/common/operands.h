@@ -1,0 +1,44 @@
+/* Combining a list of operands, one from each rank, for Reduce, Allreduce, Scan and Exscan.
+ *
+ * The order depends only on their number, and keeps lower ranks on the left. For a scan it is ((x0 op x1) op
+ * x2) and so on. Otherwise it is that of recursive doubling in MPICH and Open MPI: the first ranks pair up
+ * until a power of two is left, and those form a balanced tree.
+ */
+#ifndef CS_COLL_COMMON_OPERANDS_H
+#define CS_COLL_COMMON_OPERANDS_H
+
+#include "coll/common/local_reduce.h"
+
+/* Takes the workspace's memory, or raises CS_NO_MEMORY. */
+void cs_operands_prepare(cs_call *call);
+
+/* The list, with an entry for each member. The caller fills it with packed ranges of whole elements. */
+static inline const char **cs_operands(const cs_call *call)
+{
+    return call->workspace->operands.start;
+}
+
+/* Combines `bytes` of the first `count` into `out`, which lies apart from them. With a kernel it may be one.
+ */
+void cs_operands_reduce(const cs_call *call, int count, int64_t bytes, char *out);
+
+/* The same into that range of a block's stream, which is at most a chunk, and may be an operand. */
+void cs_operands_reduce_into(const cs_call *call, int count, const cs_block *result, int64_t offset,
+                             int64_t bytes);
+
+/* How many operands make up the result of `member`. */
+static inline int cs_operands_for(const cs_call *call, int member)
+{
+    const unsigned traits = call->shape->traits;
+    return !(traits & CS_SCANS) ? call->channel->team->size : member + !(traits & CS_EXCLUSIVE);
+}
+
+/* That range of this rank's own operand, packed. It uses the scratch buffer's CS_OWN_CHUNK. */
+static inline const char *cs_own_operand(const cs_call *call, const cs_block *vector, int64_t offset,
+                                         int64_t bytes)
+{
+    return cs_block_is_dense(vector) ? cs_block_at(vector, offset)
+                                     : cs_packed(vector, offset, bytes, cs_scratch_chunk(call, CS_OWN_CHUNK));
+}
+
+#endif
