@@ -12,7 +12,7 @@ import pytest
 from harness import BUILD, COMMAND, LIBRARY, SOURCE, launcher, schemas
 from harness.build import configured, sanitizer_runtime
 
-GROUPS = {"small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
+GROUPS = {"common": 36, "small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
 MANUAL = (SOURCE / "docs" / "config.md").read_text()
 
 
@@ -273,6 +273,18 @@ def test_bench_races_every_group(launch, ranks):
     assert report["worst"]["ratio"] == min(case["ratio"] for case in timed)
 
 
+@pytest.mark.parametrize("config, algorithms", [
+    ({}, ["shared_memory"] * 3),
+    ({"transport": {"pretend_nodes": 2}, "algorithms": {"bcast": "library"}}, ["relay", "relay", "library"]),
+    ({"check": {"calls": "own"}}, [None] * 3),
+], ids=["default", "rules", "untraced"])
+def test_bench_names_the_algorithm_that_ran(launch, config, algorithms):
+    run, report = bench(launch, "--case", "barrier", "--case", "allreduce-8B", "--case", "bcast-8B",
+                        "--seconds", "0.001", config=config)
+    run.assert_clean()
+    assert [case["algorithm"] for case in report["cases"]] == algorithms
+
+
 def count_events(run):
     return (run.directory / "trace" / "rank-0.json").read_text().count('"ph":"X"')
 
@@ -294,7 +306,7 @@ def test_bench_table_of_the_library_against_itself(launch):
     run = launch("collshim", "bench", "--self", "--group", "large", "--case", "alltoall-*", "--memory", "1",
                  "--seconds", "0.001", preload=False)
     assert run.status == 0 and not run.output.exists(), str(run)
-    for line in [r"large +alltoall-32KiB( +[\d.]+){3}", r"large +alltoall-2MiB +skipped: needs --memory 12",
+    for line in [r"large +alltoall-32KiB( +[\d.]+){3}  -", r"large +alltoall-2MiB +skipped: needs --memory 12",
                  r"large +[\d.]+  geometric mean of 1 case", r"worst +[\d.]+  large alltoall-32KiB"]:
         assert re.search(f"^{line}$", run.stdout, re.MULTILINE), run.stdout
 

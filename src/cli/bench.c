@@ -100,7 +100,9 @@ const cs_command cs_command_bench = {
     .help =
         "Usage: mpiexec -n N collshim bench [OPTION...]\n\n"
         "Times collshim, under COLLSHIM_CONFIG, and the MPI library in one process, and compares their\n"
-        "results. A ratio is the library's time over collshim's. Progress goes to stderr.\n\n"
+        "results. A ratio is the library's time over collshim's, and the algorithm that ran stands beside "
+        "it.\n"
+        "Progress goes to stderr.\n\n"
         "  --group NAME,...  only these groups\n"
         "  --case GLOB       only the cases whose name matches; may be repeated\n"
         "  --list            print the groups and cases, and run nothing\n"

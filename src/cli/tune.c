@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/controls.h"
 #include "cli/preload.h"
 #include "cli/tune/files.h"
 #include "cli/tune/output.h"
@@ -20,13 +21,6 @@ typedef struct {
     double traced_seconds; /* negative without a traced run */
     cs_point_list list;
 } plan;
-
-static const cs_controls *controls;
-
-void collshim_take_controls(const cs_controls *offered)
-{
-    controls = offered;
-}
 
 /* COLLSHIM_CONFIG in force, or NULL where it is wrong, which the library will report. */
 static json_t *read_config(void)
@@ -63,7 +57,7 @@ static bool note_former_rules(cs_tuner *tuner, plan *made, json_t *config)
     json_t *wrapped = json_pack("{sO}", "algorithms", rules);
     tuner->former = json_dumps(wrapped, JSON_COMPACT);
     json_decref(wrapped);
-    if (!tuner->former || !controls->use_rules(tuner->former)) {
+    if (!tuner->former || !tuner->controls->use_rules(tuner->former)) {
         cs_command_fail("the rules that the run had are not valid in this version of collshim");
         return false;
     }
@@ -79,7 +73,7 @@ static bool make_plan(cs_tuner *tuner, plan *made, const cs_tune_settings *setti
         int ranks = 0, nodes = 0;
         PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
         for (int rank = 0; rank < ranks; rank++)
-            nodes = (int)cs_max(nodes, controls->node_of[rank] + 1);
+            nodes = (int)cs_max(nodes, tuner->controls->node_of[rank] + 1);
         cs_point_list_lay_out(&made->list, settings->calls, ranks, nodes);
         made->traced_seconds = -1;
         return note_former_rules(tuner, made, config);
@@ -140,10 +134,10 @@ static int tune(cs_tuner *tuner, const cs_tune_settings *settings, json_t *confi
     static plan shared;
     int rank = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (!controls || strcmp(controls->version, PACKAGE_VERSION) != 0)
+    tuner->controls = cs_preloaded_controls();
+    if (!tuner->controls)
         return PMPI_Abort(MPI_COMM_WORLD,
                           cs_command_fail("the preloaded library is not that of " PACKAGE_STRING));
-    tuner->controls = controls;
     if (rank == 0)
         shared.is_ready = make_plan(tuner, &shared, settings, config);
     share_plan(tuner, &shared);

@@ -7,14 +7,23 @@
 
 #define SMALL 8, 64, 512, 4 * CS_KIB
 #define LARGE 32 * CS_KIB, 256 * CS_KIB, 2 * CS_MIB, 16 * CS_MIB
+#define COMMON 8, 512, 4 * CS_KIB, 64 * CS_KIB, 2 * CS_MIB
 
 enum { MOST_SIZES = 8 };
 
 static const struct {
     const char *group;
     const cs_workload *workload;
-    int sizes[MOST_SIZES]; /* up to the first 0 */
+    int sizes[MOST_SIZES]; /* up to the first 0; with none, the row is one case */
 } rows[] = {
+    {"common", &cs_workload_barrier, {0}},
+    {"common", &cs_workload_allreduce, {COMMON}},
+    {"common", &cs_workload_allreduce_in_place, {COMMON}},
+    {"common", &cs_workload_bcast, {COMMON}},
+    {"common", &cs_workload_reduce, {COMMON}},
+    {"common", &cs_workload_allgather, {COMMON}},
+    {"common", &cs_workload_allgatherv, {COMMON}},
+    {"common", &cs_workload_gatherv, {COMMON}},
     {"small", &cs_workload_alltoall, {SMALL}},
     {"small", &cs_workload_alltoallv, {SMALL}},
     {"large", &cs_workload_alltoall, {LARGE}},
@@ -40,6 +49,10 @@ static const struct {
 static void name_case(cs_bench_case *found)
 {
     static const char *const byte_units[] = {"B", "KiB", "MiB"};
+    if (found->size == 0) {
+        snprintf(found->name, sizeof found->name, "%s", found->workload->name);
+        return;
+    }
     const char *unit = found->workload->unit;
     int64_t number = found->size;
     size_t power = 0;
@@ -52,7 +65,7 @@ static void name_case(cs_bench_case *found)
 bool cs_bench_case_at(int index, cs_bench_case *found)
 {
     for (size_t row = 0; row < CS_LENGTH(rows); row++)
-        for (int i = 0; i < MOST_SIZES && rows[row].sizes[i]; i++)
+        for (int i = 0; i < MOST_SIZES && (i == 0 || rows[row].sizes[i]); i++)
             if (index-- == 0) {
                 *found = (cs_bench_case){
                     .group = rows[row].group, .workload = rows[row].workload, .size = rows[row].sizes[i]};

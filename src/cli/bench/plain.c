@@ -1,51 +1,24 @@
-/* Workloads on contiguous doubles. A size is the bytes that a rank sends to one peer.
- *
- * Uneven blocks are one, a half, and one and a half times that size, in turn and in whole doubles.
- */
-#include "cli/bench/workload.h"
-
-static int even(int64_t size)
-{
-    return (int)(size / (int64_t)sizeof(double));
-}
-
-static int uneven(int64_t size, int turn)
-{
-    static const int halves[] = {-1, 1, 0};
-    return even(size) + halves[turn % 3] * (even(size) / 2);
-}
-
-/* Lays the blocks end to end. An offset can only wrap in a case that is over every memory cap. */
-static void lay_out(cs_bench_flow *flow, int ranks)
-{
-    for (int peer = 0; peer < ranks; peer++) {
-        flow->offsets[peer] = (int)flow->length;
-        flow->length += flow->counts[peer];
-    }
-}
-
-static const void *source(const cs_bench_job *job)
-{
-    return job->in_place ? MPI_IN_PLACE : job->send.buffer;
-}
+/* Exchanges, reduce-scatters and scatters of contiguous doubles. A size is the bytes that a rank sends to one
+ * peer. */
+#include "cli/bench/plain.h"
 
 static void plan_alltoall(cs_bench_job *job, int64_t size)
 {
-    job->send.counts[0] = even(size);
-    job->send.length = job->receive.length = (int64_t)even(size) * job->ranks;
+    job->send.counts[0] = cs_even_count(size);
+    job->send.length = job->receive.length = (int64_t)cs_even_count(size) * job->ranks;
 }
 
 static void call_alltoall(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
 {
     (void)turn;
     int count = job->send.counts[0];
-    mpi->Alltoall(source(job), count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE, job->comm);
+    mpi->Alltoall(cs_job_source(job), count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE, job->comm);
 }
 
 /* In place the matrix must be symmetric; otherwise it is not. */
 static int pair_count(const cs_bench_job *job, int64_t size, int from, int to)
 {
-    return uneven(size, job->in_place ? 2 * (from + to) : 2 * from + to + 2);
+    return cs_uneven_count(size, job->in_place ? 2 * (from + to) : 2 * from + to + 2);
 }
 
 static void plan_alltoallv(cs_bench_job *job, int64_t size)
@@ -54,21 +27,21 @@ static void plan_alltoallv(cs_bench_job *job, int64_t size)
         job->send.counts[peer] = pair_count(job, size, job->rank, peer);
         job->receive.counts[peer] = pair_count(job, size, peer, job->rank);
     }
-    lay_out(&job->send, job->ranks);
-    lay_out(&job->receive, job->ranks);
+    cs_bench_flow_lay_out(&job->send, job->ranks);
+    cs_bench_flow_lay_out(&job->receive, job->ranks);
 }
 
 static void call_alltoallv(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
 {
     (void)turn;
-    mpi->Alltoallv(source(job), job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
+    mpi->Alltoallv(cs_job_source(job), job->send.counts, job->send.offsets, MPI_DOUBLE, job->receive.buffer,
                    job->receive.counts, job->receive.offsets, MPI_DOUBLE, job->comm);
 }
 
 static void plan_even_shares(cs_bench_job *job, int64_t size)
 {
-    job->send.length = (int64_t)even(size) * job->ranks;
-    job->receive.length = even(size);
+    job->send.length = (int64_t)cs_even_count(size) * job->ranks;
+    job->receive.length = cs_even_count(size);
 }
 
 static void call_reduce_scatter_block(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
@@ -81,8 +54,8 @@ static void call_reduce_scatter_block(const cs_real_calls *mpi, const cs_bench_j
 static void plan_uneven_shares(cs_bench_job *job, int64_t size)
 {
     for (int peer = 0; peer < job->ranks; peer++)
-        job->send.counts[peer] = uneven(size, peer);
-    lay_out(&job->send, job->ranks);
+        job->send.counts[peer] = cs_uneven_count(size, peer);
+    cs_bench_flow_lay_out(&job->send, job->ranks);
     job->receive.length = job->send.counts[job->rank];
 }
 

@@ -108,8 +108,9 @@ static void print_row(const cs_timing_result *result)
 {
     printf("%-8s %-28s ", result->bench_case.group, result->bench_case.name);
     if (result->outcome == CS_TIMING_OK)
-        printf("%12.3f %12.3f %6.2f\n", result->median[CS_LIBRARY] * 1e6, result->median[CS_COLLSHIM] * 1e6,
-               ratio_of(result));
+        printf("%12.3f %12.3f %6.2f  %s\n", result->median[CS_LIBRARY] * 1e6,
+               result->median[CS_COLLSHIM] * 1e6, ratio_of(result),
+               result->algorithm ? result->algorithm : "-");
     else
         print_untimed(stdout, result);
 }
@@ -120,8 +121,8 @@ void cs_bench_print_table(const cs_bench_report *report)
     printf("%s, %s, %d rank%s on %d node%s, CPU: ", PACKAGE_STRING, conditions->mpi, conditions->ranks,
            cs_plural(conditions->ranks), conditions->nodes, cs_plural(conditions->nodes));
     cs_text_print(stdout, conditions->cpu);
-    printf("\n\n%-8s %-28s %12s %12s %6s\n", "group", "case", "library us",
-           report->settings->self ? "again us" : "collshim us", "ratio");
+    printf("\n\n%-8s %-28s %12s %12s %6s  %s\n", "group", "case", "library us",
+           report->settings->self ? "again us" : "collshim us", "ratio", "algorithm");
     for (int i = 0; i < report->count; i++)
         print_row(&report->results[i]);
     putchar('\n');
@@ -147,11 +148,11 @@ static json_t *describe_case(const cs_timing_result *result)
                   "status", statuses[result->outcome], "memory_bytes", (json_int_t)result->memory_bytes);
     if (result->outcome != CS_TIMING_OK)
         return json;
-    json_t *times =
-        json_pack("{s:f, s:f, s:f, s:f, s:f, s:i, s:i}", "library_seconds", result->median[CS_LIBRARY],
-                  "collshim_seconds", result->median[CS_COLLSHIM], "ratio", ratio_of(result),
-                  "library_mean_seconds", result->mean[CS_LIBRARY], "collshim_mean_seconds",
-                  result->mean[CS_COLLSHIM], "rounds", result->rounds, "batch", result->batch);
+    json_t *times = json_pack("{s:f, s:f, s:f, s:f, s:f, s:i, s:i, s:s?}", "library_seconds",
+                              result->median[CS_LIBRARY], "collshim_seconds", result->median[CS_COLLSHIM],
+                              "ratio", ratio_of(result), "library_mean_seconds", result->mean[CS_LIBRARY],
+                              "collshim_mean_seconds", result->mean[CS_COLLSHIM], "rounds", result->rounds,
+                              "batch", result->batch, "algorithm", result->algorithm);
     if (json_object_update(json, times) != 0) {
         json_decref(json);
         json = NULL;

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "cli/bench/job.h"
 #include "cli/bench/scratch.h"
+#include "cli/bench/served.h"
 #include "cli/median.h"
 
 enum {
@@ -184,7 +185,9 @@ cs_timing_result cs_time_case(const cs_sides *sides, const cs_bench_case *chosen
 {
     cs_fixture state = {.sides = sides};
     cs_timing_result result = {.bench_case = *chosen};
+    const cs_served_calls earlier = cs_served_so_far();
     result.outcome = run(&state, limits, &result);
+    result.algorithm = cs_served_since(&earlier);
     result.calls = (int64_t)state.turn * events_per_turn(&state);
     cs_fixture_close(&state);
     return result;

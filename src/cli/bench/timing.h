@@ -17,13 +17,14 @@ typedef enum { CS_TIMING_OK, CS_TIMING_MISMATCH, CS_TIMING_OVER_CAP, CS_TIMING_N
 typedef struct {
     cs_bench_case bench_case;
     cs_timing_outcome outcome;
+    const char *algorithm;                   /* as cs_served_since gives it */
     int64_t memory_bytes;                    /* on the rank that needs most */
     int rounds, batch;                       /* a round is a batch of calls by each side */
     int64_t calls;                           /* that leave an event, by each side, the untimed ones too */
     double median[CS_SIDES], mean[CS_SIDES]; /* over the rounds, of the slowest rank's seconds per call */
 } cs_timing_result;
 
-/* Collective over sides->timed_ranks; every rank gets the same result. */
+/* Collective over sides->timed_ranks; every rank gets the same times. */
 cs_timing_result cs_time_case(const cs_sides *sides, const cs_bench_case *chosen,
                               const cs_timing_limits *limits);
 

@@ -57,6 +57,9 @@ typedef struct {
 extern const cs_workload cs_workload_alltoall, cs_workload_alltoallv;
 extern const cs_workload cs_workload_alltoall_in_place, cs_workload_alltoallv_in_place;
 extern const cs_workload cs_workload_reduce_scatter_block, cs_workload_reduce_scatter, cs_workload_scatterv;
+extern const cs_workload cs_workload_barrier, cs_workload_allreduce, cs_workload_allreduce_in_place;
+extern const cs_workload cs_workload_bcast, cs_workload_reduce;
+extern const cs_workload cs_workload_allgather, cs_workload_allgatherv, cs_workload_gatherv;
 extern const cs_workload cs_workload_pencils, cs_workload_transpose, cs_workload_records;
 extern const cs_workload cs_workload_write_interleaved, cs_workload_write_array, cs_workload_write_irregular,
     cs_workload_write_contiguous;

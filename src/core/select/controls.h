@@ -1,4 +1,5 @@
-/* Controls: how `collshim tune` switches rules inside the preloaded library, and sees what ran.
+/* Controls: how `collshim tune` switches rules inside the preloaded library, and how it and `collshim bench`
+ * see what ran.
  *
  * The library exports nothing for this. The command exports collshim_take_controls, and the library calls it
  * at the end of MPI_Init. So what is timed is the very code that programs get.
