@@ -1,5 +1,6 @@
 """The collshim command, and the configs and examples that ship with it."""
 
+import itertools
 import json
 import math
 import os
@@ -52,6 +53,9 @@ def test_help(name):
     ("config which alltoall --ranks 2", "needs --block-bytes and --ranks"),
     ("config which alltoall --block-bytes 4k --ranks 2", "--block-bytes takes a whole number"),
     ("config which alltoall --block-bytes 8 --ranks 2 --nodes 3", "more nodes than ranks"),
+    ("config which barrier", "which needs --ranks"),
+    ("config which barrier --block-bytes 8 --ranks 2", "barrier has no blocks"),
+    ("config which bcast --block-bytes 8 --ranks 2 --in-place", "bcast takes no MPI_IN_PLACE"),
     ("bench small", 'unexpected argument "small"'),
     ("bench --fast", 'unknown option "--fast"'),
     ("bench --group", "--group needs a value"),
@@ -192,6 +196,16 @@ def test_every_listed_algorithm_can_be_configured():
         output_of("config", "check", json.dumps({"algorithms": dict.fromkeys(offer["calls"], rules)}))
 
 
+def test_algorithms_of_one_name_are_listed_together_and_each_call_once():
+    offers = json.loads(output_of("config", "algorithms", "--json"))
+    names = [name for name, _ in itertools.groupby(offer["name"] for offer in offers)]
+    assert len(set(names)) == len(names) < len(offers)
+    assert len({(offer["name"], offer["help"]) for offer in offers}) == len(offers)
+    served = [(offer["name"], call) for offer in offers for call in offer["calls"]]
+    assert len(set(served)) == len(served)
+    assert {("node_aware", "reduce"), ("node_aware", "allreduce"), ("relay", "barrier")} <= set(served)
+
+
 def which(*arguments, **options):
     lines = output_of("config", "which", *map(str, arguments), **options).splitlines()
     return [line.split(maxsplit=1)[1] for line in lines]
@@ -220,14 +234,25 @@ def test_which_follows_each_condition():
     assert (answer[1], answer[-2].split()[0]) == ("direct", "two_phase")
 
 
+def test_which_knows_the_calls_that_own_leaves_alone():
+    config = json.dumps({"check": {"calls": "own"}, "algorithms": {"default": "shared_memory"}})
+    assert which("barrier", "--ranks", 4)[1] == "shared_memory"
+    assert which("barrier", "--ranks", 4, config)[:2] == ['check.calls: "own"', "library"]
+    assert which("allreduce", "--block-bytes", 8, "--ranks", 4, config)[1] == "library"
+    assert which("alltoall", "--block-bytes", 8, "--ranks", 4, config)[1] == "shared_memory"
+
+
 @pytest.mark.parametrize("ranks, nodes, shared_bytes", [(2, 1, 1 << 25), (2, 1, 0), (9, 3, 1 << 25)])
 def test_which_agrees_with_real_calls(launch, ranks, nodes, shared_bytes):
     config = json.dumps({"transport": {"pretend_nodes": nodes, "shared_memory_bytes": shared_bytes}})
-    run, _ = bench(launch, "--group", "small,large,reduce", "--case", "*[lk]-8B", "--case", "*[lk]-32KiB",
-                   "--seconds", "0.001", ranks=ranks, config=config)
-    for call in ("Alltoall", "Reduce_scatter_block"):
+    run, _ = bench(launch, "--group", "common,small,large,reduce", "--case", "barrier", "--case", "*[!v]-8B",
+                   "--case", "*[!v]-32KiB", "--case", "*[!v]-64KiB", "--seconds", "0.001", ranks=ranks,
+                   config=config)
+    sizes = {"Barrier": [0], **dict.fromkeys(["Alltoall", "Reduce_scatter_block"], [8, 32 << 10]),
+             **dict.fromkeys(["Bcast", "Reduce", "Allreduce", "Allgather"], [8, 64 << 10])}
+    for call in sizes:
         answers = [which(call.lower(), "--block-bytes", size, "--ranks", ranks, "--nodes", nodes, config)
-                   for size in (8, 32 << 10)]
+                   for size in sizes[call]]
         assert {(algorithm.split()[0], why) for _, algorithm, why in answers} == {
             (choice["algorithm"], choice["why"]) for choice in run.choices(f"MPI_{call}")}
 

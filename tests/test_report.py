@@ -231,10 +231,21 @@ def test_a_run_without_checks_does_not_count(launch):
 
 
 def test_a_program_with_nothing_to_tune(launch):
-    run = launch(PROGRAM, "add")
+    run = launch(PROGRAM, "iadd")
     result = read("json", run.output)
-    assert [site["call"] for site in result["sites"]] == ["MPI_Allreduce"]
-    assert {piece["kind"] for piece in result["advice"]} - {"imbalance"} == {"nothing-to-tune"}
+    assert [site["call"] for site in result["sites"]] == ["MPI_Iallreduce"]
+    assert {piece["kind"] for piece in result["advice"]} == {"nothing-to-tune"}
+
+
+@pytest.mark.parametrize("config, calls, kinds", [
+    ({}, ["MPI_Allreduce"], set()),
+    ({"algorithms": {"allreduce": "library"}}, ["MPI_Allreduce"], {"fallback"}),
+    ({"check": {"calls": "own"}}, [], set()),
+], ids=["default", "library", "own"])
+def test_an_allreduce_is_something_to_tune(launch, config, calls, kinds):
+    result = read("json", launch(PROGRAM, "add", config=config).output)
+    assert [site["call"] for site in result["sites"]] == calls
+    assert {piece["kind"] for piece in result["advice"]} - {"imbalance"} == kinds
 
 
 def test_file_access(launch):

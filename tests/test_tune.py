@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, CALLS, COMMAND, SOURCE, build, launcher, schemas
+from harness import BUILD, CALLS, COMMAND, ONE_BLOCK_CALLS, SOURCE, build, launcher, schemas
 from harness.reports import report
 
-KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
+KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS + ONE_BLOCK_CALLS}
 TINY = ("--memory", "0.0005")  # the first few sizes
 SHAPE = ("min_ranks", "max_ranks", "min_nodes", "max_nodes")
 
@@ -49,14 +49,49 @@ def test_every_call_is_raced_on_every_algorithm_that_can_serve_it(launch, tmp_pa
         words = " ".join(choice["why"] for choice in run.choices(call))
         for name in ["library", *(offer["name"] for offer in offers() if key in offer["calls"])]:
             assert run.algorithms(call)[name] > 1 or f"{name} cannot serve" in words
-    assert len(table_of(run)) == len(KEYS) + 3
-    for rows in table_of(run).values():
+    tables = table_of(run)
+    assert len(tables) == len(KEYS) + 3
+    assert list(tables.pop("barrier, 2 ranks on 1 node")) == ["0 B"]
+    for rows in tables.values():
         library, before, tuned, over_library, over_before = map(float, rows["8 B"][:5])
         assert over_library == pytest.approx(library / tuned, rel=0.1)
         assert over_before == pytest.approx(before / tuned, rel=0.1)
         assert over_library == 1 if rows["8 B"][5] == "library" else over_library >= 1.03
         assert rows["8 MiB"] == "skipped: needs more --memory".split()
-    assert "[1/110] " in run.stderr
+    assert "[1/210] " in run.stderr
+
+
+def test_the_one_block_calls_are_raced_between_nodes(launch, tmp_path):
+    keys = [key for key, call in KEYS.items() if call in ONE_BLOCK_CALLS]
+    run = tune(launch, tmp_path / "new.json", "--calls", ",".join(keys), "--memory", "0.0001", ranks=3,
+               config={"transport": {"pretend_nodes": 2}})
+    run.assert_clean()
+    rules = read(tmp_path / "new.json")["algorithms"]
+    assert list(rules) == keys
+    assert [set(rule) for rule in rules["barrier"]] == [{"tuned", "use", *SHAPE}]
+    for key in keys:
+        by_leaders = {"node_aware"} if key in ("bcast", "allgather", "allgatherv", "reduce", "allreduce") else set()
+        assert set(run.algorithms(KEYS[key])) == {"library", "relay"} | by_leaders
+
+
+def test_calls_that_the_config_leaves_alone_are_not_tuned(launch, tmp_path):
+    run = tune(launch, tmp_path / "new.json", "--calls", "allreduce,scatter,barrier", *TINY,
+               config={"check": {"calls": "own"}})
+    run.assert_clean()
+    assert run.stderr.count('check.calls "own" leaves them to the library: barrier, allreduce\n') == 1
+    assert list(read(tmp_path / "new.json")["algorithms"]) == ["scatter"]
+
+
+def test_tuning_for_a_run_of_one_block_calls(launch, tmp_path):
+    program = launch("collshim", "bench", "--case", "barrier", "--case", "allreduce*-512B", "--case",
+                     "gatherv-512B", "--seconds", "0.001", preload=False)
+    program.assert_clean()
+    run = tune(launch, tmp_path / "app.json", "--from", program.directory)
+    run.assert_clean()
+    sizes = {key: (rule.get("min_block_bytes"), rule.get("max_block_bytes"))
+             for key, (rule,) in read(tmp_path / "app.json")["algorithms"].items()}
+    assert sizes == {"barrier": (None, None), "allreduce": (512, 1023), "gatherv": (512, 1023)}
+    assert table_of(run)["gatherv, 2 ranks on 1 node"]["768 B"][5:7] == ["1.00", "0.67"]
 
 
 def test_a_program_takes_what_the_table_says(launch, tmp_path):
@@ -144,8 +179,8 @@ def test_file_access_is_tuned_and_leaves_no_file(launch, tmp_path):
 
     again = tune(launch, tmp_path / "again.json", "--from", run.directory)
     assert again.stdout.count("skipped: needs --io-dir") == 2
-    # The tuner takes its reference from the bare library, so its run also holds the Alltoall inside ROMIO.
-    assert again.status == (0 if run.algorithms("MPI_Alltoall") else 1)
+    # The tuner takes its reference from the bare library, so its run also holds the collectives inside ROMIO.
+    assert again.status == (0 if any(run.algorithms(call) for call in KEYS.values()) else 1)
 
 
 @pytest.fixture(scope="module")
@@ -223,7 +258,7 @@ def test_a_failure_leaves_the_file_alone(launch, tmp_path, name, arguments, mess
         (tmp_path / each).write_text(text)
     run = tune(launch, tmp_path / name, *arguments)
     assert run.status == 1 and run.stderr.count(message) == 1, str(run)
-    assert not any(run.algorithms(call) for call in CALLS)
+    assert not any(run.algorithms(call) for call in KEYS.values())
     assert {path.name: path.read_text() for path in tmp_path.glob("*.json*")} == texts
 
 

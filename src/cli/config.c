@@ -79,20 +79,47 @@ static json_t *describe_offer(const cs_offer *offer)
                      "parameters", parameters);
 }
 
+static bool have_one_description(const cs_offer *one, const cs_offer *other)
+{
+    return strcmp(one->name, other->name) == 0 && strcmp(one->help, other->help) == 0 &&
+           cs_offer_parameter_count(one) == 0 && cs_offer_parameter_count(other) == 0;
+}
+
+/* The table's rows, with those of one name together. Rows that differ only in their calls become one. */
+static int collect_offers(cs_offer offers[CS_MOST_ALGORITHMS])
+{
+    int count = 0;
+    for (int row = 0; cs_algorithm_offer(row); row++) {
+        const cs_offer *offer = cs_algorithm_offer(row);
+        int place = count;
+        for (int i = 0; i < count; i++)
+            place = strcmp(offers[i].name, offer->name) == 0 ? i + 1 : place;
+        if (place > 0 && have_one_description(&offers[place - 1], offer)) {
+            offers[place - 1].serves |= offer->serves;
+            continue;
+        }
+        memmove(&offers[place + 1], &offers[place], (size_t)(count++ - place) * sizeof *offers);
+        offers[place] = *offer;
+    }
+    return count;
+}
+
 static int list_algorithms(const char *argument)
 {
     if (argument && strcmp(argument, "--json") != 0)
         return cs_command_misused(&cs_command_config, "unexpected argument \"%s\"", argument);
+    cs_offer offers[CS_MOST_ALGORITHMS];
+    const int count = collect_offers(offers);
     if (argument) {
-        json_t *offers = json_array();
-        for (int row = 0; cs_algorithm_offer(row); row++)
-            offers = cs_command_append(offers, describe_offer(cs_algorithm_offer(row)));
-        return cs_command_print_json(offers);
+        json_t *list = json_array();
+        for (int i = 0; i < count; i++)
+            list = cs_command_append(list, describe_offer(&offers[i]));
+        return cs_command_print_json(list);
     }
     puts("auto: every call\n    The built-in rules choose.\n"
          "library: every call\n    The MPI library's own algorithm, after collshim's checks.");
-    for (int row = 0; cs_algorithm_offer(row); row++)
-        print_offer(cs_algorithm_offer(row));
+    for (int i = 0; i < count; i++)
+        print_offer(&offers[i]);
     return EXIT_SUCCESS;
 }
 
@@ -148,6 +175,7 @@ const cs_command cs_command_config = {
         "              exits with 1 where it is wrong\n"
         "  options     lists every key with its values and its default\n"
         "  algorithms  lists the algorithms with the calls that they serve and their parameters\n"
-        "  which       says which rule and algorithm such a call takes under FILE, or else COLLSHIM_CONFIG\n",
+        "  which       says which rule and algorithm such a call takes under FILE, or else COLLSHIM_CONFIG;\n"
+        "              barrier needs no --block-bytes\n",
     .run = run,
 };

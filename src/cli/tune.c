@@ -13,6 +13,7 @@
 #include "cli/tune/traced.h"
 #include "coll/table.h"
 #include "config/load.h"
+#include "config/rules.h"
 
 /* What rank 0 works out from the files that only it may have, and tells the others. */
 typedef struct {
@@ -65,20 +66,34 @@ static bool note_former_rules(cs_tuner *tuner, plan *made, json_t *config)
     return true;
 }
 
+/* No rule is read for a call that the config leaves alone. */
+static unsigned calls_to_tune(unsigned asked, const json_t *config)
+{
+    const char *checked = json_string_value(json_object_get(json_object_get(config, "check"), "calls"));
+    if (!(asked & CS_SERVES_ONE_BLOCK) || !checked || strcmp(checked, "own") != 0)
+        return asked;
+    const cs_names left = cs_calls_served(asked & CS_SERVES_ONE_BLOCK);
+    fputs("Not tuned, since check.calls \"own\" leaves them to the library: ", stderr);
+    cs_names_print(stderr, &left);
+    fputc('\n', stderr);
+    return asked & ~(unsigned)CS_SERVES_ONE_BLOCK;
+}
+
 static bool make_plan(cs_tuner *tuner, plan *made, const cs_tune_settings *settings, json_t *config)
 {
     if (!cs_tune_output_check(settings->output))
         return false;
+    const unsigned calls = calls_to_tune(settings->calls, config);
     if (!settings->from) {
         int ranks = 0, nodes = 0;
         PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
         for (int rank = 0; rank < ranks; rank++)
             nodes = (int)cs_max(nodes, tuner->controls->node_of[rank] + 1);
-        cs_point_list_lay_out(&made->list, settings->calls, ranks, nodes);
+        cs_point_list_lay_out(&made->list, calls, ranks, nodes);
         made->traced_seconds = -1;
         return note_former_rules(tuner, made, config);
     }
-    json_t *summary = cs_point_list_from_run(&made->list, settings->from, settings->calls);
+    json_t *summary = cs_point_list_from_run(&made->list, settings->from, calls);
     made->traced_seconds = json_number_value(json_object_get(summary, "duration_seconds"));
     const bool noted = summary && note_former_rules(tuner, made, json_object_get(summary, "config"));
     json_decref(summary);
@@ -189,7 +204,7 @@ const cs_command cs_command_tune = {
         "  --output FILE     the config to write, or to add to\n"
         "  --from RUN_DIR    tune for the calls that this traced run made, and estimate the time saved\n"
         "  --io-dir DIR      also tune file access, with a scratch file in DIR\n"
-        "  --calls NAME,...  only these calls, such as alltoallv\n"
+        "  --calls NAME,...  only these calls, such as allreduce,alltoallv\n"
         "  --seconds S       the time budget (default 60)\n"
         "  --memory MIB      skip the sizes whose buffers take more on a rank (default 256)\n\n"
         "Exits with 1, and writes nothing, where a result is wrong or every case was skipped.\n",

@@ -59,19 +59,30 @@ static int read_option(void *into, int option, const char *typed)
     }
 }
 
+static int check_question(const question *asked, cs_tunable call)
+{
+    const bool has_blocks = call != CS_TUNE_BARRIER;
+    if ((has_blocks && asked->block_bytes < 0) || asked->ranks == 0)
+        return cs_command_misused(&cs_command_config, "which needs %s--ranks",
+                                  has_blocks ? "--block-bytes and " : "");
+    if (!has_blocks && asked->block_bytes > 0)
+        return cs_command_misused(&cs_command_config, "barrier has no blocks: leave out --block-bytes");
+    if (asked->in_place && (call == CS_TUNE_BARRIER || call == CS_TUNE_BCAST))
+        return cs_command_misused(&cs_command_config, "%s takes no MPI_IN_PLACE", cs_tunable_name(call));
+    if (asked->nodes > asked->ranks)
+        return cs_command_misused(&cs_command_config, "there cannot be more nodes than ranks");
+    return 0;
+}
+
 static int read_question(question *asked, cs_tunable *call, int argc, char **argv)
 {
-    const int status =
-        cs_command_read_options(&cs_command_config, argc, argv, "-:", options, read_option, asked);
+    int status = cs_command_read_options(&cs_command_config, argc, argv, "-:", options, read_option, asked);
     if (status != 0)
         return status;
     if (!asked->call)
         return cs_command_misused(&cs_command_config, "which needs a call, such as alltoallv");
-    if (asked->block_bytes < 0 || asked->ranks == 0)
-        return cs_command_misused(&cs_command_config, "which needs --block-bytes and --ranks");
-    if (asked->nodes > asked->ranks)
-        return cs_command_misused(&cs_command_config, "there cannot be more nodes than ranks");
-    return cs_command_read_call(&cs_command_config, asked->call, call);
+    status = cs_command_read_call(&cs_command_config, asked->call, call);
+    return status != 0 ? status : check_question(asked, *call);
 }
 
 /* An origin is "defaults", "algorithms.KEY" or "algorithms.KEY[INDEX]". */
@@ -103,6 +114,12 @@ static void print_selection(const cs_cached_selection *made, const cs_config *co
 
 static bool answer(cs_stand_in call, const cs_config *config)
 {
+    if (config->check.calls == CS_CHECK_OWN && (CS_SERVES_ONE_BLOCK >> call.call & 1)) {
+        puts("rule:      check.calls: \"own\"\n"
+             "algorithm: library\n"
+             "why:       that leaves this call unchecked and untraced, whatever \"algorithms\" says");
+        return true;
+    }
     cs_cached_selection plain, interleaved;
     if (!cs_stand_in_select(&call, config, &plain))
         return false;
@@ -129,7 +146,7 @@ int cs_config_which(int argc, char **argv)
     char *error = NULL;
     cs_config *config =
         cs_config_load(asked.source ? asked.source : getenv("COLLSHIM_CONFIG"), cs_algorithm_offer, &error);
-    const cs_stand_in given = {call, asked.block_bytes, (int)asked.ranks, (int)asked.nodes,
+    const cs_stand_in given = {call, cs_max(asked.block_bytes, 0), (int)asked.ranks, (int)asked.nodes,
                                asked.in_place ? CS_IN_PLACE : 0};
     if (!config || !answer(given, config))
         status = cs_command_fail("%s", error ? error : "out of memory");

@@ -42,7 +42,7 @@ static const cs_option options[] = {
      .help = "What goes to stderr. The run's directory always has the full text."},
 
     {"check", "calls", CHOICE(check.calls, "none", "own", "all"), .preset = "\"all\"",
-     .help = "Which calls are checked; own means those that collshim has algorithms for."},
+     .help = "Which calls are checked; own means only Alltoalls, Scatters, Reduce_scatters and file access."},
     {"check", "on_error", CHOICE(check.on_error, "abort", "raise", "continue"), .preset = "\"abort\"",
      .help = "After an error: end the job, call the handle's error handler, or pass the call to MPI."},
     {"check", "exit_status", INTEGER(check.exit_status, 1, 255), .preset = "86",

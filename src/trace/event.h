@@ -41,7 +41,7 @@ typedef struct {
     bool checked;
     const char *unchecked;  /* static; a check that was given up, such as "overlap", or NULL */
     int64_t sent, received; /* bytes, the rank's own block included */
-    int64_t largest;        /* the block size that rules see; 0 keeps the call out of the size statistics */
+    int64_t largest;        /* the block size that rules see; see cs_size_stats_for about 0 */
     bool in_place;
     /* For the traffic matrix: what it sent to `block_count` members from `first_peer` on. */
     const cs_block *blocks;

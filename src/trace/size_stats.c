@@ -7,6 +7,11 @@
 
 enum { MOST_IN_A_LIST = 64, MOST_ENTRIES = 4096 };
 
+static int bits_of(int64_t largest)
+{
+    return largest ? 64 - __builtin_clzll((uint64_t)largest) : 0;
+}
+
 static cs_size_stats *create(const cs_event *event)
 {
     static int made;
@@ -16,21 +21,22 @@ static cs_size_stats *create(const cs_event *event)
     made++;
     *size_stats = (cs_size_stats){.ranks = event->comm_stats->size,
                                   .nodes = event->comm_stats->nodes,
-                                  .bits = 64 - __builtin_clzll((uint64_t)event->largest),
+                                  .bits = bits_of(event->largest),
                                   .in_place = event->in_place};
     return size_stats;
 }
 
 static bool fits(const cs_size_stats *size_stats, const cs_event *event)
 {
-    return size_stats->bits == 64 - __builtin_clzll((uint64_t)event->largest) &&
-           size_stats->ranks == event->comm_stats->size && size_stats->nodes == event->comm_stats->nodes &&
-           size_stats->in_place == event->in_place;
+    return size_stats->bits == bits_of(event->largest) && size_stats->ranks == event->comm_stats->size &&
+           size_stats->nodes == event->comm_stats->nodes && size_stats->in_place == event->in_place;
 }
 
 cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event)
 {
-    if (event->largest <= 0)
+    const bool is_barrier_in_one_group =
+        event->kind == CS_KIND_Barrier && event->comm_stats->first_group == event->comm_stats->size;
+    if (event->largest <= 0 && !is_barrier_in_one_group)
         return NULL;
     int length = 0;
     cs_size_stats *size_stats;

@@ -22,8 +22,8 @@ typedef struct cs_size_stats {
     struct cs_size_stats *next;
 } cs_size_stats;
 
-/* The event's entry in the list, made where need be. NULL where it moved nothing, past a bound or without
- * memory. */
+/* The event's entry in the list, made where need be. NULL where it moved nothing and is no Barrier,
+ * past a bound or without memory. */
 cs_size_stats *cs_size_stats_for(cs_size_stats **list, const cs_event *event);
 
 void cs_size_stats_sample(cs_size_stats *size_stats, const cs_event *event);

@@ -28,6 +28,13 @@ static void add_up(void)
         MPI_Allreduce(leaving, arriving, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 
+static void add_up_later(void)
+{
+    MPI_Request request;
+    MPI_Iallreduce(leaving, arriving, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 /* First a block each, then the ranks' ints in turn. */
 static void save(void)
 {
@@ -70,8 +77,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*take)(void);
-    } steps[] = {{"shift", shift},     {"add", add_up},         {"save", save},
-                 {"migrate", migrate}, {"name", give_odd_name}, {"die", die}};
+    } steps[] = {{"shift", shift}, {"add", add_up},      {"iadd", add_up_later},
+                 {"save", save},   {"migrate", migrate}, {"name", give_odd_name},
+                 {"die", die}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

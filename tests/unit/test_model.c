@@ -6,7 +6,7 @@
 
 static cs_case dense(cs_tunable tunable, int node_groups, int max_ppn, int64_t largest)
 {
-    const bool reduces = CS_SERVES_REDUCE_SCATTERS >> tunable & 1;
+    const bool reduces = (CS_SERVES_REDUCE_SCATTERS | CS_SERVES_REDUCTIONS) >> tunable & 1;
     return (cs_case){tunable, node_groups * max_ppn, node_groups,  max_ppn, false,
                      largest, reduces ? 8 : 0,       CS_MANY_PEERS};
 }
@@ -15,7 +15,7 @@ static void check_choice(const cs_case *given)
 {
     const cs_algorithm *chosen = cs_auto_choose(given);
     const int size = given->ranks;
-    REQUIRE(chosen || size > CS_MEASURED_RANKS);
+    REQUIRE(chosen || size > CS_MEASURED_RANKS || (CS_SERVES_ONE_BLOCK >> given->tunable & 1));
     if (!chosen)
         return;
     REQUIRE((chosen->offer.serves >> given->tunable & 1) && !(chosen->barred_by & given->flags));
@@ -27,7 +27,7 @@ static void auto_takes_only_what_can_serve_and_clearly_wins(void **state)
 {
     (void)state;
     static const uint32_t flags[] = {0, CS_IN_PLACE, CS_NOT_COMMUTATIVE, CS_NOT_EAGER | CS_NO_GROUP_FIFO};
-    for (cs_tunable tunable = 0; tunable <= CS_TUNE_REDUCE_SCATTER_BLOCK; tunable++)
+    for (cs_tunable tunable = 0; tunable <= CS_TUNE_EXSCAN; tunable++)
         for (int shape = 0; shape < 12 * 11; shape++)
             for (int power = 0; power < 63; power += 3)
                 for (size_t variant = 0; variant < 2 * CS_LENGTH(flags); variant++) {
@@ -47,10 +47,21 @@ static void a_sparse_exchange_is_not_forwarded(void **state)
     assert_null(cs_auto_choose(&given));
 }
 
+static void a_small_one_block_call_takes_one_exchange(void **state)
+{
+    (void)state;
+    for (cs_tunable tunable = CS_TUNE_BARRIER; tunable <= CS_TUNE_EXSCAN; tunable++)
+        for (int max_ppn = 1; max_ppn <= 16; max_ppn *= 4) {
+            const cs_case given = dense(tunable, 2, max_ppn, tunable == CS_TUNE_BARRIER ? 0 : 8);
+            assert_true(cs_algorithm_is_eager(cs_auto_choose(&given)));
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_takes_only_what_can_serve_and_clearly_wins),
+        cmocka_unit_test(a_small_one_block_call_takes_one_exchange),
         cmocka_unit_test(a_sparse_exchange_is_not_forwarded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

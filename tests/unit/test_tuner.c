@@ -89,6 +89,17 @@ static void sizes_with_one_winner_share_a_rule(void **state)
     assert_json(cs_tuned_rules(&list, CS_TUNE_SCATTER), "[]");
 }
 
+static void a_barrier_has_one_rule_without_sizes(void **state)
+{
+    (void)state;
+    static cs_point_list list;
+    cs_point_list_lay_out(&list, 1 << CS_TUNE_BARRIER, 4, 2);
+    assert_int_equal(list.count, 1);
+    list.points[0].result =
+        (cs_point_result){.outcome = CS_POINT_TUNED, .chosen = cs_candidate_of(CS_USE_AUTO)};
+    assert_json(cs_tuned_rules(&list, CS_TUNE_BARRIER), "[" TUNED(4) "`use`: `auto`}]");
+}
+
 #define FRESH \
     TUNED(4)  \
     "`min_block_bytes`: 65, `in_place`: false, `use`: `b`}," TUNED(4) "`max_block_bytes`: 64, `use`: `a`}"
@@ -159,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_gain_beyond_the_noise_wins),
         cmocka_unit_test(sizes_with_one_winner_share_a_rule),
+        cmocka_unit_test(a_barrier_has_one_rule_without_sizes),
         cmocka_unit_test(fresh_rules_replace_only_tuned_ones_that_they_cover),
         cmocka_unit_test(a_job_is_dealt_into_parts),
         cmocka_unit_test(parameters_stay_within_their_bounds),

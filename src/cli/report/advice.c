@@ -13,6 +13,7 @@ enum { MOST_OF_A_KIND = 3, TINY_PIECE_BYTES = 4 * CS_KIB, MANY_PIECES_A_CALL = 1
 static const double costly_share = 0.05, costly_seconds = 0.01;
 
 static const char only_checked[] = "collshim only checks this call";
+static const char no_clear_win[] = "the cost model gives no clear win";
 
 void cs_advise(json_t *advice, const char *kind, const char *subject, double weight, json_t *text)
 {
@@ -121,12 +122,14 @@ static void on_fallback(json_t *advice, const char *why, const json_t *cause)
     const json_int_t others = cs_count_at(cause, "sites") - 1;
     /* A rule's path alone: no algorithm was passed over. */
     const bool was_asked_for = strncmp(why, "algorithms.", strlen("algorithms.")) == 0 && !strchr(why, ' ');
+    const char *remedy =
+        strstr(why, no_clear_win) ? " `collshim tune --from` measures what the model only estimates." : "";
     cs_advise(advice, "fallback", why, cs_amount_at(cause, "seconds"),
-              json_sprintf("The MPI library, not collshim, moved the data of %s, at %s%s%s. %s %s.",
+              json_sprintf("The MPI library, not collshim, moved the data of %s, at %s%s%s. %s %s.%s",
                            cs_counted(cs_count_at(cause, "calls"), "call").text,
                            cs_text_at(cause, "costliest"), others ? " and " : "",
                            others ? cs_counted(others, "other site").text : "",
-                           was_asked_for ? "The config asks for that in" : "The cause:", why));
+                           was_asked_for ? "The config asks for that in" : "The cause:", why, remedy));
 }
 
 /* Sites lack calls where a run is partial, or its trace was off or paused. */
@@ -136,7 +139,7 @@ static bool shows_every_call(const json_t *report)
     return cs_count_at(report, "partial_runs") == 0 && calls >= cs_amount_at(report, "calls");
 }
 
-void cs_advise_on_sites(json_t *advice, const json_t *report)
+void cs_advise_on_sites(json_t *advice, const json_t *report, bool leaves_calls_alone)
 {
     json_t *causes = json_object(), *item;
     bool has_tunable = false;
@@ -158,7 +161,7 @@ void cs_advise_on_sites(json_t *advice, const json_t *report)
     json_object_foreach (causes, why, item)
         on_fallback(advice, why, item);
     json_decref(causes);
-    if (!has_tunable && shows_every_call(report))
+    if (!has_tunable && !leaves_calls_alone && shows_every_call(report))
         cs_advise(advice, "nothing-to-tune", "", 0,
                   json_string("The program makes no call that collshim can tune, so no config will make it "
                               "faster. `collshim config algorithms` lists the calls that it can."));

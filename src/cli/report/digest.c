@@ -13,6 +13,7 @@ enum { REPORT_VERSION = 1 };
 /* Each by key, until all runs are in. */
 typedef struct {
     json_t *findings, *sites, *advice;
+    bool leaves_calls_alone; /* a run's check.calls may have kept some out of its trace */
 } merged;
 
 static bool add_run(json_t *report, merged *all, const char *directory)
@@ -24,6 +25,8 @@ static bool add_run(json_t *report, merged *all, const char *directory)
     cs_findings_add(all->findings, run.findings, json_array_size(runs));
     cs_add_amount(run.entry, "seconds", cs_sites_add(all->sites, run.summary, json_array_size(runs)));
     cs_advise_on_traffic(all->advice, run.summary);
+    const json_t *check = json_object_get(json_object_get(run.summary, "config"), "check");
+    all->leaves_calls_alone |= cs_text_is(check, "calls", "own") || cs_text_is(check, "calls", "none");
     cs_add_count(report, "checked_runs", cs_flag_at(run.entry, "was_checked"));
     cs_add_count(report, "partial_runs", cs_flag_at(run.entry, "partial"));
     cs_add_count(report, "calls", cs_count_at(run.entry, "calls"));
@@ -43,7 +46,7 @@ static void finish(json_t *report, merged *all, const char *source_root)
         cs_add_count(report, cs_text_is(finding, "severity", "error") ? "errors" : "warnings", 1);
     json_object_set_new(report, "findings", findings);
     json_object_set_new(report, "sites", cs_sites_list(all->sites));
-    cs_advise_on_sites(all->advice, report);
+    cs_advise_on_sites(all->advice, report, all->leaves_calls_alone);
     json_object_set_new(report, "advice", cs_advice_list(all->advice));
 }
 
@@ -57,7 +60,7 @@ bool cs_digest_read(cs_digest *digest, const char *const *paths, int count, cons
                                REPORT_VERSION, "collshim", PACKAGE_VERSION, "errors", 0, "warnings", 0,
                                "calls", 0, "checked", 0, "checked_runs", 0, "partial_runs", 0, "runs");
     *digest = (cs_digest){report, directories, source_root};
-    merged all = {json_object(), json_object(), json_object()};
+    merged all = {json_object(), json_object(), json_object(), false};
     bool is_read = json_array_size(directories) > 0;
     for (size_t index = 0; is_read && index < json_array_size(directories); index++)
         is_read = add_run(report, &all, json_string_value(json_array_get(directories, index)));

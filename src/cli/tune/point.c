@@ -62,9 +62,12 @@ static void add_size(cs_point_list *list, cs_point point)
 
 void cs_point_list_lay_out(cs_point_list *list, unsigned calls, int ranks, int nodes)
 {
+    if (calls >> CS_TUNE_BARRIER & 1)
+        list->points[list->count++] =
+            (cs_point){.call = CS_TUNE_BARRIER, .ranks = ranks, .nodes = nodes, .covers = {0, INT64_MAX}};
     for (int64_t size = SMALLEST; size <= LARGEST_FILE; size *= 4)
         for (cs_tunable call = 0; call < CS_TUNABLE_COUNT; call++)
-            if (calls >> call & 1)
+            if ((calls >> call & 1) && call != CS_TUNE_BARRIER)
                 add_size(list, (cs_point){.call = call, .ranks = ranks, .nodes = nodes, .block_bytes = size});
 }
 

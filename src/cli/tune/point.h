@@ -60,6 +60,13 @@ static inline bool cs_point_is_file(const cs_point *point)
     return CS_SERVES_FILES >> point->call & 1;
 }
 
+/* How many blocks the rank that has most sends or receives. */
+static inline int cs_point_blocks(const cs_point *point)
+{
+    const unsigned one = CS_SERVES_FILES | CS_SERVES_REDUCTIONS | 1 << CS_TUNE_BCAST | 1 << CS_TUNE_BARRIER;
+    return one >> point->call & 1 ? 1 : point->ranks;
+}
+
 /* Whether the two differ in size only. */
 bool cs_points_are_akin(const cs_point *one, const cs_point *other);
 
@@ -70,7 +77,8 @@ typedef struct {
 cs_point_name cs_point_series(const cs_point *point);
 cs_point_name cs_point_size(const cs_point *point);
 
-/* Lays out rising sizes of each call in the mask `calls`, for one shape. */
+/* Lays out rising sizes of each call in the mask `calls`, for one shape. A Barrier has one point, of 0 bytes.
+ */
 void cs_point_list_lay_out(cs_point_list *list, unsigned calls, int ranks, int nodes);
 
 /* Brings points that differ only in size together, by rising size. */

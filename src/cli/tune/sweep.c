@@ -92,8 +92,7 @@ static bool would_overrun(const cs_point *point, const cs_point *neighbour, doub
 /* Larger calls need more time for the same number of rounds, though they get fewer. */
 static double need_of(const cs_tuner *tuner, const cs_point *point)
 {
-    const int64_t blocks = cs_point_is_file(point) ? 1 : point->ranks;
-    if (point->block_bytes > tuner->memory_bytes / blocks && point->pattern.filled > 0.5)
+    if (point->block_bytes > tuner->memory_bytes / cs_point_blocks(point) && point->pattern.filled > 0.5)
         return 1; /* it will be skipped */
     return 1 + sqrt((double)point->block_bytes / (32 * CS_KIB));
 }

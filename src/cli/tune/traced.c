@@ -42,17 +42,18 @@ static bool read_profile(json_t *profile, cs_point *point)
                     &calls) != 0)
         return false;
     point->in_place = in_place && cs_point_tells_in_place(point);
-    point->covers = (cs_range){least, most};
+    const bool has_blocks = point->call != CS_TUNE_BARRIER;
+    point->covers = (cs_range){least, has_blocks ? most : INT64_MAX};
     point->block_bytes = size;
     point->calls = calls;
-    return point->nodes > 0 && point->ranks >= point->nodes && least > 0 &&
+    return point->nodes > 0 && point->ranks >= point->nodes && (has_blocks ? least > 0 : size == 0) &&
            cs_range_holds(point->covers, size) && calls > 0 && pattern->filled >= 0 && pattern->filled <= 1 &&
            pattern->evenness > 0 && pattern->evenness <= 1;
 }
 
 static double cost_of(const cs_point *point)
 {
-    const double peers = cs_point_is_file(point) ? 1 : point->ranks * point->pattern.filled;
+    const double peers = cs_point_blocks(point) == 1 ? 1 : point->ranks * point->pattern.filled;
     return (double)point->calls * peers *
            ((double)point->block_bytes * point->pattern.evenness + BYTES_PER_LATENCY);
 }

@@ -1,9 +1,11 @@
 #include "cli/tune/workloads.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "cli/bench/plain.h"
 #include "cli/tune/files.h"
 
 enum { LONGEST_RUN = 32 };
@@ -80,9 +82,9 @@ static void plan_alltoallw(cs_bench_job *job, int64_t size)
 static void call_alltoallw(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
 {
     (void)turn;
-    mpi->Alltoallw(job->in_place ? MPI_IN_PLACE : job->send.buffer, job->send.counts, job->send.offsets,
-                   job->send.types, job->receive.buffer, job->receive.counts, job->receive.offsets,
-                   job->receive.types, job->comm);
+    mpi->Alltoallw(cs_job_source(job), job->send.counts, job->send.offsets, job->send.types,
+                   job->receive.buffer, job->receive.counts, job->receive.offsets, job->receive.types,
+                   job->comm);
 }
 
 static void plan_shares(cs_bench_job *job, int64_t size)
@@ -98,6 +100,41 @@ static void call_scatter(const cs_real_calls *mpi, const cs_bench_job *job, int 
     const int count = (int)job->receive.length;
     mpi->Scatter(job->send.buffer, count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE,
                  turn % job->ranks, job->comm);
+}
+
+static void plan_contributions(cs_bench_job *job, int64_t size)
+{
+    for (int peer = 0; peer < job->ranks; peer++)
+        job->receive.counts[peer] = count_between(job, size, 0, peer);
+    cs_bench_flow_lay_out(&job->receive, job->ranks);
+    job->send.length = job->receive.counts[job->rank];
+}
+
+static void call_gather(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    const int count = (int)job->send.length;
+    mpi->Gather(job->send.buffer, count, MPI_DOUBLE, job->receive.buffer, count, MPI_DOUBLE,
+                turn % job->ranks, job->comm);
+}
+
+static void call_scan(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    mpi->Scan(job->send.buffer, job->receive.buffer, (int)job->send.length, MPI_DOUBLE, MPI_SUM, job->comm);
+}
+
+static void call_exscan(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    (void)turn;
+    mpi->Exscan(job->send.buffer, job->receive.buffer, (int)job->send.length, MPI_DOUBLE, MPI_SUM, job->comm);
+}
+
+/* MPI leaves rank 0's result undefined. */
+static void call_exscan_to_compare(const cs_real_calls *mpi, const cs_bench_job *job, int turn)
+{
+    call_exscan(mpi, job, turn);
+    if (job->rank == 0)
+        memset(job->receive.buffer, 0, (size_t)job->receive.length * sizeof(double));
 }
 
 static cs_workload workload_for(cs_tunable call)
@@ -116,6 +153,27 @@ static cs_workload workload_for(cs_tunable call)
         return (cs_workload){.moves_root = true, .plan = plan_shares, .call = cs_workload_scatterv.call};
     case CS_TUNE_REDUCE_SCATTER:
         return (cs_workload){.plan = plan_shares, .call = cs_workload_reduce_scatter.call};
+    case CS_TUNE_BARRIER:
+        return cs_workload_barrier;
+    case CS_TUNE_BCAST:
+        return cs_workload_bcast;
+    case CS_TUNE_GATHER:
+        return (cs_workload){.moves_root = true, .plan = cs_workload_allgather.plan, .call = call_gather};
+    case CS_TUNE_GATHERV:
+        return (cs_workload){
+            .moves_root = true, .plan = plan_contributions, .call = cs_workload_gatherv.call};
+    case CS_TUNE_ALLGATHER:
+        return cs_workload_allgather;
+    case CS_TUNE_ALLGATHERV:
+        return (cs_workload){.plan = plan_contributions, .call = cs_workload_allgatherv.call};
+    case CS_TUNE_REDUCE:
+        return cs_workload_reduce;
+    case CS_TUNE_ALLREDUCE:
+        return cs_workload_allreduce;
+    case CS_TUNE_SCAN:
+        return (cs_workload){.plan = cs_workload_allreduce.plan, .call = call_scan};
+    case CS_TUNE_EXSCAN:
+        return (cs_workload){.plan = cs_workload_allreduce.plan, .call = call_exscan};
     default:
         return cs_workload_reduce_scatter_block;
     }
@@ -138,4 +196,6 @@ void cs_tune_case_make(cs_tune_case *made, const cs_point *point, const cs_sides
     made->timed = workload_for(point->call);
     made->timed.in_place = point->in_place;
     made->checked = made->timed;
+    if (point->call == CS_TUNE_EXSCAN)
+        made->checked.call = call_exscan_to_compare;
 }
