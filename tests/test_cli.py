@@ -185,6 +185,12 @@ def test_shipped_configs_are_valid(path):
     assert f"`{path.name}`" in MANUAL
 
 
+@pytest.mark.parametrize("name", ["ci.json", "check-only.json"])
+@pytest.mark.parametrize("call", ["reduce", "allreduce", "scan", "exscan", "reduce_scatter"])
+def test_these_configs_keep_the_librarys_rounding(name, call):
+    assert which(call, "--block-bytes", 8, "--ranks", 4, SOURCE / "share" / "configs" / name)[1] == "library"
+
+
 def test_every_listed_algorithm_can_be_configured():
     offers = json.loads(output_of("config", "algorithms", "--json"))
     assert "shared_memory" in [offer["name"] for offer in offers]
@@ -331,7 +337,8 @@ def test_bench_table_of_the_library_against_itself(launch):
     run = launch("collshim", "bench", "--self", "--group", "large", "--case", "alltoall-*", "--memory", "1",
                  "--seconds", "0.001", preload=False)
     assert run.status == 0 and not run.output.exists(), str(run)
-    for line in [r"large +alltoall-32KiB( +[\d.]+){3}  -", r"large +alltoall-2MiB +skipped: needs --memory 12",
+    for line in [r"large +alltoall-32KiB( +[\d.]+){3}  -",
+                 r"large +alltoall-2MiB +skipped: needs --memory 12",
                  r"large +[\d.]+  geometric mean of 1 case", r"worst +[\d.]+  large alltoall-32KiB"]:
         assert re.search(f"^{line}$", run.stdout, re.MULTILINE), run.stdout
 

@@ -184,7 +184,7 @@ ADVICE = {
     "large pieces": ([writes(640)], None, {}),
     "fallback": ([site(10, EVEN, algorithm="library", why="no memory"), site(20, EVEN, **ONLY_CHECKED)], None,
                  {"fallback": "10 calls, at MPI_Alltoallv (app.c:10 in step). The cause: no memory."}),
-    "no clear win": ([site(10, EVEN, algorithm="library", why="auto; the cost model gives no clear win")], None,
+    "no clear win": ([site(10, EVEN, algorithm="library", why="the cost model gives no clear win")], None,
                      {"fallback": "no clear win. `collshim tune --from`"}),
     "only checked": ([site(10, EVEN, call="MPI_Ibcast", **ONLY_CHECKED)], None,
                      {"nothing-to-tune": "makes no call that collshim can tune"}),

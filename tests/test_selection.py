@@ -43,6 +43,25 @@ def test_block_bytes_include_both_bounds(launch):
     })
 
 
+def test_rules_measure_the_one_block_of_a_call(launch):
+    """Whatever the number of ranks. The uneven calls' largest block is 768 bytes, and a Barrier's none."""
+    def only(size):
+        return [{"min_block_bytes": size, "max_block_bytes": size, "use": SHARED}]
+
+    rules = {"barrier": only(0), **dict.fromkeys(["bcast", "reduce", "allgather"], only(512)),
+             **dict.fromkeys(["gatherv", "allgatherv"], only(768)),
+             "allreduce": [{"in_place": True, **only(512)[0]}], "default": "library"}
+    run = launch("collshim", "bench", "--json", "--group", "common", "--case", "barrier", "--case", "*-8B",
+                 "--case", "*-512B", "--seconds", "0.001", ranks=3, preload=False,
+                 config={"algorithms": rules})
+    run.assert_clean()
+    ran = {case["name"]: case["algorithm"] for case in json.loads(run.stdout)["cases"]}
+    calls = "allreduce_in_place bcast reduce allgather allgatherv gatherv".split()
+    assert ran == {"barrier": SHARED, "allreduce-8B": "library", "allreduce-512B": "library",
+                   **{f"{call}-8B": "library" for call in calls},
+                   **{f"{call}-512B": SHARED for call in calls}}
+
+
 def test_ranks_and_in_place(launch):
     config = {"algorithms": {
         "alltoall": [{"min_ranks": 3, "use": "windowed"}],

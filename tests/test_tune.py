@@ -69,9 +69,9 @@ def test_the_one_block_calls_are_raced_between_nodes(launch, tmp_path):
     rules = read(tmp_path / "new.json")["algorithms"]
     assert list(rules) == keys
     assert [set(rule) for rule in rules["barrier"]] == [{"tuned", "use", *SHAPE}]
+    by_leaders = dict.fromkeys(["bcast", "allgather", "allgatherv", "reduce", "allreduce"], ["node_aware"])
     for key in keys:
-        by_leaders = {"node_aware"} if key in ("bcast", "allgather", "allgatherv", "reduce", "allreduce") else set()
-        assert set(run.algorithms(KEYS[key])) == {"library", "relay"} | by_leaders
+        assert set(run.algorithms(KEYS[key])) == {"library", "relay", *by_leaders.get(key, [])}
 
 
 def test_calls_that_the_config_leaves_alone_are_not_tuned(launch, tmp_path):
