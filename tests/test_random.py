@@ -11,12 +11,17 @@ import zlib
 
 import pytest
 
-from harness import (ACROSS_NODES, ALLTOALLS, BY_MESSAGES, CALLS, COMMAND, ON_ONE_NODE, REDUCTIONS, SCATTERS,
-                     launcher)
+from harness import (ACROSS_NODES, ALLTOALLS, BY_MESSAGES, CALLS, COMMAND, ON_ONE_NODE, ONE_BLOCK_CALLS,
+                     REDUCTIONS, SCATTERS, launcher)
 
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
+ONE_BLOCK_KEYS = {call.removeprefix("MPI_").lower(): call for call in ONE_BLOCK_CALLS}
 CASES_PER_CALL = int(os.environ.get("CS_CASES", 40))
 NEEDS_ONE_NODE = {"shared_memory"}
+
+# Open MPI's tuned Bcast and Allgatherv go by a rank's own count and type, and hang where those differ. Its
+# AVX sums of 8 and 16 bits saturate.
+UNTUNED = {"OMPI_MCA_coll": "^tuned", "OMPI_MCA_op": "^avx"}
 
 # All that may keep an algorithm from a call, in the trace's words.
 HUGE_ELEMENT = "an element is larger than a slot"
@@ -47,12 +52,12 @@ SHAPES = [
 ]
 
 
-def table():
-    """(calls, row) for each algorithm that serves some of CALLS."""
+def table(among=KEYS):
+    """(calls, row) for each algorithm that serves some of those calls."""
     listing = subprocess.run([COMMAND, "config", "algorithms", "--json"], env=launcher.environment(),
                              capture_output=True, check=True).stdout
     for algorithm in json.loads(listing):
-        if keys := [key for key in algorithm["calls"] if key in KEYS]:
+        if keys := [key for key in algorithm["calls"] if key in among]:
             yield keys, algorithm
 
 
@@ -91,7 +96,7 @@ def run_random_calls(launch, request):
         seed = zlib.crc32(request.node.name.encode()) + int(os.environ.get("CS_SEED", 0))
         cases = cases_per_call * max(len(keys), 3)
         run = launch("tests/mpi/random_calls", seed, 0, cases, *keys, ranks=ranks, config=config,
-                     timeout=120 + cases // 10)
+                     env=UNTUNED, timeout=120 + cases // 10)
         run.assert_clean()
         assert run.stdout == f"ok {cases} cases\n"
         return run
@@ -155,3 +160,50 @@ def test_algorithms_alternate_on_one_communicator(run_random_calls):
 def test_without_checks_or_trace_events(run_random_calls):
     run = run_random_calls(KEYS, 3, {"check": {"calls": "none"}, "trace": {"level": "summary"}})
     assert_ran_where_it_can(run, ON_ONE_NODE)
+
+
+# Above 9 ranks on a node the agreement's tree has two levels.
+ONE_BLOCK_SHAPES = {
+    "shared_memory": [(ranks, {}) for ranks in (1, 2, 3, 4, 6, 11)],
+    "relay": [*SHAPES[1:], (21, {"pretend_nodes": 2, "pretend_placement": "round_robin"})],
+    "node_aware": [shape for shape in SHAPES if "pretend_nodes" in shape[1]],
+}
+ONE_BLOCK_EXCUSES = {**EXCUSES, "shared_memory": [HUGE_ELEMENT, TWO_GROUPS],
+                     "node_aware": [*EXCUSES["node_aware"], "node leaders cannot make the call"]}
+
+
+def one_block_matrix():
+    """Rows of one name run together."""
+    served = {}
+    for keys, algorithm in table(ONE_BLOCK_KEYS):
+        served.setdefault(algorithm["name"], []).extend(keys)
+    for name, keys in served.items():
+        for ranks, transport in ONE_BLOCK_SHAPES.get(name, SHAPES):
+            yield pytest.param(keys, name, ranks, transport,
+                               id="-".join(map(str, [name, f"{ranks}ranks", *transport.values()])))
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("keys, name, ranks, transport", list(one_block_matrix()))
+def test_one_block_algorithm(run_random_calls, keys, name, ranks, transport):
+    config = {"algorithms": dict.fromkeys(keys, name), "transport": transport, "trace": {"level": "summary"}}
+    run = run_random_calls(keys, ranks, config, CASES_PER_CALL // (1 if name == "node_aware" else 1 + ranks // 5))
+    for call in map(ONE_BLOCK_KEYS.get, keys):
+        for choice in run.choices(call):
+            reason = choice["why"].partition(f"{name} cannot serve: ")[2]
+            excused = any(known in reason for known in ONE_BLOCK_EXCUSES.get(name, USUAL_EXCUSES))
+            assert choice["algorithm"] == name or excused, (call, choice)
+        counts = run.algorithms(call)
+        assert counts[name] > (0.4 if name == "shared_memory" else 0.05) * counts.total(), run.choices(call)
+    assert run.summary["checked"] == run.summary["calls"]
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("results", [False, True], ids=["plain", "results"])
+@pytest.mark.parametrize("ranks, nodes", [(3, 1), (5, 3)])
+def test_one_block_calls_among_the_others(run_random_calls, ranks, nodes, results):
+    """They share mailboxes and FIFOs."""
+    config = {"check": {"results": results}, "transport": {"pretend_nodes": nodes}, "trace": {"level": "summary"}}
+    run = run_random_calls([*ONE_BLOCK_KEYS] + ([] if results else [*KEYS]), ranks, config, CASES_PER_CALL // 2)
+    for call in ONE_BLOCK_CALLS:
+        assert run.algorithms(call)["shared_memory" if nodes == 1 else "relay"], run.choices(call)

@@ -54,7 +54,9 @@ static void clean_side(const cs_call *call, const cs_flow *flow, cs_side *side, 
     bool counted = flow->shape->spread == CS_EVEN && side->count;
     for (int index = 0; flow->shape->spread == CS_PLACED && index < peers.size; index++)
         counted |= cs_side_count(call->arguments, side, index) != 0;
-    if (!counted && !(call->shape->traits & CS_REDUCES))
+    /* Open MPI's gathers choose their messages by the type of an empty block too. */
+    const bool keeps_type = cs_is_one_block(call->shape) && side->type != MPI_DATATYPE_NULL;
+    if (!counted && !keeps_type && !(call->shape->traits & CS_REDUCES))
         side->type = MPI_BYTE;
 }
 

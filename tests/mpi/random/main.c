@@ -27,6 +27,16 @@ static attempt *find_attempt(const char *call)
         {"scatterv", try_scatterv},
         {"reduce_scatter", try_reduce_scatter},
         {"reduce_scatter_block", try_reduce_scatter_block},
+        {"barrier", try_barrier},
+        {"bcast", try_bcast},
+        {"gather", try_gather},
+        {"gatherv", try_gatherv},
+        {"allgather", try_allgather},
+        {"allgatherv", try_allgatherv},
+        {"reduce", try_reduce},
+        {"allreduce", try_allreduce},
+        {"scan", try_scan},
+        {"exscan", try_exscan},
     };
     for (int i = 0; i < LENGTH(attempts); i++)
         if (strcmp(attempts[i].call, call) == 0)

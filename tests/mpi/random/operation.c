@@ -185,6 +185,8 @@ static uint64_t roll_operand(const operation *op, dice *source)
         int most = op->fields.fields[0].size == 1 ? 1 : 500;
         return (uint64_t)roll(source, -most, most);
     }
+    if (op->is_below_sign_bit && (op->what == MIN || op->what == MAX) && !is_signed)
+        return roll_bits(source) >> (65 - 8 * op->fields.fields[0].size);
     return roll_bits(source);
 }
 

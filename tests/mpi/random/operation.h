@@ -28,6 +28,7 @@ typedef struct {
     arithmetic what;
     number_kind numbers;
     record fields;
+    bool is_below_sign_bit; /* the libraries compare some unsigned types as signed */
 } operation;
 
 operation roll_operation(dice *shared);

@@ -1,4 +1,4 @@
-/* The reduce-scatters. The model: any rank can make any rank's operands, and reduces them in rank order. */
+/* The reductions. The model: any rank can make any rank's operands, and reduces them in rank order. */
 #include <stdlib.h>
 
 #include "model/buffer.h"
@@ -38,23 +38,33 @@ static void roll_counts(trial *test, const traffic *plan, bool even, reduction *
             second_counts[rank] = even ? call->total / second_size : first_counts[rank];
 }
 
-static reduction roll_reduction(trial *test, bool even)
+static reduction roll_operation_and_operands(trial *test)
 {
-    const team *members = test->members;
-    int most_peers = members->local.size > members->remote.size ? members->local.size : members->remote.size;
     reduction call = {.op = roll_operation(&test->shared)};
     call.operands = (dice){roll_bits(&test->shared)};
-    traffic plan = roll_traffic(&test->shared, record_size(&call.op.fields), most_peers, even);
-    if (is_users(&call.op)) {
-        call.type = roll_layout(&test->own, &call.op.fields, plan.grain, roll(&test->own, 0, 3));
+    return call;
+}
+
+/* An element is a grain of the plan, which for a predefined operation becomes one record. */
+static void roll_element(trial *test, traffic *plan, reduction *call)
+{
+    if (is_users(&call->op)) {
+        call->type = roll_layout(&test->own, &call->op.fields, plan->grain, roll(&test->own, 0, 3));
     } else {
-        plan.grains *= plan.grain;
-        plan.grain = 1;
-        call.type = record_predefined(&call.op.fields);
+        plan->grains *= plan->grain;
+        plan->grain = 1;
+        call->type = record_predefined(&call->op.fields);
     }
+    set_context("%s, %s of %s, %s blocks of %d x %ld bytes", test->name, operation_name(&call->op),
+                call->type.spelling, traffic_name(plan), plan->grains, (long)call->type.size);
+}
+
+static reduction roll_reduce_scatter(trial *test, bool even)
+{
+    reduction call = roll_operation_and_operands(test);
+    traffic plan = roll_traffic(&test->shared, record_size(&call.op.fields), most_peers(test->members), even);
+    roll_element(test, &plan, &call);
     roll_counts(test, &plan, even, &call);
-    set_context("%s, %s of %s, %s blocks of %d x %ld bytes", test->name, operation_name(&call.op),
-                call.type.spelling, traffic_name(&plan), plan.grains, (long)call.type.size);
     return call;
 }
 
@@ -79,11 +89,13 @@ static void fill_vector(const reduction *call, const team *members, buffer *memo
     }
 }
 
-static void expect_result(const reduction *call, const team *members, const block *result, buffer *memory)
+/* Of the operands that the first `peers` have for rank `to`. */
+static void expect_result(const reduction *call, const team *members, int peers, int to, const block *result,
+                          buffer *memory)
 {
     unsigned char *sum = NULL;
-    for (int peer = 0; peer < members->remote.size; peer++) {
-        unsigned char *next = operands(call, members->remote.members[peer], members->rank, result->count);
+    for (int peer = 0; peer < peers; peer++) {
+        unsigned char *next = operands(call, members->remote.members[peer], to, result->count);
         if (sum)
             operation_apply(&call->op, block_bytes(result), sum, next);
         free(sum);
@@ -104,11 +116,11 @@ static void try_any_reduce_scatter(trial *test, bool even)
 {
     const team *members = test->members;
     bool in_place = roll_in_place(test, even);
-    reduction call = roll_reduction(test, even);
+    reduction call = roll_reduce_scatter(test, even);
     block vector = {&call.type, call.total, 0}, result = {&call.type, call.counts[members->rank], 0};
     buffer out = buffer_create(&test->own, &vector, 1, 8), in = buffer_create(&test->own, &result, 1, 8);
     fill_vector(&call, members, &out);
-    expect_result(&call, members, &result, in_place ? &out : &in);
+    expect_result(&call, members, members->remote.size, members->rank, &result, in_place ? &out : &in);
 
     const void *from = in_place ? MPI_IN_PLACE : out.address;
     void *to = in_place ? out.address : in.address;
@@ -132,4 +144,76 @@ void try_reduce_scatter(trial *test)
 void try_reduce_scatter_block(trial *test)
 {
     try_any_reduce_scatter(test, true);
+}
+
+typedef enum { REDUCE, ALLREDUCE, SCAN, EXSCAN } whole_reduction;
+
+/* How many ranks' operands make up this rank's result. */
+static int operands_in_result(whole_reduction kind, const team *members, root receiver)
+{
+    if (kind >= SCAN)
+        return members->rank + (kind == SCAN);
+    return kind == ALLREDUCE || receiver.world_rank == members->me ? members->remote.size : 0;
+}
+
+/* A rank that gets no result has a receive buffer too, which must come out unchanged. */
+static void try_whole_reduction(trial *test, whole_reduction kind)
+{
+    const team *members = test->members;
+    if (kind >= SCAN && members->inter)
+        return;
+    const root receiver = roll_root(&test->shared, members);
+    const bool in_place =
+        roll_in_place(test, kind < SCAN) && (kind != REDUCE || receiver.world_rank == members->me);
+    reduction call = roll_operation_and_operands(test);
+    call.op.is_below_sign_bit = true;
+    traffic plan =
+        roll_one_block_traffic(&test->shared, record_size(&call.op.fields), most_peers(members), true,
+                               kind == REDUCE && most_peers(members) <= 8 ? STAGING_BYTES : 0);
+    roll_element(test, &plan, &call);
+    const block vector = {&call.type, traffic_records(&plan, 0, 0) / plan.grain, 0};
+    buffer out = buffer_create(&test->own, &vector, 1, 8), in = buffer_create(&test->own, &vector, 1, 8);
+    unsigned char *own = operands(&call, members->me, 0, vector.count);
+    buffer_fill(in_place ? &in : &out, &vector, own);
+    free(own);
+    const int peers = operands_in_result(kind, members, receiver);
+    if (peers)
+        expect_result(&call, members, peers, 0, &vector, &in);
+
+    const void *from = in_place ? MPI_IN_PLACE : out.address;
+    MPI_Op handle = operation_open(&call.op, &call.type);
+    if (kind == REDUCE)
+        MPI_Reduce(from, in.address, vector.count, call.type.handle, handle, receiver.argument,
+                   members->comm);
+    else if (kind == ALLREDUCE)
+        MPI_Allreduce(from, in.address, vector.count, call.type.handle, handle, members->comm);
+    else if (kind == SCAN)
+        MPI_Scan(from, in.address, vector.count, call.type.handle, handle, members->comm);
+    else
+        MPI_Exscan(from, in.address, vector.count, call.type.handle, handle, members->comm);
+    operation_close(&call.op, &handle);
+
+    buffer_verify(&out, "send", &vector, 1);
+    buffer_verify(&in, "receive", &vector, 1);
+    typemap_free(&call.type);
+}
+
+void try_reduce(trial *test)
+{
+    try_whole_reduction(test, REDUCE);
+}
+
+void try_allreduce(trial *test)
+{
+    try_whole_reduction(test, ALLREDUCE);
+}
+
+void try_scan(trial *test)
+{
+    try_whole_reduction(test, SCAN);
+}
+
+void try_exscan(trial *test)
+{
+    try_whole_reduction(test, EXSCAN);
 }

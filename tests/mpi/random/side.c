@@ -31,13 +31,14 @@ static void place_blocks(dice *source, side *arguments, placement how)
     }
 }
 
-side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how)
+side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how,
+                bool may_run_backwards)
 {
     side *arguments = allocate(1, sizeof *arguments);
     arguments->peers = peers;
     arguments->type_count = how == AT_BYTES ? roll(source, 1, peers) : 1;
     for (int i = 0; i < arguments->type_count; i++)
-        arguments->types[i] = roll_type(source, fields, grain, how != AT_BYTES);
+        arguments->types[i] = roll_type(source, fields, grain, may_run_backwards);
     for (int peer = 0; peer < peers; peer++) {
         const typemap *type = &arguments->types[roll(source, 0, arguments->type_count - 1)];
         arguments->counts[peer] = (int)((MPI_Aint)records[peer] * record_size(fields) / type->size);

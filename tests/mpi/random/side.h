@@ -20,7 +20,8 @@ typedef struct {
 } side;
 
 /* Blocks of `records[peer]` records, all multiples of `grain`, in random layouts and places. */
-side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how);
+side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how,
+                bool may_run_backwards);
 
 /* The block for `peer` holds, or is expected to hold, the bytes that these dice give. */
 void side_fill(side *arguments, int peer, dice contents);

@@ -62,3 +62,18 @@ bool in_first_group(const team *members)
 {
     return members->local.members[0] <= members->remote.members[0];
 }
+
+root roll_root(dice *shared, const team *members)
+{
+    bool in_my_group = one_in(shared, 2) == in_first_group(members) || !members->inter;
+    const group *home = in_my_group ? &members->local : &members->remote;
+    int rank = roll(shared, 0, home->size - 1);
+    if (members->inter && in_my_group)
+        return (root){home->members[rank], rank == members->rank ? MPI_ROOT : MPI_PROC_NULL};
+    return (root){home->members[rank], rank};
+}
+
+int most_peers(const team *members)
+{
+    return members->local.size > members->remote.size ? members->local.size : members->remote.size;
+}

@@ -27,4 +27,14 @@ void team_free(team *members);
 /* Whether this rank's group is the one with the lower first member. Always so on an intracommunicator. */
 bool in_first_group(const team *members);
 
+typedef struct {
+    int world_rank;
+    int argument; /* as this rank must name it */
+} root;
+
+root roll_root(dice *shared, const team *members);
+
+/* The size of the larger group. */
+int most_peers(const team *members);
+
 #endif

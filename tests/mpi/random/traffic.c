@@ -56,6 +56,36 @@ traffic roll_traffic(dice *shared, int record_bytes, int peers, bool even)
     return plan;
 }
 
+/* What fits a header's line, a slot, a mailbox and a leader's buffer, with and without a bundle's head. */
+static int roll_limit(dice *shared, int peers)
+{
+    enum { SLOT = KIB - 64, EAGER = 32 * KIB - 64, HEAD = 12, HELD = 128 * KIB };
+    const int limits[] = {16,
+                          64,
+                          SLOT - HEAD,
+                          SLOT,
+                          EAGER - HEAD,
+                          EAGER,
+                          EAGER / roll(shared, 1, peers),
+                          HELD / peers,
+                          HELD / roll(shared, 1, 2)};
+    return limits[roll(shared, 0, LENGTH(limits) - 1)];
+}
+
+traffic roll_one_block_traffic(dice *shared, int record_bytes, int peers, bool even, int segment_bytes)
+{
+    traffic plan = roll_traffic(shared, record_bytes, peers, even);
+    if (segment_bytes && one_in(shared, 25)) {
+        plan.grains = roll(shared, segment_bytes, segment_bytes / 4 * 5) / record_bytes / plan.grain + 1;
+    } else if (one_in(shared, 3)) {
+        int records = roll_limit(shared, peers) / record_bytes;
+        records += !records || one_in(shared, 2);
+        plan.grain = roll_divisor(shared, records);
+        plan.grains = records / plan.grain;
+    }
+    return plan;
+}
+
 static bool is_silent(const traffic *plan, int rank)
 {
     dice own = dice_for(plan->source, -1 - rank);

@@ -18,5 +18,15 @@ void try_scatter(trial *test);
 void try_scatterv(trial *test);
 void try_reduce_scatter(trial *test);
 void try_reduce_scatter_block(trial *test);
+void try_barrier(trial *test);
+void try_bcast(trial *test);
+void try_gather(trial *test);
+void try_gatherv(trial *test);
+void try_allgather(trial *test);
+void try_allgatherv(trial *test);
+void try_reduce(trial *test);
+void try_allreduce(trial *test);
+void try_scan(trial *test);
+void try_exscan(trial *test);
 
 #endif
