@@ -64,6 +64,15 @@ static int64_t pack_values(void *state, int round, char *to)
     return work->bytes;
 }
 
+uint32_t cs_agree_flags(cs_channel *channel, cs_shm_offset fifo, uint32_t flags)
+{
+    cs_agreement agreement = {.fifo = fifo};
+    cs_header header = {.flags = flags};
+    cs_agreement_post(channel, &agreement, &header);
+    add_up(channel, &agreement, &header, NULL);
+    return header.flags;
+}
+
 void cs_agree_reduce(cs_channel *channel, void *values, int count, MPI_Datatype type, MPI_Op op)
 {
     static const cs_payload_hook hook = {reduce, pack_values};

@@ -28,6 +28,9 @@ bool cs_agreement_collect(cs_channel *channel, const cs_agreement *agreement, co
  * by a predefined operation, inside one agreement. */
 void cs_agree_reduce(cs_channel *channel, void *values, int count, MPI_Datatype type, MPI_Op op);
 
+/* The same for the union of their flags. `fifo` is the one that this rank holds. */
+uint32_t cs_agree_flags(cs_channel *channel, cs_shm_offset fifo, uint32_t flags);
+
 static inline void cs_prefetch_to_write(const void *address)
 {
 #if defined(__x86_64__)

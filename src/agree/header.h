@@ -36,8 +36,8 @@ enum {
     CS_NO_DESCRIPTOR = 1 << 25, /* the library's descriptor is unknown, or it has its own driver */
     CS_OTHER_FILES = 1 << 26,
     CS_VIEW_MISPLACED = 1 << 27,
-    /* What the algorithms between nodes ask. */
-    CS_NO_GROUP_FIFO = 1 << 28,
+    /* What single algorithms ask. */
+    CS_NO_SINGLE_COPY = 1 << 28,
     CS_NOT_COMMUTATIVE = 1 << 29,
     CS_MANY_PEERS = 1 << 30, /* it sends to more than CS_FEW_PEERS */
 };

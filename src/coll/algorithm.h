@@ -54,6 +54,13 @@ static inline bool cs_algorithm_is_eager(const cs_algorithm *algorithm)
     return algorithm && (algorithm->barred_by & CS_NOT_EAGER);
 }
 
+/* For an algorithm whose eager payloads need only the mailboxes. */
+static inline const char *cs_refuse_without_fifo(const cs_case *given)
+{
+    const bool lacks = (given->flags & CS_NO_FIFO) && (given->flags & CS_NOT_EAGER);
+    return lacks ? "a rank has no shared memory, or none left under its cap" : NULL;
+}
+
 static inline const char *cs_refuse_two_groups(const cs_case *given)
 {
     return given->two_groups ? "the call is on an intercommunicator" : NULL;

@@ -22,6 +22,7 @@
     X(allgather_node_aware) \
     X(reduce_node_aware) \
     X(allreduce_node_aware) \
+    X(single_copy) \
     X(direct) \
     X(two_phase)
 /* clang-format on */

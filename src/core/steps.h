@@ -53,6 +53,7 @@ static inline void cs_step_post(cs_call *call)
         call->own.flags |= CS_NO_MEMORY;
     if ((call->shape->traits & CS_REDUCES) && !call->op)
         cs_describe_commutativity(call);
+    call->own.flags |= channel->lasting_flags;
     cs_agreement_post(channel, &call->agreement, &call->own);
 }
 

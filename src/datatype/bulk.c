@@ -1,5 +1,6 @@
 #include "datatype/bulk.h"
 
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -64,6 +65,20 @@ CS_FOR_AVX2 static void copy_streaming(char *to, const char *from, int64_t bytes
     copy_lines(to, from, bytes, true);
     _mm_sfence();
 }
+
+/* So short a part is stored while the loads for the next are under way. `to` and `bytes` are whole lines. */
+CS_FOR_AVX2 static void make_streaming(char *to, int64_t offset, int64_t end, cs_maker *make,
+                                       const void *context)
+{
+    alignas(CS_CACHE_LINE) char part[8 * CS_CACHE_LINE];
+    for (; offset < end; offset += (int64_t)sizeof part) {
+        const int64_t bytes = cs_min(sizeof part, end - offset);
+        make(context, part, offset, bytes);
+        for (int64_t at = 0; at < bytes; at += CS_CACHE_LINE)
+            store_line(to + offset + at, load_line(part + at), true);
+    }
+    _mm_sfence();
+}
 #endif
 
 /* The kernel gives one core's cache, as "32768K". On EPYC, sysconf adds up those of all chiplets. */
@@ -112,4 +127,19 @@ void cs_copy_past_cache(char *to, const char *from, int64_t bytes)
     }
 #endif
     cs_copy(to, from, bytes);
+}
+
+void cs_make_past_cache(char *to, int64_t bytes, int64_t size, cs_maker *make, const void *context)
+{
+    int64_t done = 0;
+#ifdef __x86_64__
+    const int64_t head = (int64_t)(-(uintptr_t)to % CS_CACHE_LINE);
+    if (bytes >= CS_BULK_BYTES && head % size == 0 && cs_vectors_in_use >= CS_VECTORS_AVX2) {
+        done = bytes - (bytes - head) % CS_CACHE_LINE;
+        make(context, to, 0, head);
+        make_streaming(to, head, done, make, context);
+    }
+#endif
+    (void)size;
+    make(context, to + done, done, bytes - done);
 }

@@ -34,6 +34,11 @@ bool cs_kernel_copy_is_slow(const char *to, int64_t offset);
  * overwritten. */
 void cs_copy_past_cache(char *to, const char *from, int64_t bytes);
 
+/* The same for data that `make` computes: it writes `bytes` of it, from `offset` on, to a buffer in the
+ * nearest cache. The parts are whole elements of `size`, which divides a cache line. */
+typedef void cs_maker(const void *context, char *to, int64_t offset, int64_t bytes);
+void cs_make_past_cache(char *to, int64_t bytes, int64_t size, cs_maker *make, const void *context);
+
 /* The size of the last-level cache. */
 extern int64_t cs_cache_bytes;
 

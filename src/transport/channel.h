@@ -28,6 +28,7 @@ typedef struct {
     uint64_t iagreements;   /* nonblocking ones begun by control message */
     uint64_t next_attach;   /* the agreement after which to try again for mailboxes */
     int prefetch_bytes[2];  /* the payloads of the last two agreements */
+    uint32_t lasting_flags; /* what an algorithm has found it cannot serve: every call header gets them */
     bool fastboxes_swapped; /* members write into their peers' fastboxes, not their own */
     bool is_intranode;      /* all members are in one node group */
     bool broken;            /* some members gave up an agreement: there can be no further one */

@@ -26,7 +26,7 @@ static void check_choice(const cs_case *given)
 static void auto_takes_only_what_can_serve_and_clearly_wins(void **state)
 {
     (void)state;
-    static const uint32_t flags[] = {0, CS_IN_PLACE, CS_NOT_COMMUTATIVE, CS_NOT_EAGER | CS_NO_GROUP_FIFO};
+    static const uint32_t flags[] = {0, CS_IN_PLACE, CS_NOT_COMMUTATIVE, CS_NOT_EAGER | CS_NO_FIFO};
     for (cs_tunable tunable = 0; tunable <= CS_TUNE_EXSCAN; tunable++)
         for (int shape = 0; shape < 12 * 11; shape++)
             for (int power = 0; power < 63; power += 3)

@@ -68,7 +68,7 @@ json_t *cs_candidate_into_rule(const cs_candidate *candidate, json_t *rule)
 void cs_parameter_values(const cs_parameter *parameter, int ranks, int nodes, int64_t values[CS_MOST_VALUES])
 {
     const bool is_size = strstr(parameter->name, "bytes");
-    const int64_t middle = parameter->preset ? parameter->preset : CS_MIB;
+    const int64_t middle = parameter->preset ? parameter->preset : cs_min(CS_MIB, parameter->most / 4);
     const int64_t around[] = {middle * 4, middle / 4, middle * 2, middle / 2, middle * 16, middle / 16};
     const int64_t by_shape[] = {nodes, ranks, 1, 2 * (int64_t)nodes, ranks / 2, nodes / 2};
     for (int i = 0; i < CS_MOST_VALUES; i++) {

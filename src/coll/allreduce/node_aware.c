@@ -14,7 +14,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     (void)parameters;
     const cs_channel *channel = call->channel;
     const bool leads = channel->local_rank == 0;
-    cs_shm_allreduce(call, &call->vector, leads ? call->receive.blocks : NULL, 0);
+    cs_shm_allreduce(call, &call->vector, leads ? call->receive.blocks : NULL, 0, cs_slot_bytes(0));
     if (leads) {
         cs_arguments among_leaders = *call->arguments;
         among_leaders.comm = cs_world.leaders;

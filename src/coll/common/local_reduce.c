@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "coll/common/copy_out.h"
+
 /* After its two packed chunks, the scratch buffer holds two of the same in the type's own layout. */
 enum { LAID_OUT = CS_OWN_CHUNK + 1 };
 
@@ -75,6 +77,28 @@ void cs_combine_in_library(const cs_call *call, char *out, const char *left, con
     }
 }
 
+typedef struct {
+    cs_kernel *kernel;
+    int shift; /* of the element's size */
+    const char *left, *right;
+} combination;
+
+static void combine_part(const void *context, char *to, int64_t offset, int64_t bytes)
+{
+    const combination *work = context;
+    work->kernel(to, work->left + offset, work->right + offset, bytes >> work->shift);
+}
+
+void cs_combine_out(const cs_call *call, char *out, const char *left, const char *right, int64_t bytes)
+{
+    const int64_t size = call->vector.type->size;
+    if (call->kernel && out != left && out != right && cs_outgrows_cache(call))
+        cs_make_past_cache(out, bytes, size, combine_part,
+                           &(combination){call->kernel, __builtin_ctzll((uint64_t)size), left, right});
+    else
+        cs_combine(call, out, left, right, bytes);
+}
+
 cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64_t bytes, bool sent)
 {
     const cs_team *team = call->channel->team;
@@ -86,7 +110,7 @@ cs_local_reduce cs_local_reduce_begin(const cs_call *call, int64_t offset, int64
     /* In place, this rank's own operand lies `shift` bytes after its result, and must be read first. */
     const int64_t shift =
         call->in_place ? cs_flow_block(&call->send, team->member)->base - result->base : bytes;
-    if (shift >= bytes)
+    if (shift >= bytes && !cs_outgrows_cache(call))
         reduce.other_out = cs_block_at(result, offset);
     if (shift >= bytes || (shift == 0 && call->kernel))
         reduce.last_out = cs_block_at(result, offset);
@@ -108,7 +132,8 @@ void cs_local_reduce_add(cs_local_reduce *reduce, const char *operand)
         reduce->partial = operand;
         return;
     }
-    cs_combine(reduce->call, out, operand, reduce->partial, reduce->bytes);
+    const bool is_result = !reduce->awaited && out != cs_scratch_chunk(reduce->call, CS_PARTIAL_CHUNK);
+    (is_result ? cs_combine_out : cs_combine)(reduce->call, out, operand, reduce->partial, reduce->bytes);
     reduce->partial = out;
 }
 

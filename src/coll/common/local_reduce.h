@@ -70,6 +70,10 @@ static inline void cs_combine(const cs_call *call, char *out, const char *left, 
     call->kernel(out + head * size, left + head * size, right + head * size, bytes / size - head);
 }
 
+/* The same, where `out` is a part of the program's result that this call does not read again: around the
+ * cache if the result outgrows it. */
+void cs_combine_out(const cs_call *call, char *out, const char *left, const char *right, int64_t bytes);
+
 /* Starts on bytes [offset, offset + bytes) of the result. In place, the result overwrites the start of the
  * vector: `sent` says that every block has been sent up to offset + bytes, which cs_local_reduce_end requires
  * in any case. */

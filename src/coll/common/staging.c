@@ -29,7 +29,7 @@ void cs_staging_prepare(cs_call *call)
     if (element && !cs_local_reduce_prepare(call))
         call->own.flags |= CS_NO_MEMORY;
     if (local_size > 1 && !workspace->fifo)
-        call->own.flags |= CS_NO_GROUP_FIFO;
+        call->own.flags |= CS_NO_FIFO;
     if (has_many_peers(&call->send))
         call->own.flags |= CS_MANY_PEERS;
 }

@@ -75,7 +75,7 @@ static void prepare_between_nodes(cs_call *call)
         call->copy_in = can_combine_all(&own) ? cs_combine_copy_in : NULL;
     } else if (can_bundle_all(&own)) {
         cs_staging_prepare(call);
-        call->copy_in = call->own.flags & (CS_NO_STAGING | CS_NO_GROUP_FIFO) ? NULL : copy_in;
+        call->copy_in = call->own.flags & (CS_NO_STAGING | CS_NO_FIFO) ? NULL : copy_in;
     }
 }
 

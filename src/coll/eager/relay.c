@@ -38,7 +38,7 @@ static bool can_be_eager(const cs_call *call)
     const cs_channel *channel = call->channel;
     if (channel->is_intranode)
         return cs_eager_fits(call);
-    if (!channel->endpoints || (call->own.flags & (CS_NO_STAGING | CS_NO_MEMORY | CS_NO_GROUP_FIFO)) ||
+    if (!channel->endpoints || (call->own.flags & (CS_NO_STAGING | CS_NO_MEMORY | CS_NO_FIFO)) ||
         (call->shape->family == CS_REDUCE_SCATTER && cs_team_is_inter(channel->team)))
         return false;
     const cs_case own = cs_case_of(call, &call->own);

@@ -45,7 +45,7 @@ static void run(const cs_call *call, const int64_t *parameters)
         const cs_block own = segment_at(vector, cs_block_at(vector, offset), bytes),
                        of_node = segment_at(vector, cs_staging(call), bytes),
                        total = segment_at(vector, cs_staging(call) + CS_STAGING_BYTES, bytes);
-        cs_shm_allreduce(call, &own, channel->local_rank == 0 ? &of_node : NULL, 0);
+        cs_shm_allreduce(call, &own, channel->local_rank == 0 ? &of_node : NULL, 0, cs_slot_bytes(0));
         if (channel->local_rank == 0)
             cs_real.Reduce(of_node.base, total.base, (int)total.count, call->arguments->receive.type,
                            call->arguments->op, root, cs_world.leaders);

@@ -121,7 +121,7 @@ const cs_algorithm cs_algorithm_reduce_scatter_node_aware = {
     .offer = {.name = "node_aware",
               .serves = CS_SERVES_REDUCE_SCATTERS,
               .help = "each node combines in shared memory first; commutative operations only"},
-    .barred_by = CS_NO_STAGING | CS_NO_GROUP_FIFO | CS_NOT_COMMUTATIVE,
+    .barred_by = CS_NO_STAGING | CS_NO_FIFO | CS_NOT_COMMUTATIVE,
     .prepare = cs_staging_prepare,
     .refusal = refusal,
     .run = run,

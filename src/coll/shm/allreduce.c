@@ -2,7 +2,6 @@
 
 #include "coll/common/copy_out.h"
 #include "coll/common/operands.h"
-#include "coll/shm/pair_fifo.h"
 #include "transport/shm/multicast.h"
 
 /* Two steps are under way at a time. Each has a piece of operands and a piece of results. */
@@ -42,13 +41,13 @@ bool cs_shm_can_allreduce(const cs_call *call)
            call->vector.type->size <= slot_share(scans(call) ? call->channel->team->size : 1);
 }
 
-static void lay_out(reduction *work)
+static void lay_out(reduction *work, int64_t slot_bytes)
 {
     const cs_call *call = work->call;
     const int size = work->group.size;
     const int64_t bytes = work->vector->bytes;
     const int wanted = work->root != CS_NO_ROOT && size <= MOST_RANKS_FOR_ONE_OWNER ? 1 : size;
-    const int64_t longest = cs_min(CS_LONG_PIECE, cs_max(CS_CACHE_LINE, slot_share(wanted)));
+    const int64_t longest = cs_min(slot_bytes, cs_max(CS_CACHE_LINE, slot_share(wanted)));
     const int64_t shortest = scans(call) ? cs_min(SHORT_CHUNK, longest) : SHORT_CHUNK;
     work->chunk = cs_chunk_size(call, cs_max(shortest, cs_pair_piece(cs_divide_up(bytes, wanted), longest)));
     work->stride = cs_round_up(work->chunk, CS_CACHE_LINE);
@@ -159,7 +158,8 @@ static void receive_results(const reduction *work, int64_t step)
     }
 }
 
-void cs_shm_allreduce(const cs_call *call, const cs_block *vector, const cs_block *result, int root)
+void cs_shm_allreduce(const cs_call *call, const cs_block *vector, const cs_block *result, int root,
+                      int64_t slot_bytes)
 {
     const cs_channel *channel = call->channel;
     const int size = channel->node_group.size;
@@ -171,7 +171,7 @@ void cs_shm_allreduce(const cs_call *call, const cs_block *vector, const cs_bloc
     reduction work = {call,   vector,
                       result, channel->node_group,
                       root,   .own_index = (int)(channel->local_rank + size - cs_max(0, root)) % size};
-    lay_out(&work);
+    lay_out(&work, slot_bytes);
     const int64_t steps = cs_divide_up(vector->bytes, work.owners * work.chunk);
     send_operands(&work, 0);
     for (int64_t step = 0; step <= steps; step++) {

@@ -6,7 +6,7 @@
 #ifndef CS_COLL_SHM_ALLREDUCE_H
 #define CS_COLL_SHM_ALLREDUCE_H
 
-#include "call/call.h"
+#include "coll/shm/pair_fifo.h"
 
 /* Whether a slot holds an element of the reduction; for a scan, one for each rank. */
 bool cs_shm_can_allreduce(const cs_call *call);
@@ -15,6 +15,7 @@ enum { CS_NO_ROOT = -1 };
 
 /* Collective over the node group. Combines the ranks' `vector` into the `result` of the local rank `root`, or
  * of all. `result` is NULL on a rank that gets none, and may be its `vector`. */
-void cs_shm_allreduce(const cs_call *call, const cs_block *vector, const cs_block *result, int root);
+void cs_shm_allreduce(const cs_call *call, const cs_block *vector, const cs_block *result, int root,
+                      int64_t slot_bytes);
 
 #endif

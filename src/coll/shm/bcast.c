@@ -5,10 +5,15 @@
 
 enum { SLOTS = 4 };
 
-cs_multicast cs_shm_bcast_open(const cs_call *call, int64_t largest)
+static cs_multicast open_multicast(const cs_call *call, int64_t largest, int64_t slot_bytes)
 {
     return cs_multicast_open(call->channel, call->workspace,
-                             (cs_geometry){cs_pair_piece(largest, CS_LONG_PIECE), SLOTS});
+                             (cs_geometry){cs_pair_piece(largest, slot_bytes), SLOTS});
+}
+
+cs_multicast cs_shm_bcast_open(const cs_call *call, int64_t largest)
+{
+    return open_multicast(call, largest, cs_slot_bytes(0));
 }
 
 void cs_shm_bcast_send(const cs_multicast *multicast, int64_t *piece, const cs_block *block, int64_t offset,
@@ -70,9 +75,9 @@ static void receive_pieces(const cs_call *call, const cs_multicast *multicast, i
     }
 }
 
-void cs_shm_bcast_all(const cs_call *call)
+void cs_shm_bcast_all(const cs_call *call, int64_t slot_bytes)
 {
-    const cs_multicast multicast = cs_shm_bcast_open(call, call->agreed.largest);
+    const cs_multicast multicast = open_multicast(call, call->agreed.largest, slot_bytes);
     send_piece(call, &multicast, 0);
     for (int64_t step = 0; step * multicast.geometry.bytes < call->agreed.largest; step++) {
         send_piece(call, &multicast, step + 1);

@@ -19,6 +19,6 @@ void cs_shm_bcast_receive(const cs_call *call, const cs_multicast *multicast, in
 void cs_shm_bcast(const cs_call *call, const cs_block *block, int root);
 
 /* A whole Bcast or Allgather(v) on an intranode channel. */
-void cs_shm_bcast_all(const cs_call *call);
+void cs_shm_bcast_all(const cs_call *call, int64_t slot_bytes);
 
 #endif

@@ -14,6 +14,7 @@
 #include "coll/common/operands.h"
 #include "coll/shm/allreduce.h"
 #include "coll/shm/bcast.h"
+#include "coll/shm/pair_fifo.h"
 #include "coll/shm/pipeline.h"
 
 static void prepare(cs_call *call)
@@ -37,29 +38,31 @@ static void prepare(cs_call *call)
 
 static const char *refusal(const cs_case *given)
 {
-    return CS_SERVES_REDUCTIONS >> given->tunable & 1 ? cs_refuse_two_groups(given) : NULL;
+    const bool reduces_across = given->two_groups && (CS_SERVES_REDUCTIONS >> given->tunable & 1);
+    return reduces_across ? cs_refuse_two_groups(given) : cs_refuse_without_fifo(given);
 }
 
 static void run(const cs_call *call, const int64_t *parameters)
 {
-    (void)parameters;
     if (call->channel->team->size == 1)
         cs_copy_own_block(call, 0, INT64_MAX);
     else if (!(call->agreed.flags & CS_NOT_EAGER))
         cs_one_block_copy_out(call);
     else if (call->shape->traits & CS_REDUCES)
-        cs_shm_allreduce(call, &call->vector, call->receive.bytes ? call->receive.blocks : NULL, call->root);
+        cs_shm_allreduce(call, &call->vector, call->receive.bytes ? call->receive.blocks : NULL, call->root,
+                         cs_slot_bytes(parameters[0]));
     else if (call->shape->family == CS_GATHER)
-        cs_pipeline_blocks(call);
+        cs_pipeline_blocks(call, cs_slot_bytes(parameters[0]));
     else
-        cs_shm_bcast_all(call);
+        cs_shm_bcast_all(call, cs_slot_bytes(parameters[0]));
 }
 
 const cs_algorithm cs_algorithm_one_block_shared_memory = {
     .offer = {.name = "shared_memory",
               .serves = CS_SERVES_ONE_BLOCK,
-              .help = "each block is copied into shared memory once, for ranks on one node"},
-    .barred_by = CS_SEVERAL_NODES | CS_NO_SHARED_MEMORY | CS_SLOTS_TOO_SMALL | CS_NO_FIFO,
+              .help = "each block is copied into shared memory once, for ranks on one node",
+              .parameters = {CS_SLOT_PARAMETER}},
+    .barred_by = CS_SEVERAL_NODES | CS_NO_SHARED_MEMORY | CS_SLOTS_TOO_SMALL,
     .is_preferred = true,
     .prepare = prepare,
     .refusal = refusal,

@@ -4,6 +4,16 @@
  * next call finds them in its cache. */
 enum { SHORT_PIECE = 8 * CS_KIB, LAP = 2 * CS_PAIR_SLOTS };
 
+/* The slots that a rank reads and writes at a time, and the data beside them, stay in its core's own cache.
+ */
+int64_t cs_slot_bytes(int64_t parameter)
+{
+    enum { SLOTS_IN_CACHE = 8, USUAL_CACHE_BYTES = 512 * CS_KIB };
+    const int64_t cache = cs_world.core_cache_bytes ? cs_world.core_cache_bytes : USUAL_CACHE_BYTES;
+    const int64_t wanted = parameter ? parameter : cache / SLOTS_IN_CACHE;
+    return cs_round_up(cs_min(CS_MOST_SLOT_BYTES, cs_max(SHORT_PIECE, wanted)), CS_CACHE_LINE);
+}
+
 int64_t cs_pair_piece(int64_t largest, int64_t limit)
 {
     const int64_t pieces = cs_round_up(cs_divide_up(largest, limit), LAP);

@@ -11,8 +11,16 @@
 #include "call/call.h"
 #include "transport/shm/copy_in.h"
 
-/* A few of the longest pieces stay in a core's own cache. */
-enum { CS_PAIR_SLOTS = 2, CS_LONG_PIECE = 64 * CS_KIB };
+enum { CS_PAIR_SLOTS = 2, CS_MOST_SLOT_BYTES = CS_FIFO_BYTES / 4 };
+
+#define CS_SLOT_PARAMETER                                                      \
+    {                                                                          \
+        "slot_bytes", 0, CS_MOST_SLOT_BYTES, 0,                                \
+            "the most that a slot holds; 0 leaves it to the processor's cache" \
+    }
+
+/* The size of the longest piece, from that parameter. It is the same on all ranks of a node. */
+int64_t cs_slot_bytes(int64_t parameter);
 
 static inline int64_t cs_pair_pieces(const cs_block *block, int64_t piece_bytes)
 {

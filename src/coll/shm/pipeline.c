@@ -6,9 +6,9 @@
 
 enum { LEAST_SLOTS = 4 };
 
-static cs_geometry geometry_for_blocks(const cs_call *call)
+static cs_geometry geometry_for_blocks(const cs_call *call, int64_t slot_bytes)
 {
-    const int64_t bytes = cs_pair_piece(call->agreed.largest, CS_LONG_PIECE);
+    const int64_t bytes = cs_pair_piece(call->agreed.largest, slot_bytes);
     /* With slots for every peer, a rank with short blocks never waits for one peer before it serves the
      * next. */
     const int64_t wanted = cs_max(LEAST_SLOTS, CS_PAIR_SLOTS * (int64_t)(call->channel->team->size - 1));
@@ -64,10 +64,10 @@ static inline cs_progress progress(const cs_call *call, cs_geometry geometry, cs
     return moved || (*copied = cs_copy_own_block(call, before, geometry.bytes)) > before ? CS_MOVED : CS_IDLE;
 }
 
-void cs_pipeline_blocks(const cs_call *call)
+void cs_pipeline_blocks(const cs_call *call, int64_t slot_bytes)
 {
     const cs_channel *channel = call->channel;
-    const cs_geometry geometry = geometry_for_blocks(call);
+    const cs_geometry geometry = geometry_for_blocks(call, slot_bytes);
     cs_cursor sending = cs_cursor_start(channel->team, &call->send, geometry.bytes, 0);
     cs_cursor receiving = cs_cursor_start(channel->team, &call->receive, geometry.bytes, 0);
     if (sending.block)

@@ -6,7 +6,7 @@
 /* The FIFO holds CS_PAIR_SLOTS slots for every peer. */
 static int64_t longest_chunk(const cs_team *team)
 {
-    return cs_min(CS_LONG_PIECE,
+    return cs_min(CS_MOST_SLOT_BYTES,
                   CS_FIFO_BYTES / CS_PAIR_SLOTS / (team->size - 1) / CS_CACHE_LINE * CS_CACHE_LINE);
 }
 
@@ -76,10 +76,11 @@ static void reduce_step(const reduction *work, int64_t step)
             cs_pair_reply(call, peer, step, work->chunk, slot_of_arrival(work, step, peer));
 }
 
-void cs_shm_reduce(const cs_call *call)
+void cs_shm_reduce(const cs_call *call, int64_t slot_bytes)
 {
     const cs_team *team = call->channel->team;
-    const int64_t chunk = cs_chunk_size(call, cs_pair_piece(call->agreed.largest, longest_chunk(team)));
+    const int64_t chunk =
+        cs_chunk_size(call, cs_pair_piece(call->agreed.largest, cs_min(slot_bytes, longest_chunk(team))));
     const reduction work = {
         call, {cs_round_up(chunk, CS_CACHE_LINE), CS_PAIR_SLOTS * (team->size - 1)}, chunk};
     cs_workspace_fifo(call->workspace, work.geometry);

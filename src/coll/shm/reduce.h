@@ -7,6 +7,6 @@
 
 /* Whether a FIFO has slots for every peer that each hold an element of the reduction. */
 bool cs_shm_can_reduce(const cs_call *call);
-void cs_shm_reduce(const cs_call *call);
+void cs_shm_reduce(const cs_call *call, int64_t slot_bytes);
 
 #endif

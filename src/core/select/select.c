@@ -148,9 +148,7 @@ static cs_selection apply_rules(const cs_call *call)
 {
     const cs_team *team = call->channel->team;
     const cs_rules *list = &cs_settings->algorithms[call->shape->tunable];
-    cs_case given = cs_case_of(call, &call->agreed);
-    if (call->channel->is_intranode && !(given.flags & CS_NOT_EAGER))
-        given.flags &= ~(uint32_t)CS_NO_FIFO;
+    const cs_case given = cs_case_of(call, &call->agreed);
     cs_selection selection = {.rule = list->rules};
     for (const cs_rule *rule = list->rules; rule < list->rules + list->count; rule++)
         if (cs_rule_fits(rule, given.largest, team->size, team->nodes, given.flags & CS_IN_PLACE) &&
@@ -180,11 +178,11 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
         {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
+        {CS_NO_SINGLE_COPY, "a block has holes, or the kernel forbids reading another rank's memory"},
         {CS_NO_LEADERS, "the communicator of the job's node leaders cannot make the call"},
         {CS_NOT_COMMUTATIVE, "the operation is not commutative"},
         {CS_NOT_EAGER, "a rank's blocks are too large to be eager"},
-        {CS_NO_SHARED_MEMORY | CS_NO_FIFO | CS_NO_GROUP_FIFO,
-         "a rank has no shared memory, or none left under its cap"},
+        {CS_NO_SHARED_MEMORY | CS_NO_FIFO, "a rank has no shared memory, or none left under its cap"},
         {CS_SLOTS_TOO_SMALL, "an element is larger than a slot of shared memory, or ranks outnumber slots"},
     };
     size_t index = 0;

@@ -2,8 +2,10 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/number.h"
 #include "base/real.h"
 
 cs_world_state cs_world;
@@ -69,6 +71,9 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
     PMPI_Comm_rank(machine, &rank);
     PMPI_Comm_size(machine, &size);
     cs_world.oversubscribed = outnumber_processors(machine, size);
+
+    cs_world.core_cache_bytes = cs_max(0, sysconf(_SC_LEVEL2_CACHE_SIZE));
+    cs_real.Allreduce(MPI_IN_PLACE, &cs_world.core_cache_bytes, 1, MPI_INT64_T, MPI_MIN, machine);
 
     cs_world.node_comm = machine;
     if (pretend_nodes > 1) {

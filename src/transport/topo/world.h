@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
@@ -14,9 +15,10 @@ typedef struct {
     int rank, size;
     int node, nodes;
     int node_rank, node_size;
-    int *node_of;        /* by world rank */
-    bool threaded;       /* MPI_THREAD_MULTIPLE */
-    bool oversubscribed; /* the machine's ranks outnumber the processors that they may run on */
+    int *node_of;             /* by world rank */
+    int64_t core_cache_bytes; /* the smallest L2 cache on the node, or 0 where a rank cannot tell */
+    bool threaded;            /* MPI_THREAD_MULTIPLE */
+    bool oversubscribed;      /* the machine's ranks outnumber the processors that they may run on */
 } cs_world_state;
 
 extern cs_world_state cs_world;
