@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +18,7 @@ from harness import (ACROSS_NODES, ALLTOALLS, BY_MESSAGES, CALLS, COMMAND, ON_ON
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
 ONE_BLOCK_KEYS = {call.removeprefix("MPI_").lower(): call for call in ONE_BLOCK_CALLS}
 CASES_PER_CALL = int(os.environ.get("CS_CASES", 40))
-NEEDS_ONE_NODE = {"shared_memory"}
+NEEDS_ONE_NODE = {"shared_memory", "single_copy"}
 
 # Open MPI's tuned Bcast and Allgatherv go by a rank's own count and type, and hang where those differ. Its
 # AVX sums of 8 and 16 bits saturate.
@@ -30,6 +31,7 @@ NOT_COMMUTATIVE = "not commutative"
 EXCUSES = {
     "shared_memory": [HUGE_ELEMENT],
     "relay": ["too large to be eager"],
+    "single_copy": ["in place", "a block has holes"],
     "pairwise": ["in place"],
     "ring": [TWO_GROUPS, NOT_COMMUTATIVE],
     "circulant": [TWO_GROUPS, NOT_COMMUTATIVE, "an element for each rank"],
@@ -73,7 +75,9 @@ def variants():
 def matrix():
     """Presets run on every shape. Extremes take the shapes with several ranks on several nodes in turn."""
     for turn, (keys, rule) in enumerate(variants()):
-        for ranks, transport in SHAPES if len(rule) == 1 else [SHAPES[4 + turn % 4]]:
+        # Among more ranks, some rank's blocks nearly always have holes.
+        shapes = SHAPES[:3] if rule["use"] == "single_copy" else SHAPES
+        for ranks, transport in shapes if len(rule) == 1 else [SHAPES[4 + turn % 4]]:
             transport = {} if rule["use"] in NEEDS_ONE_NODE else transport
             name = "-".join(map(str, [keys[0], *rule.values(), f"{ranks}ranks", *transport.values()]))
             yield pytest.param(keys, rule, ranks, transport, id=name)
@@ -90,9 +94,16 @@ def in_bands():
     return rules
 
 
+def yama_forbids_single_copy():
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    return scope.exists() and int(scope.read_text()) > (2 if os.geteuid() == 0 else 0)
+
+
 @pytest.fixture
 def run_random_calls(launch, request):
     def run_and_verify(keys, ranks, config, cases_per_call=CASES_PER_CALL):
+        if "single_copy" in request.node.name and yama_forbids_single_copy():
+            pytest.skip("Yama forbids reading another rank's memory")
         seed = zlib.crc32(request.node.name.encode()) + int(os.environ.get("CS_SEED", 0))
         cases = cases_per_call * max(len(keys), 3)
         run = launch("tests/mpi/random_calls", seed, 0, cases, *keys, ranks=ranks, config=config,
@@ -112,7 +123,7 @@ def assert_ran_where_it_can(run, expected):
             excused = any(known in reason for known in EXCUSES.get(algorithm, USUAL_EXCUSES))
             assert choice["algorithm"] == algorithm or (excused and choice["algorithm"] != "library"), choice
         counts = run.algorithms(call)
-        least = 0.8 if algorithm == "shared_memory" else 0.1
+        least = {"shared_memory": 0.8, "single_copy": 0}.get(algorithm, 0.1)
         assert counts[algorithm] > least * counts.total(), run.choices(call)
 
 
@@ -165,6 +176,7 @@ def test_without_checks_or_trace_events(run_random_calls):
 # Above 9 ranks on a node the agreement's tree has two levels.
 ONE_BLOCK_SHAPES = {
     "shared_memory": [(ranks, {}) for ranks in (1, 2, 3, 4, 6, 11)],
+    "single_copy": [(2, {}), (5, {})],
     "relay": [*SHAPES[1:], (21, {"pretend_nodes": 2, "pretend_placement": "round_robin"})],
     "node_aware": [shape for shape in SHAPES if "pretend_nodes" in shape[1]],
 }
