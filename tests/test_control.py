@@ -234,7 +234,8 @@ def test_ranks_wait_for_each_other_on_different_communicators(checked, transport
 @over(ONE_NODE, TWO_NODES)
 def test_right_results_are_silent(checked, transport):
     cases = [*TOLD, "sums_round_by_their_order", "operation_is_not_associative", "one_rank_is_late",
-             "root_counts_on_leaving_early", "ranks_wait_on_different_communicators"]
+             "root_counts_on_leaving_early", "ranks_wait_on_different_communicators",
+             "operation_keeps_state", "one_rank_gathers_nothing"]
     run = checked("--twin", *cases, transport=transport, results=True)
     run.assert_clean()
     assert list(outcomes(run)) == cases
@@ -255,6 +256,13 @@ def test_results_differ(checked, transport):
     assert_printed(run, finding)
     assert_points_at(finding, case)
     assert outcomes(run)[case][:4] == ["OTHER"] * 4
+
+
+@over(ONE_NODE, TWO_NODES)
+def test_results_of_one_block_calls_differ(checked, transport):
+    run = checked("operation_keeps_state", transport=transport, results=True, on_error="raise")
+    assert sorted((finding["call"], finding["code"]) for finding in run.findings) == [
+        (f"MPI_{call}", "result-mismatch") for call in ("Allreduce", "Exscan", "Reduce", "Scan")], str(run)
 
 
 def test_results_are_compared_only_on_request(checked):

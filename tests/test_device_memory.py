@@ -2,12 +2,12 @@
 
 import pytest
 
-from harness import BUILD, CALLS
+from harness import BUILD, CALLS, ONE_BLOCK_CALLS
 from harness.transports import TWO_NODES
 
 CUDA, ROCM, LEVEL_ZERO = (BUILD / f"tests/mpi/.libs/lib{name}.so.1"
                           for name in ("cuda", "hsa-runtime64", "ze_loader"))
-MOVED = {*CALLS, "MPI_File_write_at_all", "MPI_File_read_at_all"}
+MOVED = {*CALLS, *ONE_BLOCK_CALLS, "MPI_File_write_at_all", "MPI_File_read_at_all"}
 
 
 @pytest.mark.parametrize("runtimes, config", [

@@ -4,12 +4,11 @@ import subprocess
 
 import pytest
 
-from harness import CALLS, LIBRARY, ON_ONE_NODE, build
+from harness import CALLS, LIBRARY, ONE_BLOCK_CALLS, build
 from test_resources import GIB, require_memory
 
 PROGRAM = "tests/mpi/newer_cases"
-COLLECTIVES = [*CALLS, *(f"MPI_{name}" for name in
-                         "Bcast Gather Gatherv Allgather Allgatherv Reduce Allreduce Scan Exscan".split())]
+COLLECTIVES = [call for call in CALLS + ONE_BLOCK_CALLS if call != "MPI_Barrier"]
 
 pytestmark = build.needs_call("Bcast_c")
 
@@ -30,12 +29,23 @@ def test_ranks_may_mix_the_forms(launch, results):
                  config={"check": {"results": results}, "trace": {"level": "summary"},
                          "algorithms": {"file_read": "two_phase", "file_write": "two_phase"}})
     run.assert_clean()
-    run.assert_ran(ON_ONE_NODE)
+    run.assert_ran(dict.fromkeys(COLLECTIVES, "shared_memory"))
     run.assert_ran({f"MPI_File_{way}{call}": "two_phase" for way in ("read", "write")
                     for call in ("_all", "_at_all", "_all_begin", "_at_all_begin")})
     for call in COLLECTIVES:
         assert run.algorithms(f"{call}_init") and run.algorithms(f"MPI_I{call[4:].lower()}"), call
     assert run.summary["checked"] == run.summary["calls"]
+
+
+@pytest.mark.parametrize("algorithm, calls", [("relay", COLLECTIVES[len(CALLS):]),
+                                              ("node_aware", ["MPI_Bcast", "MPI_Allgatherv", "MPI_Reduce",
+                                                              "MPI_Allreduce"])], ids=["relay", "node_aware"])
+def test_ranks_may_mix_the_forms_between_nodes(launch, algorithm, calls):
+    run = launch(PROGRAM, "mixed_forms", ranks=3,
+                 config={"algorithms": {call.removeprefix("MPI_").lower(): algorithm for call in calls},
+                         "transport": {"pretend_nodes": 2}, "trace": {"level": "summary"}})
+    run.assert_clean()
+    run.assert_ran(dict.fromkeys(calls, algorithm))
 
 
 def test_the_library_gets_each_call_in_its_own_form(launch):
@@ -49,8 +59,9 @@ def test_counts_and_displacements_past_int_max(launch):
     require_memory(5 * GIB)
     run = launch(PROGRAM, "past_int_max", timeout=300)
     run.assert_clean()
-    run.assert_ran({"MPI_Alltoallv": "shared_memory", "MPI_Reduce_scatter": "shared_memory",
-                    "MPI_Allgather": "library", "MPI_File_read_at_all": {"direct", "two_phase"}})
+    run.assert_ran({f"MPI_{call}": "shared_memory"
+                    for call in ("Alltoallv", "Reduce_scatter", "Allgather", "Bcast", "Reduce")})
+    run.assert_ran({"MPI_File_read_at_all": {"direct", "two_phase"}})
 
 
 def test_findings_name_the_arguments_with_all_their_bits(launch):

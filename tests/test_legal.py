@@ -63,6 +63,15 @@ def test_threads_may_share_a_communicator_of_one_rank(launch):
     assert run.summary["checked"] == run.summary["calls"] > 0
 
 
+def test_among_threads_only_the_world_uses_its_node_leaders(launch):
+    calls = ["Bcast", "Allgather", "Allgatherv", "Reduce", "Allreduce"]
+    config = {"algorithms": {call.lower(): "node_aware" for call in calls}, **TWO_NODES.config}
+    run = launch(PROGRAM, "threads_beside_the_world", ranks=4, config=config)
+    run.assert_clean()
+    for call in calls:
+        assert run.algorithms(f"MPI_{call}") == {"node_aware": 4, "library": 8}
+
+
 def test_polling_is_no_stall(launch):
     launch(PROGRAM, "polled_barrier", ranks=4, config={"check": {"stall_seconds": 1}}).assert_clean()
 

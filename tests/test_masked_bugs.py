@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from harness import CALLS, COMMAND, SOURCE, build, files
+from harness import CALLS, COMMAND, ONE_BLOCK_CALLS, SOURCE, build, files
 from harness.installed import shell
 from harness.transports import TWO_NODES
-from test_random import KEYS, NEEDS_ONE_NODE, table
+from test_random import KEYS, NEEDS_ONE_NODE, ONE_BLOCK_KEYS, table
 
 pytestmark = build.without_sanitizers("collshim's own loads and stores are watched")
 
@@ -34,14 +34,14 @@ def launch_sanitized(launch):
 @pytest.fixture(scope="module")
 def poisoned(tmp_path_factory):
     return compiled(tmp_path_factory.mktemp("poisoned"), PROGRAMS / "asan/poisoned.c",
-                    PROGRAMS / "support/support.c")
+                    PROGRAMS / "support/support.c", "-fsanitize-recover=address")
 
 
 @pytest.fixture
 def launch_poisoned(launch_sanitized, poisoned):
-    def launch_with(counts, **more):
+    def launch_with(calls, counts, **more):
         options = "halt_on_error=0:suppress_equal_pcs=0:print_legend=0:log_path=report"
-        run = launch_sanitized(options, poisoned, *counts, **more)
+        run = launch_sanitized(options, poisoned, calls, *counts, **more)
         run.assert_clean()
         return run
 
@@ -49,8 +49,8 @@ def launch_poisoned(launch_sanitized, poisoned):
 
 
 def test_overruns_are_reported_and_holes_are_not_on_one_node(launch_poisoned):
-    run = launch_poisoned([SMALL, 50, LARGE, 10 * LARGE], config=files.using("direct"))
-    run.assert_ran(dict.fromkeys(CALLS, "shared_memory"))
+    run = launch_poisoned("all", [SMALL, 50, LARGE, 10 * LARGE], config=files.using("direct"))
+    run.assert_ran(dict.fromkeys(CALLS + ONE_BLOCK_CALLS, "shared_memory"))
     assert set(files.served(run)) == {"direct"}
 
 
@@ -64,10 +64,19 @@ def test_overruns_are_reported_and_holes_are_not_by_each_algorithm(launch_poison
             {"min_block_bytes": size, "max_block_bytes": size, "use": name}
             for first in (SMALL, LARGE) for index, name in enumerate(names[key])
             for size in [(first + index) * ELEMENT_BYTES]] + [{"use": "auto"}]
-    run = launch_poisoned(counts, ranks=3, config=config)
+    run = launch_poisoned("others", counts, ranks=3, config=config)
     for key, call in KEYS.items():
         assert set(run.algorithms(call)) == set(names[key])
     assert set(files.served(run)) == {"two_phase"}
+
+
+@pytest.mark.parametrize("algorithm", ["relay", "node_aware"])
+def test_overruns_in_one_block_calls_between_nodes(launch_poisoned, algorithm):
+    keys = [key for keys, row in table(ONE_BLOCK_KEYS) if row["name"] == algorithm for key in keys]
+    config = {"algorithms": dict.fromkeys(keys, algorithm), **TWO_NODES.config}
+    run = launch_poisoned("one_block", [SMALL, 50], ranks=3, config=config)
+    for key in keys:
+        assert run.algorithms(ONE_BLOCK_KEYS[key])[algorithm], key
 
 
 @pytest.mark.parametrize("flags, accesses", [

@@ -8,7 +8,7 @@ import os
 
 import pytest
 
-from harness import BUILD, CALLS
+from harness import BUILD, CALLS, ONE_BLOCK_CALLS
 from harness.reports import read
 
 MODULE = BUILD / "tests/mpi/out_of_memory/.libs/job.so"
@@ -37,7 +37,7 @@ def test_any_one_allocation_fails(launch, tmp_path, victim, ranks, nodes):
     assert sorted(finding["code"] for finding in intact["findings"]) == ["type-alias", "type-mismatch"]
     (path,) = run.output.glob("data-0-*/summary.json")
     sites = json.loads(path.read_bytes())["sites"]
-    for call in [*CALLS, "MPI_File_write_all", "MPI_File_read_at_all"]:
+    for call in [*CALLS, *ONE_BLOCK_CALLS, "MPI_File_write_all", "MPI_File_read_at_all"]:
         served = {each["algorithm"] for site in sites if site["call"] == call for each in site["algorithms"]}
         assert served - {"library", "none"}, call
 

@@ -100,9 +100,10 @@ def test_pcontrol_pauses_the_trace_but_not_the_checks(launch):
     assert [event["args"]["sequence"] for event in run.events[1]] == [1, 2, 3, 8, 9, 10]
 
 
-def test_calls_that_are_only_checked(launch):
-    run = launch(CALLS, "only_checked", ranks=3)
-    run.assert_ran(dict.fromkeys(["MPI_Bcast", "MPI_Igather", "MPI_Barrier"], "library"))
+@pytest.mark.parametrize("algorithm", ["shared_memory", "library"])
+def test_one_block_calls(launch, algorithm):
+    run = launch(CALLS, "one_block", ranks=3, config={"algorithms": {"bcast": algorithm, "barrier": algorithm}})
+    run.assert_ran({"MPI_Bcast": algorithm, "MPI_Igather": "library", "MPI_Barrier": algorithm})
     assert site_at(run, "trace_calls.c", "broadcast")["call"] == "MPI_Bcast"
     assert site_at(run, "trace_calls.c", "gather")["call"] == "MPI_Igather"
     moved = {rank: [(event["args"]["bytes_sent"], event["args"]["bytes_received"]) for event in events]

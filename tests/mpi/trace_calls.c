@@ -45,7 +45,7 @@ static void paused(void)
     few();
 }
 
-static void only_checked(void)
+static void one_block(void)
 {
     MPI_Request request;
     MPI_Bcast(in, 3, MPI_INT, 0, MPI_COMM_WORLD);                              /* site: broadcast */
@@ -206,7 +206,7 @@ int main(int argc, char **argv)
         {"few", few},
         {"many", many},
         {"paused", paused},
-        {"only_checked", only_checked},
+        {"one_block", one_block},
         {"uneven", uneven},
         {"late", late},
         {"plans", plans},

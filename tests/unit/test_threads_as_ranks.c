@@ -1,4 +1,4 @@
-/* The seven calls through mailboxes and FIFOs, and the board, with threads for ranks. */
+/* The collectives through mailboxes and FIFOs, and the board, with threads for ranks. */
 #include "core/handles/registry.h"
 #include "support/exercise.h"
 #include "thread_ranks.h"
@@ -7,7 +7,7 @@ enum { RANKS = 3 };
 
 static void every_call(MPI_Comm comm, int count)
 {
-    for (call_kind kind = 0; kind < CALL_COUNT; kind++) {
+    for (call_kind kind = 0; kind < ALL_CALL_COUNT; kind++) {
         exercise_one(kind, comm, count, false);
         exercise_one(kind, comm, count, true);
     }
@@ -67,7 +67,7 @@ static void come_and_go(void)
 {
     for (int round = 0; round < 200; round++) {
         MPI_Comm comm = join_ranks();
-        exercise_one(round % CALL_COUNT, comm, round, false);
+        exercise_one(round % ALL_CALL_COUNT, comm, round, false);
         MPI_Comm_free(&comm);
     }
 }

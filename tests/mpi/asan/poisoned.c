@@ -1,14 +1,17 @@
-/* Makes each call that collshim has algorithms for, with as many elements a block as each argument says. The
+/* Usage: poisoned all|one_block|others COUNT...
+ *
+ * Makes those calls that collshim has algorithms for, with as many elements a block as each count says. The
  * holes of the types are poisoned, which must not be reported. Then the last int of the root's buffer is too,
  * which must be. It needs halt_on_error=0:suppress_equal_pcs=0. */
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/exercise.h"
 
 /* An element is two runs of three ints, back to back or each followed by a hole. */
 enum { RUN = 3, RUNS = 2 };
-enum { FILE_WRITE = CALL_COUNT, FILE_READ, SHORT_READ, KINDS };
+enum { FILE_WRITE = ALL_CALL_COUNT, FILE_READ, SHORT_READ, KINDS };
 typedef enum { NEITHER, SEND, RECEIVE } side;
 
 typedef struct {
@@ -92,18 +95,39 @@ static void make_call(const trial *call, const void *from, void *to)
         MPI_Reduce_scatter(from, to, counts, type, op, world);
     else if (call->kind == REDUCE_SCATTER_BLOCK)
         MPI_Reduce_scatter_block(from, to, count, type, op, world);
+    else if (call->kind == BCAST)
+        MPI_Bcast(to, count, type, call->in_place ? root : 0, world);
+    else if (call->kind == GATHER)
+        MPI_Gather(from, count, type, to, count, type, root, world);
+    else if (call->kind == GATHERV)
+        MPI_Gatherv(from, count, type, to, counts, places, type, root, world);
+    else if (call->kind == ALLGATHER)
+        MPI_Allgather(from, count, type, to, count, type, world);
+    else if (call->kind == ALLGATHERV)
+        MPI_Allgatherv(from, count, type, to, counts, places, type, world);
+    else if (call->kind == REDUCE)
+        MPI_Reduce(from, to, count, type, op, root, world);
+    else if (call->kind == ALLREDUCE)
+        MPI_Allreduce(from, to, count, type, op, world);
+    else if (call->kind == SCAN)
+        MPI_Scan(from, to, count, type, op, world);
+    else if (call->kind == EXSCAN)
+        MPI_Exscan(from, to, count, type, op, world);
     else
         access_file(call->kind, from, to, count, type);
 }
 
-/* In place there is one buffer, which is read before it is written. */
+/* In place there is one buffer, which is read before it is written. A Bcast "in place" is from the last rank.
+ */
 static void run(const trial *call, side too_short)
 {
     set_context("kind %d, count %d, holes %d, in place %d, short side %d", call->kind, call->count,
                 call->has_holes, call->in_place, too_short);
     too_short = rank == size - 1 ? too_short : NEITHER;
-    int *send = make_buffer(call, call->kind < CALL_COUNT ? size : 1, too_short == SEND);
-    int *receive = make_buffer(call, call->kind < SCATTER ? size : 1, too_short == RECEIVE);
+    const bool gathers = call->kind >= GATHER && call->kind <= ALLGATHERV;
+    int *send = make_buffer(call, call->kind < CALL_COUNT || (gathers && call->in_place) ? size : 1,
+                            too_short == SEND);
+    int *receive = make_buffer(call, call->kind < SCATTER || gathers ? size : 1, too_short == RECEIVE);
     reports = overrun_reports[false] = overrun_reports[true] = 0;
     make_call(call, call->in_place ? MPI_IN_PLACE : send, call->in_place ? send : receive);
     if (too_short == NEITHER || call->kind == SHORT_READ)
@@ -117,16 +141,25 @@ static void run(const trial *call, side too_short)
 
 static void run_variants(trial call)
 {
+    if (call.kind == BARRIER)
+        return;
     run(&call, NEITHER);
-    if (call.kind < FILE_READ)
+    if (call.kind < FILE_READ && call.kind != BCAST)
         run(&call, SEND);
     if (call.kind != FILE_WRITE)
         run(&call, RECEIVE);
-    if (call.kind == SCATTER || call.kind == SCATTERV || call.kind >= CALL_COUNT)
+    if (call.kind == SCATTER || call.kind == SCATTERV || call.kind == GATHER || call.kind == GATHERV ||
+        call.kind == REDUCE || call.kind >= FILE_WRITE)
         return;
     call.in_place = true;
     run(&call, NEITHER);
     run(&call, SEND);
+}
+
+static bool is_wanted(const char *calls, int kind)
+{
+    const bool is_one_block = kind >= CALL_COUNT && kind < ALL_CALL_COUNT;
+    return strcmp(calls, is_one_block ? "others" : "one_block") != 0;
 }
 
 int main(int argc, char **argv)
@@ -140,9 +173,9 @@ int main(int argc, char **argv)
     MPI_Type_commit(&spaced);
     MPI_Op_create(add_spaced, true, &spaced_sum);
     MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
-    for (int index = 1; index < argc; index++)
+    for (int index = 2; index < argc; index++)
         for (int kind = 0; kind < KINDS; kind++)
-            for (int holes = 0; holes <= 1; holes++)
+            for (int holes = 0; holes <= 1 && is_wanted(argv[1], kind); holes++)
                 run_variants(
                     (trial){.kind = kind, .count = (int)parse_number(argv[index]), .has_holes = holes});
     MPI_File_close(&file);

@@ -30,9 +30,11 @@ static void claim(const void *start, size_t length, mock_memory memory)
 
 static void make_calls(mock_memory memory, bool receiving)
 {
-    for (call_kind kind = 0; kind < CALL_COUNT; kind++) {
-        exercise *call = exercise_prepare(kind, MPI_COMM_WORLD, kind % 2 ? FEW : MANY, false);
-        claim(receiving ? call->receive : call->send, call->length * sizeof(int), memory);
+    for (call_kind kind = 0; kind < BARRIER; kind++) {
+        /* Between nodes, the library makes some large one-block calls in any case. */
+        exercise *call =
+            exercise_prepare(kind, MPI_COMM_WORLD, kind % 2 || kind >= BCAST ? FEW : MANY, false);
+        claim(receiving && kind != BCAST ? call->receive : call->send, call->length * sizeof(int), memory);
         exercise_run(call);
         exercise_verify(call);
     }

@@ -6,21 +6,6 @@
 
 typedef enum { BLOCKING, NONBLOCKING, PERSISTING, FORMS } form;
 
-/* These follow the seven of call_kind. */
-enum {
-    BCAST = CALL_COUNT,
-    GATHER,
-    GATHERV,
-    ALLGATHER,
-    ALLGATHERV,
-    REDUCE,
-    ALLREDUCE,
-    SCAN,
-    EXSCAN,
-    BARRIER,
-    KINDS
-};
-
 enum { MOST_INTS = 8 };
 
 typedef struct {

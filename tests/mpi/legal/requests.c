@@ -26,7 +26,7 @@ static bool can_start_again(int kind)
 
 static void make_all(MPI_Comm comm, form how, int count, bool in_place)
 {
-    for (int kind = 0; kind < KINDS; kind++) {
+    for (int kind = 0; kind < ALL_CALL_COUNT; kind++) {
         any_call call = {.kind = kind, .comm = comm, .count = count, .in_place = in_place, .type = MPI_INT};
         MPI_Request request;
         call_make(&call, how, &request);
@@ -58,7 +58,7 @@ void every_form(void)
 /* The same buffers, arrays and handles at one site, with other contents each time. */
 void repeats_with_changes(void)
 {
-    for (int kind = 0; kind < KINDS; kind++) {
+    for (int kind = 0; kind < ALL_CALL_COUNT; kind++) {
         for (int round = 0; round < 4; round++) {
             static any_call call;
             MPI_Datatype type;
@@ -87,7 +87,7 @@ void repeats_with_changes(void)
     }
 }
 
-enum { REQUESTS = KINDS + 2 };
+enum { REQUESTS = ALL_CALL_COUNT + 2 };
 enum { WAIT, TEST, GET_STATUS, WAITALL, TESTALL, WAITANY, TESTANY, WAITSOME, TESTSOME, WAYS };
 
 /* Odd ranks go backwards. */
@@ -143,21 +143,21 @@ static void complete_all(int way, MPI_Request *requests)
 
 static void complete_in_one_way(MPI_Comm comm, int way, form how, int count)
 {
-    any_call calls[KINDS];
+    any_call calls[ALL_CALL_COUNT];
     MPI_Request requests[REQUESTS];
     int rank = RANK, neighbour = -1;
-    for (int kind = 0; kind < KINDS; kind++) {
+    for (int kind = 0; kind < ALL_CALL_COUNT; kind++) {
         calls[kind] = (any_call){.kind = kind, .comm = comm, .count = count, .type = MPI_INT};
         call_make(&calls[kind], how, &requests[kind]);
     }
     set_context("way %d in form %d, %d ints", way, how, count);
     if (how == PERSISTING)
-        MPI_Startall(KINDS, requests);
-    MPI_Irecv(&neighbour, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &requests[KINDS]);
-    MPI_Isend(&rank, 1, MPI_INT, rank ^ 1, 0, comm, &requests[KINDS + 1]);
+        MPI_Startall(ALL_CALL_COUNT, requests);
+    MPI_Irecv(&neighbour, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &requests[ALL_CALL_COUNT]);
+    MPI_Isend(&rank, 1, MPI_INT, rank ^ 1, 0, comm, &requests[ALL_CALL_COUNT + 1]);
     complete_all(way, requests);
     EXPECT(neighbour == (rank ^ 1));
-    for (int kind = 0; kind < KINDS; kind++) {
+    for (int kind = 0; kind < ALL_CALL_COUNT; kind++) {
         call_verify(&calls[kind]);
         if (how == PERSISTING)
             MPI_Request_free(&requests[kind]);
@@ -197,7 +197,7 @@ static void pass_token(void)
 /* The ranks start one after another, and complete one after another, while the rest are in MPI_Recv. */
 void peers_are_in_recv(void)
 {
-    for (int round = 0; round < 2 * KINDS; round++) {
+    for (int round = 0; round < 2 * ALL_CALL_COUNT; round++) {
         any_call call = {.kind = round / 2, .comm = MPI_COMM_WORLD, .count = round % 2, .type = MPI_INT};
         MPI_Request request;
         await_token();

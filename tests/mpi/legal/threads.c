@@ -35,9 +35,9 @@ static void run_workers(void *(*work)(void *))
 static void *make_calls(void *argument)
 {
     const worker *self = argument;
-    for (int round = 0; round < 8 * CALL_COUNT; round++) {
+    for (int round = 0; round < 8 * ALL_CALL_COUNT; round++) {
         int count = (round % 8 == 3 ? MANY : FEW) + THREADS * round + self->number;
-        exercise_one((call_kind)((round + self->number) % CALL_COUNT), self->comm, count, round % 3 == 0);
+        exercise_one((call_kind)((round + self->number) % ALL_CALL_COUNT), self->comm, count, round % 3 == 0);
     }
     return NULL;
 }
@@ -47,6 +47,21 @@ void threads(void)
 {
     run_workers(make_calls);
     run_workers(make_calls);
+}
+
+static void *make_one_block_calls(void *argument)
+{
+    const worker *self = argument;
+    for (int round = 0; round < 4; round++)
+        exercise_one_block_calls(self->number ? self->comm : MPI_COMM_WORLD,
+                                 MANY + THREADS * round + self->number);
+    return NULL;
+}
+
+/* All these communicators have the same node leaders, whose calls in the library must not meet. */
+void threads_beside_the_world(void)
+{
+    run_workers(make_one_block_calls);
 }
 
 static void *make_communicators(void *argument)

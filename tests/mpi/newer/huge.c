@@ -71,7 +71,14 @@ void past_int_max(void)
     MPI_Reduce_scatter_c(rank ? MPI_IN_PLACE : buffer, rank ? buffer : &unused, COUNTS(0, huge), MPI_UINT8_T,
                          MPI_SUM, MPI_COMM_WORLD);
     expect_marks(buffer, rank ? 20 : 10, rank ? 2 : 1);
-    /* Between ranks the library would take minutes on an oversubscribed machine. */
+    set_context("MPI_Reduce_c");
+    MPI_Reduce_c(rank ? MPI_IN_PLACE : buffer, buffer, huge, MPI_UINT8_T, MPI_SUM, 1, MPI_COMM_WORLD);
+    expect_marks(buffer, rank ? 30 : 10, rank ? 3 : 1);
+    set_context("MPI_Bcast_c");
+    mark(buffer, rank ? 0 : 10);
+    MPI_Bcast_c(buffer, huge, MPI_UINT8_T, 0, MPI_COMM_WORLD);
+    expect_marks(buffer, 10, 1);
+    mark(buffer, rank ? 0 : 10);
     set_context("MPI_Allgather_c");
     mark(space, 10);
     MPI_Allgather_c(space, rank * huge, MPI_UINT8_T, buffer, rank * huge, MPI_UINT8_T, MPI_COMM_SELF);

@@ -110,6 +110,8 @@ void work(void)
 {
     exercise_one(ALLTOALL, MPI_COMM_WORLD, FEW, false);
     exercise_all(MPI_COMM_WORLD, SOME);
+    exercise_one_block_calls(MPI_COMM_WORLD, FEW);
+    exercise_one_block_calls(MPI_COMM_WORLD, 2 * SOME);
     use_communicators();
     call_without_blocking();
     exchange_combs();

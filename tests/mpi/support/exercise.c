@@ -9,9 +9,19 @@ static bool is_scatter(call_kind kind)
     return kind == SCATTER || kind == SCATTERV;
 }
 
+static bool is_gather(call_kind kind)
+{
+    return kind >= GATHER && kind <= ALLGATHERV;
+}
+
+static bool is_rooted(call_kind kind)
+{
+    return is_scatter(kind) || kind == BCAST || kind == GATHER || kind == GATHERV || kind == REDUCE;
+}
+
 static int value(const exercise *call, int from, int to, int index)
 {
-    int salt = call->kind < REDUCE_SCATTER ? call->count % 1009 : 0;
+    int salt = call->kind < REDUCE_SCATTER || call->kind >= CALL_COUNT ? call->count % 1009 : 0;
     return from * 100003 + to * 1009 + index + (int)call->kind + 7 * salt;
 }
 
@@ -49,7 +59,7 @@ exercise *exercise_prepare(call_kind kind, MPI_Comm comm, int count, bool in_pla
         call->count *= kind >= REDUCE_SCATTER ? call->peers : 1;
         sent *= kind >= REDUCE_SCATTER ? size : 1;
     }
-    call->in_place = in_place && (!is_scatter(kind) || call->rank == call->root);
+    call->in_place = in_place && kind != BCAST && (!is_rooted(kind) || call->rank == call->root);
     for (int peer = 0; peer < MAX_RANKS; peer++) {
         call->counts[peer] = call->count;
         call->displacements[peer] = peer * call->count * (kind == ALLTOALLW ? (int)sizeof(int) : 1);
@@ -62,7 +72,9 @@ exercise *exercise_prepare(call_kind kind, MPI_Comm comm, int count, bool in_pla
     for (size_t i = 0; i < call->length; i++)
         call->receive[i] = UNTOUCHED;
     int *input = call->in_place && !is_scatter(kind) ? call->receive : call->send;
-    for (int peer = 0; peer < call->peers; peer++)
+    if (call->in_place && is_gather(kind))
+        input += call->displacements[call->rank];
+    for (int peer = 0; peer < (kind < CALL_COUNT ? call->peers : 1); peer++)
         for (int i = 0; i < sent; i++)
             *input++ = value(call, call->rank, peer, i);
     return call;
@@ -76,6 +88,33 @@ static const void *source(const exercise *call)
 static void *target(const exercise *call)
 {
     return call->in_place && is_scatter(call->kind) ? MPI_IN_PLACE : call->receive;
+}
+
+static void run_one_block_call(exercise *call)
+{
+    const void *from = source(call);
+    void *to = target(call);
+    const int count = call->count, *counts = call->counts, *places = call->displacements;
+    if (call->kind == BARRIER)
+        MPI_Barrier(call->comm);
+    else if (call->kind == BCAST)
+        MPI_Bcast(call->rank == call->root ? call->send : to, count, MPI_INT, call->root, call->comm);
+    else if (call->kind == GATHER)
+        MPI_Gather(from, count, MPI_INT, to, count, MPI_INT, call->root, call->comm);
+    else if (call->kind == GATHERV)
+        MPI_Gatherv(from, count, MPI_INT, to, counts, places, MPI_INT, call->root, call->comm);
+    else if (call->kind == ALLGATHER)
+        MPI_Allgather(from, count, MPI_INT, to, count, MPI_INT, call->comm);
+    else if (call->kind == ALLGATHERV)
+        MPI_Allgatherv(from, count, MPI_INT, to, counts, places, MPI_INT, call->comm);
+    else if (call->kind == REDUCE)
+        MPI_Reduce(from, to, count, MPI_INT, MPI_SUM, call->root, call->comm);
+    else if (call->kind == ALLREDUCE)
+        MPI_Allreduce(from, to, count, MPI_INT, MPI_SUM, call->comm);
+    else if (call->kind == SCAN)
+        MPI_Scan(from, to, count, MPI_INT, MPI_SUM, call->comm);
+    else
+        MPI_Exscan(from, to, count, MPI_INT, MPI_SUM, call->comm);
 }
 
 void exercise_run(exercise *call)
@@ -95,8 +134,10 @@ void exercise_run(exercise *call)
         MPI_Scatterv(from, counts, places, MPI_INT, to, count, MPI_INT, call->root, call->comm);
     else if (call->kind == REDUCE_SCATTER)
         MPI_Reduce_scatter(from, to, counts, MPI_INT, MPI_SUM, call->comm);
-    else
+    else if (call->kind == REDUCE_SCATTER_BLOCK)
         MPI_Reduce_scatter_block(from, to, count, MPI_INT, MPI_SUM, call->comm);
+    else
+        run_one_block_call(call);
 }
 
 void exercise_start(exercise *call, MPI_Request *request)
@@ -121,8 +162,28 @@ void exercise_start(exercise *call, MPI_Request *request)
         MPI_Ireduce_scatter_block(from, to, count, MPI_INT, MPI_SUM, comm, request);
 }
 
+static int expected_of_one_block_call(const exercise *call, int block, int index)
+{
+    const call_kind kind = call->kind;
+    const bool is_root = call->rank == call->root;
+    if (kind == BARRIER || (kind == EXSCAN && call->rank == 0))
+        return call->in_place ? value(call, call->rank, 0, index) : UNTOUCHED;
+    if (kind == BCAST)
+        return is_root ? UNTOUCHED : value(call, call->root, 0, index);
+    if (is_rooted(kind) && !is_root)
+        return UNTOUCHED;
+    if (is_gather(kind))
+        return value(call, block, 0, index);
+    int sum = 0;
+    for (int peer = 0; peer < (kind >= SCAN ? call->rank + (kind == SCAN) : call->peers); peer++)
+        sum += value(call, peer, 0, index);
+    return sum;
+}
+
 static int expected(const exercise *call, int block, int index)
 {
+    if (call->kind >= CALL_COUNT)
+        return expected_of_one_block_call(call, block, index);
     if (is_scatter(call->kind))
         return call->root < 0 || call->in_place ? UNTOUCHED : value(call, call->root, call->rank, index);
     if (call->kind < SCATTER)
@@ -136,7 +197,7 @@ static int expected(const exercise *call, int block, int index)
 void exercise_verify(exercise *call)
 {
     const int *received = call->receive;
-    for (int block = 0; block < (call->kind < SCATTER ? call->peers : 1); block++)
+    for (int block = 0; block < (call->kind < SCATTER || is_gather(call->kind) ? call->peers : 1); block++)
         for (int i = 0; i < call->count; i++, received++)
             if (*received != expected(call, block, i))
                 fail("call kind %d with %d ints a block: block %d holds %d at %d, not %d", call->kind,
@@ -157,5 +218,11 @@ void exercise_one(call_kind kind, MPI_Comm comm, int count, bool in_place)
 void exercise_all(MPI_Comm comm, int count)
 {
     for (call_kind kind = 0; kind < CALL_COUNT; kind++)
+        exercise_one(kind, comm, count, false);
+}
+
+void exercise_one_block_calls(MPI_Comm comm, int count)
+{
+    for (call_kind kind = CALL_COUNT; kind < ALL_CALL_COUNT; kind++)
         exercise_one(kind, comm, count, false);
 }

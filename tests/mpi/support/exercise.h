@@ -1,4 +1,4 @@
-/* Any of the seven calls, on ints and on any communicator, with its result verified. */
+/* Any call that collshim has algorithms for, on ints, with its result verified. */
 #ifndef TESTS_SUPPORT_EXERCISE_H
 #define TESTS_SUPPORT_EXERCISE_H
 
@@ -12,7 +12,19 @@ typedef enum {
     SCATTERV,
     REDUCE_SCATTER,
     REDUCE_SCATTER_BLOCK,
-    CALL_COUNT
+    CALL_COUNT,
+    /* The one-block calls: blocking, and within one group. */
+    BCAST = CALL_COUNT,
+    GATHER,
+    GATHERV,
+    ALLGATHER,
+    ALLGATHERV,
+    REDUCE,
+    ALLREDUCE,
+    SCAN,
+    EXSCAN,
+    BARRIER,
+    ALL_CALL_COUNT
 } call_kind;
 
 /* Ints per block: few enough to be eager, and enough for several chunks. */
@@ -41,6 +53,9 @@ void exercise_verify(exercise *call);
 
 /* Prepares, runs and verifies. */
 void exercise_one(call_kind kind, MPI_Comm comm, int count, bool in_place);
+
+/* Those up to CALL_COUNT, and those from there on. */
 void exercise_all(MPI_Comm comm, int count);
+void exercise_one_block_calls(MPI_Comm comm, int count);
 
 #endif

@@ -85,6 +85,39 @@ static int operation_is_not_associative(trial *t)
     return status;
 }
 
+/* It never gives the same result twice. */
+static void add_and_count(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    static int calls;
+    add(in, inout, count, type);
+    *(double *)inout += ++calls;
+}
+
+static int operation_keeps_state(trial *t)
+{
+    double value = t->rank, result;
+    MPI_Op op;
+    MPI_Op_create(t->wrong ? add_and_count : add, true, &op);
+    const int statuses[] = {MPI_Reduce(&value, &result, 1, MPI_DOUBLE, op, 1, t->comm),
+                            MPI_Scan(&value, &result, 1, MPI_DOUBLE, op, t->comm),
+                            MPI_Exscan(&value, &result, 1, MPI_DOUBLE, op, t->comm),
+                            MPI_Allreduce(&value, &result, 1, MPI_DOUBLE, op, t->comm)};
+    MPI_Op_free(&op);
+    return statuses[0];
+}
+
+/* Right. Open MPI chooses its algorithm by the size of the send type, even where it has no elements. */
+static int one_rank_gathers_nothing(trial *t)
+{
+    enum { EACH = 40000 };
+    static double own[EACH], all[3 * EACH];
+    int result = MPI_SUCCESS;
+    for (int count = 1; count <= EACH && result == MPI_SUCCESS; count *= 3)
+        result = MPI_Allgatherv(own, t->rank ? count : 0, MPI_DOUBLE, all, INTS(0, count, count, count),
+                                INTS(0, 0, count, 2 * count), MPI_DOUBLE, t->comm);
+    return result;
+}
+
 /* Right: the sums cancel, so that another order gives other leading digits. */
 static int sums_round_by_their_order(trial *t)
 {
@@ -167,6 +200,8 @@ const wrong_case control_cases[] = {
     INTRA(root_counts_on_leaving_early),
     INTRA(ranks_wait_on_different_communicators),
     INTRA(operation_is_not_associative),
+    INTRA(operation_keeps_state),
+    INTRA(one_rank_gathers_nothing),
     INTRA(sums_round_by_their_order),
 
     INTRA(hostile_names),

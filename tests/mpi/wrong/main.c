@@ -1,7 +1,8 @@
-/* Usage: wrong_cases [--twin] [--later] [--thrice] [--reversed] CASE...
+/* Usage: wrong_cases [--twin] [--later] [--thrice] [--reversed] [--rank-0-errs] CASE...
  *
  * --twin runs the cases' right twins, --later makes right calls on each communicator first, --thrice
- * repeats each case on its communicator, and --reversed numbers its ranks backwards. For each case rank 0
+ * repeats each case on its communicator, and --reversed numbers its ranks backwards. --rank-0-errs gives the
+ * mistakes of one rank to world rank 0. For each case rank 0
  * prints the name, the error class that each rank got, and whether the buffers of all ranks are "untouched"
  * or "changed". */
 #include <stdio.h>
@@ -15,12 +16,13 @@ int sent[CAPACITY], received[CAPACITY];
 const int ones[4] = {1, 1, 1, 1}, twos[4] = {2, 2, 2, 2}, apart[4] = {0, 16, 32, 48};
 
 static bool twin, later, thrice, reversed;
+static int odd_rank = 1;
 
 static const wrong_case *find_case(const char *name)
 {
-    const wrong_case *lists[] = {count_cases,       type_cases,  agreement_cases, buffer_cases,
-                                 argument_cases,    order_cases, control_cases,   checked_cases,
-                                 nonblocking_cases, hidden_cases};
+    const wrong_case *lists[] = {count_cases,       type_cases,   agreement_cases, buffer_cases,
+                                 argument_cases,    order_cases,  control_cases,   checked_cases,
+                                 nonblocking_cases, hidden_cases, combined_cases};
     for (int list = 0; list < LENGTH(lists); list++)
         for (const wrong_case *each = lists[list]; each->name; each++)
             if (strcmp(each->name, name) == 0)
@@ -116,7 +118,7 @@ static void run_case(const wrong_case *chosen)
 {
     const int rank = rank_in(MPI_COMM_WORLD);
     set_context("%s", chosen->name);
-    trial t = {make_communicator(chosen, rank), rank, !twin, !twin && rank == 1};
+    trial t = {make_communicator(chosen, rank), rank, !twin, !twin && rank == odd_rank};
     for (int call = 0; later && call < EARLIER_CALLS; call++)
         expect_working(t.comm, chosen->inter);
     for (int round = 0; round < (thrice ? 3 : 1); round++) {
@@ -149,6 +151,8 @@ int main(int argc, char **argv)
             thrice = true;
         else if (strcmp(argv[i], "--reversed") == 0)
             reversed = true;
+        else if (strcmp(argv[i], "--rank-0-errs") == 0)
+            odd_rank = 0;
         else
             run_case(find_case(argv[i]));
     }

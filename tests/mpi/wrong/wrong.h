@@ -11,7 +11,7 @@ typedef struct {
     MPI_Comm comm; /* new, named after the case, with MPI_ERRORS_RETURN */
     int rank;      /* in the world */
     bool wrong;    /* false in the twin */
-    bool odd;      /* wrong, and this is world rank 1: for mistakes of one rank */
+    bool odd;      /* wrong, and this is world rank 1, or by an option 0: for mistakes of one rank */
 } trial;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 /* Each list ends with a case that has no name. */
 extern const wrong_case count_cases[], type_cases[], agreement_cases[], buffer_cases[], argument_cases[],
-    order_cases[], control_cases[], checked_cases[], nonblocking_cases[], hidden_cases[];
+    order_cases[], control_cases[], checked_cases[], nonblocking_cases[], hidden_cases[], combined_cases[];
 
 /* Before each case, sent[i] is 1000 * rank + i, and received[i] is -1 - i. */
 extern int sent[CAPACITY], received[CAPACITY];
