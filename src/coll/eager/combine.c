@@ -21,6 +21,8 @@ static void combine(void *state, const char *payload, int64_t bytes, int from)
 {
     const cs_call *call = state;
     const int local_size = call->channel->node_group.size;
+    if (!bytes)
+        return;
     if (from >= 0 || call->channel->local_rank > 0) {
         cs_operands(call)[cs_max(0, from)] = payload;
         if (from < local_size - 1)
@@ -38,10 +40,20 @@ static void combine(void *state, const char *payload, int64_t bytes, int from)
     *total_of(call) = out;
 }
 
+/* Of the messages of recursive doubling, a Reduce needs those that form a binomial tree into the root's
+ * group. */
+static bool goes_towards_root(const cs_call *call, int round)
+{
+    const cs_node_map *node_map = &call->channel->node_map;
+    const int apart = node_map->group_of[call->channel->team->member] ^ node_map->group_of[call->root];
+    return round == 0 || __builtin_ffs(apart) == cs_max(0, round);
+}
+
 static int64_t pack(void *state, int round, char *to)
 {
-    (void)round;
     const cs_call *call = state;
+    if (call->shape->family == CS_REDUCE && !goes_towards_root(call, round))
+        return 0;
     cs_copy(to, *total_of(call), call->vector.bytes);
     return call->vector.bytes;
 }
