@@ -1,5 +1,7 @@
 /* Workloads of the calls that programs make most, on contiguous doubles. A size is the bytes that a rank
  * contributes, or that the root broadcasts. */
+#include <stddef.h>
+
 #include "cli/bench/plain.h"
 
 static void plan_nothing(cs_bench_job *job, int64_t size)
