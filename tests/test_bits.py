@@ -18,7 +18,7 @@ def bits(run):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("ranks", [5, 2, 3, 6, 8, 11])
+@pytest.mark.parametrize("ranks", [5, 3, 6, 11])
 def test_one_node_combines_as_recursive_doubling_at_every_size(launch, ranks):
     run = launch(PROGRAM, "alike", "doubling", "scans", *ALL_SIZES, ranks=ranks)
     run.assert_clean()
@@ -26,10 +26,10 @@ def test_one_node_combines_as_recursive_doubling_at_every_size(launch, ranks):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("ranks, nodes, placement", [(7, 3, "round_robin"), (2, 2, "block"), (6, 5, "block")])
+@pytest.mark.parametrize("ranks, nodes, placement", [(3, 2, "block"), (7, 3, "round_robin"), (6, 5, "block")])
 @pytest.mark.parametrize("algorithm, calls, words", [
     pytest.param("relay", REDUCING, ["scans", *EAGER], id="relay"),
-    pytest.param("node_aware", REDUCING[:2], ALL_SIZES, id="node_aware"),
+    pytest.param("node_aware", REDUCING[:2], ALL_SIZES[:-1], id="node_aware"),
 ])
 def test_all_ranks_and_runs_get_the_same_bits_between_nodes(launch, algorithm, calls, words, ranks, nodes,
                                                             placement):

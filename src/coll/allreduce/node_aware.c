@@ -9,18 +9,45 @@
 #include "coll/shm/allreduce.h"
 #include "coll/shm/bcast.h"
 
+/* A minimum or maximum that meets a NaN, or zeros of both signs, depends on which operand is on the left. */
+static bool shows_sides(const cs_call *call)
+{
+    MPI_Op op = call->arguments->op;
+    const cs_type *type = call->vector.type;
+    const bool is_real = type->number == CS_NUMBER_FLOAT || type->number == CS_NUMBER_DOUBLE ||
+                         type->size > (int64_t)sizeof(double);
+    return op == MPI_MINLOC || op == MPI_MAXLOC || (is_real && (op == MPI_MIN || op == MPI_MAX));
+}
+
+/* In MPICH's Allreduce two partners put their operands on opposite sides. Where that shows, one leader's
+ * result holds for all. */
+static void combine_among_leaders(const cs_call *call)
+{
+    cs_arguments among_leaders = *call->arguments;
+    among_leaders.comm = cs_world.leaders;
+    among_leaders.send.buffer = MPI_IN_PLACE;
+    if (shows_sides(call)) {
+        among_leaders.kind = CS_KIND_Reduce;
+        among_leaders.root = 0;
+        cs_arguments reduce = among_leaders;
+        if (cs_world.node > 0) {
+            reduce.send.buffer = reduce.receive.buffer;
+            reduce.receive.buffer = NULL;
+        }
+        cs_arguments_to_library(&reduce);
+        among_leaders.kind = CS_KIND_Bcast;
+    }
+    cs_arguments_to_library(&among_leaders);
+}
+
 static void run(const cs_call *call, const int64_t *parameters)
 {
     (void)parameters;
     const cs_channel *channel = call->channel;
     const bool leads = channel->local_rank == 0;
     cs_shm_allreduce(call, &call->vector, leads ? call->receive.blocks : NULL, 0, cs_slot_bytes(0));
-    if (leads) {
-        cs_arguments among_leaders = *call->arguments;
-        among_leaders.comm = cs_world.leaders;
-        among_leaders.send.buffer = MPI_IN_PLACE;
-        cs_arguments_to_library(&among_leaders);
-    }
+    if (leads)
+        combine_among_leaders(call);
     cs_shm_bcast(call, call->receive.blocks, channel->node_group.members[0]);
 }
 
