@@ -13,7 +13,8 @@ import pytest
 from harness import BUILD, COMMAND, LIBRARY, SOURCE, launcher, schemas
 from harness.build import configured, sanitizer_runtime
 
-GROUPS = {"common": 36, "small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6}
+GROUPS = {"common": 36, "small": 8, "large": 8, "inplace": 16, "reduce": 16, "scatter": 8, "typed": 6,
+          "churn": 5, "smallio": 8}
 MANUAL = (SOURCE / "docs" / "config.md").read_text()
 
 
@@ -325,6 +326,14 @@ def test_bench_sends_one_side_through_collshim_and_keeps_within_the_trace(launch
                         config={"trace": {"max_bytes": 4000000}})
     assert report["method"]["events_kept"] == "all"
     assert count_events(run) == report["method"]["calls"] > 1000
+
+
+def test_bench_makes_the_librarys_communicators_behind_collshims_back(launch):
+    run, report = bench(launch, "--case", "new_dup-*", "--case", "new_split-*", "--seconds", "0.001")
+    run.assert_clean()
+    turns = report["method"]["calls"] // 2
+    assert run.algorithms("MPI_Allreduce") == {"shared_memory": turns}
+    assert sum(each["handles"] for each in run.summary["communicators"]) == turns
 
 
 def test_bench_admits_to_a_trace_that_is_too_small(launch):

@@ -1,4 +1,4 @@
-"""The write and read groups of collshim bench."""
+"""The groups write, read and smallio of collshim bench."""
 
 import os
 
@@ -37,6 +37,16 @@ def test_only_one_side_goes_through_collshim(launch, component):
     # ROMIO makes one reduction in each MPI_File_open, on the program's communicator.
     assert count_events(run) <= 3 * turns
     assert "library" not in served(run)
+    assert os.listdir(run.output.parent) == [run.output.name]
+
+
+@pytest.mark.parametrize("component", COMPONENTS.values(), ids=COMPONENTS)
+def test_only_one_side_sets_views_through_collshim(launch, component):
+    run, report = bench(launch, "--case", "between_views-*", *BRIEFLY, env=component)
+    run.assert_clean()
+    assert [(case["status"], case["algorithm"]) for case in report["cases"]] == [("timed", "direct")]
+    assert count_events(run) == report["method"]["calls"]
+    assert run.algorithms("MPI_File_set_view").total() == 2 * served(run).total()
     assert os.listdir(run.output.parent) == [run.output.name]
 
 

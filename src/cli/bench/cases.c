@@ -36,6 +36,11 @@ static const struct {
     {"typed", &cs_workload_pencils, {32, 128}},
     {"typed", &cs_workload_transpose, {256, 2048}},
     {"typed", &cs_workload_records, {1000, 100000}},
+    {"churn", &cs_workload_halo, {512}},
+    {"churn", &cs_workload_new_counts, {512}},
+    {"churn", &cs_workload_new_type, {512}},
+    {"churn", &cs_workload_new_dup, {8}},
+    {"churn", &cs_workload_new_split, {8}},
     {"write", &cs_workload_write_interleaved, {8, 256, 16 * CS_KIB}},
     {"write", &cs_workload_write_array, {192}},
     {"write", &cs_workload_write_irregular, {262144}},
@@ -44,6 +49,10 @@ static const struct {
     {"read", &cs_workload_read_array, {192}},
     {"read", &cs_workload_read_irregular, {262144}},
     {"read", &cs_workload_read_contiguous, {32 * CS_MIB}},
+    {"smallio", &cs_workload_write_at_all, {8, 4 * CS_KIB, 64 * CS_KIB}},
+    {"smallio", &cs_workload_read_at_all, {8, 4 * CS_KIB, 64 * CS_KIB}},
+    {"smallio", &cs_workload_between_views, {4 * CS_KIB}},
+    {"smallio", &cs_workload_open_close, {1}},
 };
 
 static void name_case(cs_bench_case *found)

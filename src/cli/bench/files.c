@@ -83,14 +83,10 @@ static void plan_contiguous(cs_bench_job *job, int64_t bytes)
 
 static void access_file(const cs_real_calls *mpi, const cs_bench_job *job, bool writing)
 {
-    const cs_bench_files *files = &job->files;
-    const int side = mpi == &files->sides->calls[CS_LIBRARY] ? CS_LIBRARY : CS_COLLSHIM;
     const int mode = writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, count = (int)job->send.length;
-    MPI_File file = MPI_FILE_NULL;
-    int code = mpi->File_open(files->comms[side], files->paths[side], mode, MPI_INFO_NULL, &file);
-    cs_scratch_require(job, "open", code);
-    code = mpi->File_set_view(file, files->displacement, MPI_DOUBLE, job->send.types[0], "native",
-                              MPI_INFO_NULL);
+    MPI_File file = cs_scratch_open(job, cs_side_of(job, mpi), mode);
+    int code = mpi->File_set_view(file, job->files.displacement, MPI_DOUBLE, job->send.types[0], "native",
+                                  MPI_INFO_NULL);
     cs_scratch_require(job, "set a view of", code);
     if (writing)
         code = mpi->File_write_all(file, job->send.buffer, count, MPI_DOUBLE, MPI_STATUS_IGNORE);
@@ -116,10 +112,15 @@ static void call_read(const cs_real_calls *mpi, const cs_bench_job *job, int tur
     const cs_workload cs_workload_write_##shape = {.name = #shape,         \
                                                    .unit = (size_unit),    \
                                                    .file = CS_WRITES_FILE, \
+                                                   .more_events = 1,       \
                                                    .plan = plan_##shape,   \
                                                    .call = call_write};    \
-    const cs_workload cs_workload_read_##shape = {                         \
-        .name = #shape, .unit = (size_unit), .file = CS_READS_FILE, .plan = plan_##shape, .call = call_read}
+    const cs_workload cs_workload_read_##shape = {.name = #shape,          \
+                                                  .unit = (size_unit),     \
+                                                  .file = CS_READS_FILE,   \
+                                                  .more_events = 1,        \
+                                                  .plan = plan_##shape,    \
+                                                  .call = call_read}
 
 BOTH_WAYS(interleaved, NULL);
 BOTH_WAYS(array, "^3");

@@ -35,25 +35,39 @@ void cs_scratch_require(const cs_bench_job *job, const char *what, int code)
     give_up(job, what, why);
 }
 
-void cs_scratch_create(cs_bench_job *job, const cs_sides *sides, const char *directory)
+MPI_File cs_scratch_open(const cs_bench_job *job, int side, int mode)
+{
+    MPI_File file = MPI_FILE_NULL;
+    const cs_real_calls *mpi = &job->sides->calls[side];
+    cs_scratch_require(job, "open",
+                       mpi->File_open(job->comms[side], job->files.paths[side], mode, MPI_INFO_NULL, &file));
+    return file;
+}
+
+static int open_descriptor(const cs_bench_job *job, int side)
+{
+    const int descriptor = open(job->files.paths[side], O_RDWR);
+    if (descriptor < 0)
+        give_up(job, "open", strerror(errno));
+    return descriptor;
+}
+
+void cs_scratch_create(cs_bench_job *job, const char *directory, bool opens)
 {
     cs_bench_files *files = &job->files;
-    files->sides = sides;
     files->directory = directory;
     for (int side = 0; side < CS_SIDES; side++) {
         char *path = files->paths[side];
         if (job->rank == 0) {
             snprintf(path, PATH_MAX, "%s/collshim-bench-XXXXXX", directory);
-            files->descriptors[side] = mkstemp(path);
-            if (files->descriptors[side] < 0)
+            const int descriptor = mkstemp(path);
+            if (descriptor < 0)
                 give_up(job, "create", strerror(errno));
+            close(descriptor);
         }
-        sides->allreduce(MPI_IN_PLACE, path, PATH_MAX, MPI_BYTE, MPI_BOR, job->comm);
-        if (job->rank != 0)
-            files->descriptors[side] = open(path, O_RDWR);
-        if (files->descriptors[side] < 0)
-            give_up(job, "open", strerror(errno));
-        sides->calls[side].Comm_dup(job->comm, &files->comms[side]);
+        job->sides->allreduce(MPI_IN_PLACE, path, PATH_MAX, MPI_BYTE, MPI_BOR, job->comm);
+        close(open_descriptor(job, side));
+        files->handles[side] = opens ? cs_scratch_open(job, side, MPI_MODE_RDWR) : MPI_FILE_NULL;
     }
 }
 
@@ -63,10 +77,11 @@ static void copy_share(const cs_bench_job *job, int side, bool storing)
     char *next = (char *)(storing ? job->send.buffer : job->receive.buffer);
     off_t offset = files->share_start * (off_t)sizeof(double);
     size_t left = (size_t)job->receive.length * sizeof(double);
-    files->sides->barrier(job->comm);
+    job->sides->barrier(job->comm);
+    const int descriptor = open_descriptor(job, side);
     while (left > 0) {
-        ssize_t moved = storing ? pwrite(files->descriptors[side], next, left, offset)
-                                : pread(files->descriptors[side], next, left, offset);
+        ssize_t moved =
+            storing ? pwrite(descriptor, next, left, offset) : pread(descriptor, next, left, offset);
         if (moved == 0)
             break;
         if (moved < 0)
@@ -75,7 +90,8 @@ static void copy_share(const cs_bench_job *job, int side, bool storing)
         offset += moved;
         left -= (size_t)moved;
     }
-    files->sides->barrier(job->comm);
+    close(descriptor);
+    job->sides->barrier(job->comm);
 }
 
 void cs_scratch_store(const cs_bench_job *job, int side)
@@ -91,11 +107,10 @@ void cs_scratch_load(const cs_bench_job *job, int side)
 void cs_scratch_remove(cs_bench_job *job)
 {
     cs_bench_files *files = &job->files;
-    for (int side = 0; side < CS_SIDES; side++) {
-        close(files->descriptors[side]);
-        files->sides->calls[side].Comm_free(&files->comms[side]);
-    }
-    files->sides->barrier(job->comm);
+    for (int side = 0; side < CS_SIDES; side++)
+        if (files->handles[side] != MPI_FILE_NULL)
+            cs_scratch_require(job, "close", job->sides->calls[side].File_close(&files->handles[side]));
+    job->sides->barrier(job->comm);
     if (job->rank == 0)
         unlink_files(files);
 }

@@ -21,7 +21,6 @@ enum {
     WANTED_ROUNDS = 25,
     MOST_ROUNDS = 1001,
     LONGEST_BATCH = 32,
-    FILE_EVENTS = 2, /* set_view and the access */
 };
 
 /* A batch is long enough to dwarf the skew with which ranks leave a barrier, and otherwise short, since the
@@ -47,15 +46,21 @@ cs_timing_outcome cs_fixture_open(cs_fixture *state, const cs_bench_case *chosen
         return CS_TIMING_OVER_CAP;
     if (greatest(state, !cs_job_allocate(&state->job, &state->copy)) > 0)
         return CS_TIMING_NO_MEMORY;
+    if (state->workload->file || state->workload->makes_communicators)
+        state->job.sides = state->sides;
+    for (int side = 0; state->job.sides && side < CS_SIDES; side++)
+        state->sides->calls[side].Comm_dup(state->job.comm, &state->job.comms[side]);
     if (state->workload->file)
-        cs_scratch_create(&state->job, state->sides, chosen->directory);
+        cs_scratch_create(&state->job, chosen->directory, state->workload->stays_open);
     return CS_TIMING_OK;
 }
 
 void cs_fixture_close(cs_fixture *state)
 {
-    if (state->job.files.sides)
+    if (state->job.files.directory)
         cs_scratch_remove(&state->job);
+    for (int side = 0; state->job.sides && side < CS_SIDES; side++)
+        state->sides->calls[side].Comm_free(&state->job.comms[side]);
     cs_job_free(&state->job);
     free(state->copy);
 }
@@ -139,7 +144,7 @@ static void summarize(double *samples, int count, double *median, double *mean)
 
 static int events_per_turn(const cs_fixture *state)
 {
-    return state->workload->file ? FILE_EVENTS : 1;
+    return 1 + state->workload->more_events;
 }
 
 static void time_rounds(cs_fixture *state, const cs_timing_limits *limits, double deadline, bool slow,

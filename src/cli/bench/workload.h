@@ -20,13 +20,9 @@ typedef struct {
 typedef struct {
     MPI_Offset displacement; /* of the view */
     int64_t share_start;     /* in doubles */
-    const cs_sides *sides;   /* NULL while there are no files */
-    const char *directory;
+    const char *directory;   /* NULL while there are no files */
     char paths[CS_SIDES][PATH_MAX];
-    int descriptors[CS_SIDES];
-    /* Each side's own duplicate of the communicator. collshim has never seen the library's, and so leaves
-     * alone the collectives that the library makes inside its file calls. */
-    MPI_Comm comms[CS_SIDES];
+    MPI_File handles[CS_SIDES]; /* where the files stay open */
 } cs_bench_files;
 
 /* This rank's arguments in one case. */
@@ -37,10 +33,19 @@ typedef struct {
     bool in_place;       /* the input is in `receive`, and `send` has no buffer */
     bool out_of_memory;  /* in planning */
     cs_bench_flow send, receive;
+    /* For files and new communicators, each side has its own duplicate of `comm`. collshim has never seen the
+     * library's, and so leaves alone what the library does with it. */
+    const cs_sides *sides; /* NULL while there are no duplicates */
+    MPI_Comm comms[CS_SIDES];
     cs_bench_files files;
 } cs_bench_job;
 
-typedef enum { CS_NO_FILE, CS_WRITES_FILE, CS_READS_FILE } cs_file_use;
+static inline int cs_side_of(const cs_bench_job *job, const cs_real_calls *mpi)
+{
+    return (int)(mpi - job->sides->calls);
+}
+
+typedef enum { CS_NO_FILE, CS_WRITES_FILE, CS_READS_FILE, CS_OPENS_FILE } cs_file_use;
 
 typedef struct {
     const char *name;
@@ -48,6 +53,9 @@ typedef struct {
     bool in_place;
     bool moves_root;
     cs_file_use file;
+    bool stays_open; /* the file does, from the case's first call to its last */
+    bool makes_communicators;
+    int more_events; /* that a call leaves in the trace, beyond one */
     /* Fills in the zeroed arrays and the lengths, without communicating. The buffers do not exist yet. */
     void (*plan)(cs_bench_job *job, int64_t size);
     /* Makes one call through `mpi`. Each call of a case has the next `turn`. */
@@ -65,6 +73,10 @@ extern const cs_workload cs_workload_write_interleaved, cs_workload_write_array,
     cs_workload_write_contiguous;
 extern const cs_workload cs_workload_read_interleaved, cs_workload_read_array, cs_workload_read_irregular,
     cs_workload_read_contiguous;
+extern const cs_workload cs_workload_halo, cs_workload_new_counts, cs_workload_new_type, cs_workload_new_dup,
+    cs_workload_new_split;
+extern const cs_workload cs_workload_write_at_all, cs_workload_read_at_all, cs_workload_between_views,
+    cs_workload_open_close;
 
 typedef struct {
     const char *group;
