@@ -42,9 +42,9 @@ int64_t cs_arena_share(cs_arena *arena, const void *record)
     int64_t length = arena->length - index;
     uint64_t hash = 0;
     for (int64_t i = 0; i < cs_min(length, HASHED_WORDS); i++)
-        hash = cs_mix(hash, (uint64_t)words[i]);
+        hash = (hash + (uint64_t)words[i]) * CS_GOLDEN;
 
-    int64_t *recent = &arena->recent[hash % CS_ARENA_RECENT];
+    int64_t *recent = &arena->recent[cs_scramble(hash) % CS_ARENA_RECENT];
     if (*recent && *recent + length <= index &&
         memcmp(arena->words + *recent, words, (size_t)length * sizeof(int64_t)) == 0)
         arena->length = index;
@@ -59,6 +59,8 @@ void *cs_arena_finish(cs_arena *arena)
         free(arena->words);
         return NULL;
     }
+    if (arena->capacity <= FIRST_CAPACITY)
+        return arena->words;
     void *trimmed = reallocarray(arena->words, (size_t)arena->length, sizeof(int64_t));
     return trimmed ? trimmed : arena->words;
 }

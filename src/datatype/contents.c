@@ -71,11 +71,6 @@ static void merge(const envelope *sizes, const arguments *raw, int64_t *values)
         values[sizes->integers + sizes->counts + i] = raw->addresses[i];
 }
 
-static void *allocate(MPI_Count count, size_t size)
-{
-    return calloc((size_t)count + 1, size);
-}
-
 bool cs_contents_read(MPI_Datatype handle, cs_contents *contents)
 {
     envelope sizes;
@@ -85,22 +80,26 @@ bool cs_contents_read(MPI_Datatype handle, cs_contents *contents)
     if (sizes.combiner == MPI_COMBINER_NAMED)
         return true;
 
-    arguments raw = {allocate(sizes.integers, sizeof(int)), allocate(sizes.addresses, sizeof(MPI_Aint)),
-                     allocate(sizes.counts, sizeof(MPI_Count))};
+    /* Two allocations, in each of which the wider elements come first. */
     contents->value_count = sizes.integers + sizes.addresses + sizes.counts;
-    contents->values = allocate(contents->value_count, sizeof(int64_t));
-    contents->types = allocate(sizes.types, sizeof(MPI_Datatype));
-    bool read = raw.integers && raw.addresses && raw.counts && contents->values && contents->types &&
-                get_contents(handle, &sizes, &raw, contents->types);
+    contents->values = malloc((size_t)contents->value_count * sizeof(int64_t) +
+                              (size_t)(sizes.types + 1) * sizeof(MPI_Datatype));
+    arguments raw = {.counts = malloc((size_t)(sizes.counts + 1) * sizeof(MPI_Count) +
+                                      (size_t)sizes.addresses * sizeof(MPI_Aint) +
+                                      (size_t)sizes.integers * sizeof(int))};
+    bool read = contents->values && raw.counts;
+    if (read) {
+        contents->types = (MPI_Datatype *)(contents->values + contents->value_count);
+        raw.addresses = (MPI_Aint *)(raw.counts + sizes.counts);
+        raw.integers = (int *)(raw.addresses + sizes.addresses);
+        read = get_contents(handle, &sizes, &raw, contents->types);
+    }
     if (read) {
         merge(&sizes, &raw, contents->values);
         contents->type_count = sizes.types;
     } else {
         free(contents->values);
-        free(contents->types);
     }
-    free(raw.integers);
-    free(raw.addresses);
     free(raw.counts);
     return read;
 }
@@ -111,6 +110,5 @@ void cs_contents_free(cs_contents *contents)
         if (!cs_handle_is_predefined(contents->types[i]))
             PMPI_Type_free(&contents->types[i]);
     free(contents->values);
-    free(contents->types);
     *contents = (cs_contents){0};
 }

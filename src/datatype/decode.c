@@ -11,7 +11,7 @@ typedef struct {
     cs_arena layout; /* its `failed` also stands for a type that cannot be decoded */
     cs_arena signature;
     int depth;
-    cs_repeat basics[CS_BASIC_LIMIT]; /* the named types met so far */
+    int64_t basics[CS_BASIC_LIMIT]; /* the sequences of the named types met so far */
 } decoder;
 
 typedef struct {
@@ -60,9 +60,9 @@ static shape decode_named(decoder *state, MPI_Datatype handle, int64_t size)
         return decode_members(state, 2, (int64_t[]){1, 1}, (int64_t[]){0, second},
                               (MPI_Datatype[]){basic->first, basic->second});
     }
-    if (!state->basics[index].times)
-        state->basics[index] = cs_sequence_basic(&state->signature, index, size);
-    return (shape){{0, size, 0}, state->basics[index], 0};
+    if (!state->basics[index])
+        state->basics[index] = cs_sequence_basic(&state->signature, index, size).sequence;
+    return (shape){{0, size, 0}, {state->basics[index], state->basics[index] != 0}, 0};
 }
 
 /* The four indexed constructors: one length for all blocks or one each, then the displacements. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/number.h"
 #include "datatype/basic.h"
 
 static const uint64_t PRIME = (UINT64_C(1) << 61) - 1;
@@ -29,10 +30,19 @@ static uint64_t power(uint64_t base, uint64_t exponent)
     return result;
 }
 
-/* 1 / (x^bytes - 1), by Fermat's little theorem. */
+/* 1 / (x^bytes - 1), by Fermat's little theorem. That takes most of the time of decoding a simple type, so it
+ * is kept for the sizes of basic types and records. */
 static uint64_t normaliser(int64_t bytes)
 {
-    return power(power(ROOT, (uint64_t)bytes) - 1, PRIME - 2);
+    static _Atomic uint64_t kept[256];
+    const bool is_small = bytes < (int64_t)CS_LENGTH(kept);
+    uint64_t value = is_small ? kept[bytes] : 0;
+    if (value)
+        return value;
+    value = power(power(ROOT, (uint64_t)bytes) - 1, PRIME - 2);
+    if (is_small)
+        kept[bytes] = value;
+    return value;
 }
 
 static uint64_t checksum_of_value(uint64_t kind, int64_t size)

@@ -103,13 +103,14 @@ void cs_types_stop(void)
 
 static entry *create(MPI_Datatype handle)
 {
-    entry *made = calloc(1, sizeof *made);
+    entry *made = malloc(sizeof *made);
+    if (made)
+        *made = (entry){.references = 1};
     if (!made || !cs_type_decode(handle, &made->type)) {
         free(made);
         return NULL;
     }
     made->type.serial = ++last_serial;
-    made->references = 1;
     return made;
 }
 
