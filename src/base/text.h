@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
@@ -27,5 +28,11 @@ json_t *cs_text_json(const char *text);
 
 /* cs_text_json of a formatted text. */
 json_t *cs_text_jsonf(const char *format, ...) CS_PRINTF(1, 2);
+
+/* As snprintf with "%s", which takes ten times as long. */
+static inline void cs_text_copy(char *to, size_t capacity, const char *text)
+{
+    *(char *)mempcpy(to, text, strnlen(text, capacity - 1)) = '\0';
+}
 
 #endif

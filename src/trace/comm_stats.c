@@ -7,9 +7,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "trace/output.h"
 #include "trace/totals.h"
 
@@ -59,7 +61,7 @@ void cs_comm_stats_set_name(cs_comm_stats *comm_stats, const char *name)
 {
     if (comm_stats == spare_for(comm_stats->member))
         return;
-    snprintf(comm_stats->name, sizeof comm_stats->name, "%s", name);
+    cs_text_copy(comm_stats->name, sizeof comm_stats->name, name);
     comm_stats->is_announced = false;
 }
 
@@ -100,13 +102,32 @@ void cs_comm_stats_retire(cs_comm_stats *comm_stats)
         merge_into(alike ? alike : spare_for(comm_stats->member), comm_stats);
 }
 
-json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats)
+static cs_comm_stats_heading heading_of(const cs_comm_stats *comm_stats, const char *name)
 {
-    return json_pack(
-        "{so so si si so* so*}", "id", cs_id_json(comm_stats->id), "name", cs_text_json(comm_stats->name),
-        "size", comm_stats->size, "nodes", comm_stats->nodes, "first_group",
-        comm_stats->first_group < comm_stats->size ? json_integer(comm_stats->first_group) : NULL, "file",
-        comm_stats->is_file ? json_true() : NULL);
+    return (cs_comm_stats_heading){.id = comm_stats->id,
+                                   .name = name,
+                                   .size = comm_stats->size,
+                                   .first_group = comm_stats->first_group,
+                                   .nodes = comm_stats->nodes,
+                                   .is_file = comm_stats->is_file};
+}
+
+cs_comm_stats_heading *cs_comm_stats_copy_heading(const cs_comm_stats *comm_stats)
+{
+    const size_t name_bytes = strlen(comm_stats->name) + 1;
+    cs_comm_stats_heading *copy = malloc(sizeof *copy + name_bytes);
+    if (copy)
+        *copy = heading_of(comm_stats, memcpy(copy + 1, comm_stats->name, name_bytes));
+    return copy;
+}
+
+json_t *cs_comm_stats_heading_json(const cs_comm_stats_heading *heading)
+{
+    return json_pack("{so so si si so* so*}", "id", cs_id_json(heading->id), "name",
+                     cs_text_json(heading->name), "size", heading->size, "nodes", heading->nodes,
+                     "first_group",
+                     heading->first_group < heading->size ? json_integer(heading->first_group) : NULL, "file",
+                     heading->is_file ? json_true() : NULL);
 }
 
 static json_t *counts_json(const cs_comm_stats *comm_stats)
@@ -124,7 +145,8 @@ static json_t *entry_json(const cs_comm_stats *comm_stats)
         json_array_append_new(world_ranks, json_integer(comm_stats->world_ranks[group]));
         json_array_append_new(row, json_integer(comm_stats->row[group]));
     }
-    json_t *about = cs_comm_stats_heading_json(comm_stats);
+    const cs_comm_stats_heading heading = heading_of(comm_stats, comm_stats->name);
+    json_t *about = cs_comm_stats_heading_json(&heading);
     json_object_set_new(about, "group_size", json_integer(comm_stats->group_size));
     json_object_set_new(about, "world_ranks", world_ranks);
     char own_group[16];

@@ -48,8 +48,11 @@ static inline void cs_comm_stats_enter(cs_comm_stats *comm_stats, const cs_event
         comm_stats->row[event->first_peer + index] += event->blocks[index].bytes;
 }
 
+/* What it is now, without its members, in one allocation for free(). NULL without memory. */
+cs_comm_stats_heading *cs_comm_stats_copy_heading(const cs_comm_stats *comm_stats);
+
 /* {"id", "name", "size", "nodes"}, "first_group" for an intercommunicator, and "file" for a file. */
-json_t *cs_comm_stats_heading_json(const cs_comm_stats *comm_stats);
+json_t *cs_comm_stats_heading_json(const cs_comm_stats_heading *heading);
 
 /* The "communicators" of this rank's totals (see totals.h). */
 json_t *cs_comm_stats_all_json(void);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "trace/comm_stats.h"
 #include "trace/output.h"
 
 enum {
@@ -109,11 +110,6 @@ static void add_line(const char *before, char *text, const char *after)
 static void add_metadata(const char *before, const char *name, json_t *arguments, const char *after)
 {
     add_line(before, spell_metadata(name, arguments), after);
-}
-
-char *cs_event_file_spell_heading(json_t *heading)
-{
-    return spell_metadata("collshim_communicator", heading);
 }
 
 static void begin(void)
@@ -242,7 +238,9 @@ bool cs_event_file_add(const cs_record *record, const cs_moment *now)
     if (!file.is_begun)
         begin();
     if (!record->site_stats) {
-        add_line("", record->heading, ",\n");
+        if (!file.is_full)
+            add_metadata("", "collshim_communicator", cs_comm_stats_heading_json(record->heading), ",\n");
+        free(record->heading);
     } else if (record->site_stats == &cs_figures_follow) {
         file.figures = record->figures;
         file.has_figures = true;

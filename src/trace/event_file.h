@@ -19,7 +19,7 @@ typedef struct {
     cs_site_stats *site_stats;
     union {
         uint64_t communicator;
-        char *heading; /* owned */
+        cs_comm_stats_heading *heading; /* owned */
     };
     uint64_t sequence : 44;
     uint64_t thread : 20;
@@ -35,9 +35,6 @@ typedef struct {
 
 /* The file will never be longer than `max_bytes`. */
 void cs_event_file_start(int world_rank, int node, int64_t max_bytes);
-
-/* Consumes a communicator's heading, and returns the text for its record, or NULL. Any thread may call it. */
-char *cs_event_file_spell_heading(json_t *heading);
 
 /* Whether taking the record would call the allocator. Nothing else does, up to cs_event_file_finish. */
 bool cs_event_file_allocates(const cs_record *record);

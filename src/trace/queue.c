@@ -149,17 +149,14 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     start_writer();
 }
 
-/* A tree that waited here would keep dozens of small chunks out of the calling thread's malloc cache. While
- * that cache is not full, glibc 2.36 takes fresh pages for each large memalign, as FFTW makes them. */
-void cs_queue_announce(json_t *heading)
+void cs_queue_announce(cs_comm_stats_heading *heading)
 {
-    char *text = cs_event_file_spell_heading(heading);
-    cs_record *record = text ? cs_queue_blank() : NULL;
+    cs_record *record = heading ? cs_queue_blank() : NULL;
     if (!record) {
-        free(text);
+        free(heading);
         return;
     }
-    *record = (cs_record){.heading = text};
+    *record = (cs_record){.heading = heading};
     cs_queue_put();
     cs_queue_take_new();
 }

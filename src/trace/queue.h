@@ -46,8 +46,8 @@ static inline void cs_queue_put(void)
  */
 void cs_queue_take_new(void);
 
-/* Puts in a communicator's heading, which it consumes. */
-void cs_queue_announce(json_t *heading);
+/* Puts in a communicator's heading, which it frees. Does nothing for NULL. */
+void cs_queue_announce(cs_comm_stats_heading *heading);
 
 /* Writes what is left. Returns as cs_event_file_finish does. */
 int64_t cs_queue_finish(int64_t calls);

@@ -81,7 +81,7 @@ __attribute__((cold)) static void introduce(cs_comm_stats *comm_stats)
     if (thread_number == 0)
         thread_number = ++trace.threads;
     if (!comm_stats->is_announced)
-        cs_queue_announce(cs_comm_stats_heading_json(comm_stats));
+        cs_queue_announce(cs_comm_stats_copy_heading(comm_stats));
     comm_stats->is_announced = true;
 }
 
