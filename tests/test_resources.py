@@ -89,6 +89,11 @@ def test_the_cap_on_shared_memory_holds(launch):
     assert 0 < run.figure("shared") <= 3 * 3 * MIB
 
 
+def test_unused_communicators_leave_shared_memory_to_the_others(launch):
+    run = launch(PROGRAM, "hundreds_unused", config={"transport": {"shared_memory_bytes": 3 * MIB}})
+    ONE_NODE.assert_served(run)
+
+
 def test_a_cap_too_small_for_any_call(launch):
     run = launch(PROGRAM, "hundreds_live", ranks=3, config={"transport": {"shared_memory_bytes": 4096}})
     run.assert_clean()

@@ -16,11 +16,16 @@ typedef struct {
 typedef struct {
     int64_t low, high; /* bounds in the file; equal where it has no bytes */
     int64_t bytes, pieces;
-    int32_t is_irregular; /* its pieces travel one by one */
-    int32_t is_locked_out;
-    int64_t fifo; /* a cs_shm_offset */
+    int64_t is_irregular; /* its pieces travel one by one */
+    int64_t fifo;         /* a cs_shm_offset */
     cs_hints hints;
 } cs_access_range;
+
+/* The hull of some members' bounds, which the agreement joins. */
+typedef struct {
+    int64_t low, high;   /* equal where they have no bytes */
+    int64_t may_overlap; /* 0 where their bounds are known to lie apart */
+} cs_access_hull;
 
 typedef struct {
     int mode;
@@ -49,10 +54,11 @@ typedef struct cs_access {
 
     bool writes;
     const cs_block *memory;
-    int64_t position; /* in etypes */
-    int64_t start,
-        bytes; /* in the view's stream; a read is clamped to the end of the file after the agreement */
+    int64_t position;     /* in etypes */
+    int64_t start, bytes; /* in the view's stream; a read is clamped to the end of the file with the ranges */
     cs_access_range range;
+    cs_access_hull hull;
+    bool has_ranges;  /* file->ranges is filled */
     bool interleaves; /* some members' bounds overlap */
     bool holds_lock;
 

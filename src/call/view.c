@@ -23,6 +23,8 @@ int64_t cs_view_locate(const cs_view *view, int64_t byte)
 {
     const cs_layout *layout = view->filetype->layout;
     cs_part part = layout->root;
+    if (!part.node && (byte < part.size || layout->extent == part.size)) /* needs no division */
+        return view->displacement + part.offset + byte;
     int64_t offset = view->displacement + byte / part.size * layout->extent + part.offset;
     for (byte %= part.size; part.node; offset += part.offset) {
         const cs_node *node = cs_node_at(layout, part.node);

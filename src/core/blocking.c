@@ -83,7 +83,7 @@ static inline void record(const cs_call_state *state, const cs_choice *choice)
         cached->largest == call->agreed.largest && cached->flags == call->agreed.flags) {
         cs_step_date(event, state);
     } else {
-        *event = cs_step_event(state, choice);
+        cs_step_event(event, state, choice);
         cached->largest = call->agreed.largest;
         cached->flags = call->agreed.flags;
     }
@@ -145,19 +145,27 @@ static cs_communicator *find_for_order(MPI_Comm comm, const void *caller)
     return communicator;
 }
 
-static cs_outcome only_check(cs_call_state *state, void *unused, int *result)
+static cs_outcome only_check(cs_call_state *state, void *all_came, int *result)
 {
-    (void)unused, (void)result;
-    return check(state);
+    (void)result;
+    const cs_outcome outcome = check(state);
+    *(bool *)all_came = outcome.action == CS_PROCEED;
+    return outcome;
 }
 
-int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
+int cs_join_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *all_came)
 {
+    *all_came = false;
     cs_communicator *communicator = find_for_order(comm, caller);
     if (!communicator)
         return MPI_SUCCESS;
     const cs_arguments arguments = {.kind = kind, .comm = comm, .caller = caller};
-    return cs_step_through(communicator, &arguments, only_check, NULL);
+    return cs_step_through(communicator, &arguments, only_check, all_came);
+}
+
+int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
+{
+    return cs_join_constructor(kind, comm, caller, &(bool){false});
 }
 
 void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller)

@@ -16,30 +16,30 @@ void cs_step_prepare(cs_call *call)
         cs_select_prepare(call);
 }
 
-cs_event cs_step_event(const cs_call_state *state, const cs_choice *choice)
+/* Member by member: copying an event that has just been made would stall on its stores. */
+void cs_step_event(cs_event *event, const cs_call_state *state, const cs_choice *choice)
 {
     const cs_call *call = state->call;
-    cs_event event = {.kind = call->arguments->kind,
-                      .site = call->site,
-                      .comm_stats = state->communicator->comm_stats ? state->communicator->comm_stats
-                                                                    : cs_call_state_open_stats(state),
-
-                      .choice = choice,
-                      .checked = choice != &cs_choice_broken && cs_checks_are_on(),
-                      .unchecked = call->unchecked,
-                      .sent = call->send.bytes,
-                      .received = call->receive.bytes,
-                      .largest = (call->shape->traits & CS_TUNED) && !cs_team_is_inter(call->channel->team)
-                                     ? call->agreed.largest
-                                     : 0,
-                      .in_place = call->agreed.flags & CS_IN_PLACE,
-                      .blocks = call->send.blocks,
-                      .first_peer = call->send.peers.first,
-                      .block_count = call->send.count == call->send.peers.size && !call->arguments->file
-                                         ? call->send.count
-                                         : 0};
-    cs_step_date(&event, state);
-    return event;
+    const cs_flow *send = &call->send;
+    cs_comm_stats *comm_stats = state->communicator->comm_stats;
+    const bool has_sizes = (call->shape->traits & CS_TUNED) && !cs_team_is_inter(call->channel->team);
+    event->kind = call->arguments->kind;
+    event->site = call->site;
+    event->comm_stats = comm_stats ? comm_stats : cs_call_state_open_stats(state);
+    event->choice = choice;
+    event->checked = choice != &cs_choice_broken && cs_checks_are_on();
+    event->unchecked = call->unchecked;
+    event->sent = send->bytes;
+    event->received = call->receive.bytes;
+    event->largest = has_sizes ? call->agreed.largest : 0;
+    event->in_place = call->agreed.flags & CS_IN_PLACE;
+    event->blocks = send->blocks;
+    event->first_peer = send->peers.first;
+    event->block_count = send->count == send->peers.size && !call->arguments->file ? send->count : 0;
+    event->file = NULL;
+    event->site_stats = NULL;
+    event->size_stats = NULL;
+    cs_step_date(event, state);
 }
 
 int cs_step_raise(const cs_arguments *arguments, int error_class)

@@ -107,7 +107,8 @@ static inline void cs_step_date(cs_event *event, const cs_call_state *state)
     event->finished = cs_ticks();
 }
 
-cs_event cs_step_event(const cs_call_state *state, const cs_choice *choice);
+/* Sets all of the event. */
+void cs_step_event(cs_event *event, const cs_call_state *state, const cs_choice *choice);
 
 /* Hands an error class to the handle's error handler, and returns it. Only outside the scope of a call state:
  * the handler may make calls of its own, or never return. */

@@ -5,29 +5,34 @@
 #include "core/nonblocking/pending.h"
 #include "intercept/export.h"
 
-static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm, const void *caller)
+static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm, bool all_came,
+                const void *caller)
 {
-    const cs_communicator *parent = result == MPI_SUCCESS ? cs_program_communicator(comm, caller) : NULL;
-    if (parent && *newcomm != MPI_COMM_NULL)
-        cs_registry_add(*newcomm, kind, parent, true);
+    cs_communicator *parent =
+        result == MPI_SUCCESS || all_came ? cs_program_communicator(comm, caller) : NULL;
+    if (parent)
+        cs_registry_add_child(result == MPI_SUCCESS ? *newcomm : MPI_COMM_NULL, kind, parent, all_came);
     return result;
 }
 
 /* The body of a constructor that is collective over `comm`, and sets *newcomm. */
-#define CONSTRUCT(name, ...)                                      \
-    const int refusal = cs_join(CS_KIND_##name, comm, CS_CALLER); \
-    return refusal ? refusal : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm, CS_CALLER)
+#define CONSTRUCT(name, ...)                                                             \
+    bool all_came;                                                                       \
+    const int refusal = cs_join_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
+    return refusal ? refusal                                                             \
+                   : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm, all_came, CS_CALLER)
 
 /* The same for a blocking duplicate. */
-#define DUPLICATE(name, ...)                                                  \
-    const int refusal = cs_join(CS_KIND_##name, comm, CS_CALLER);             \
-    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name); \
+#define DUPLICATE(name, ...)                                                             \
+    bool all_came;                                                                       \
+    const int refusal = cs_join_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
+    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name, all_came);  \
     return refusal ? refusal : cs_real.name(__VA_ARGS__)
 
 /* And for a nonblocking one. */
-#define START_DUPLICATE(name, ...)                                            \
-    cs_announce(CS_KIND_##name, comm, CS_CALLER);                             \
-    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name); \
+#define START_DUPLICATE(name, ...)                                                   \
+    cs_announce(CS_KIND_##name, comm, CS_CALLER);                                    \
+    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name, false); \
     return cs_real.name(__VA_ARGS__)
 
 CS_ENTRY(Comm_dup)(MPI_Comm comm, MPI_Comm *newcomm)
@@ -61,7 +66,7 @@ CS_ENTRY(Comm_create)(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
 CS_ENTRY(Comm_create_group)(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm)
 {
     return made(cs_real.Comm_create_group(comm, group, tag, newcomm), CS_KIND_Comm_create_group, comm,
-                newcomm, CS_CALLER);
+                newcomm, false, CS_CALLER);
 }
 
 CS_ENTRY(Comm_split)(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)

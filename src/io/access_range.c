@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "agree/service.h"
+#include "agree/allgather.h"
 #include "call/describe.h"
 #include "io/two_phase/fragment.h"
 
@@ -11,7 +11,10 @@
  * blocks. */
 enum { LONG_READ = 16 * CS_KIB, LONG_WRITE = 512 * CS_KIB, DEFAULT_STRIPE = 4 * CS_KIB, REREADS = 4 };
 
-void cs_access_range_measure(cs_call *call)
+/* That of a reduction's operands is odd. */
+enum { HULL_FORMAT = 2 };
+
+void cs_access_range_measure(const cs_call *call)
 {
     cs_access *access = call->access;
     const cs_file *file = access->file;
@@ -35,7 +38,13 @@ int64_t cs_access_range_stripe(const cs_file *file)
     return stripe ? stripe : DEFAULT_STRIPE;
 }
 
-static void clamp_to_end_of_file(cs_call *call)
+void cs_access_range_shorten(const cs_call *call, int64_t bytes)
+{
+    call->access->bytes = bytes;
+    cs_access_range_measure(call);
+}
+
+static void clamp_to_end_of_file(const cs_call *call)
 {
     cs_access *access = call->access;
     struct stat status;
@@ -43,8 +52,7 @@ static void clamp_to_end_of_file(cs_call *call)
         access->file->descriptor < 0 || fstat(access->file->descriptor, &status) != 0 ||
         status.st_size >= access->range.high)
         return;
-    access->bytes = cs_access_bytes_before(access, status.st_size);
-    cs_access_range_measure(call);
+    cs_access_range_shorten(call, cs_access_bytes_before(access, status.st_size));
 }
 
 typedef struct {
@@ -97,15 +105,63 @@ static bool merging_pays(const cs_call *call)
     return piece < cs_max(writes ? LONG_WRITE : LONG_READ, cs_access_range_stripe(file));
 }
 
-void cs_access_range_share(cs_call *call)
+/* The order is the same in every run, and the sides of a join may be swapped, so all members get one answer.
+ */
+static void join_hulls(void *state, const char *payload, int64_t bytes, int from)
+{
+    (void)bytes;
+    cs_access_hull *hull = state, other;
+    memcpy(&other, payload, sizeof other);
+    if (from == 0 || from == CS_FROM_RESULT || hull->low == hull->high)
+        *hull = other;
+    else if (other.low != other.high)
+        *hull = (cs_access_hull){cs_min(hull->low, other.low), cs_max(hull->high, other.high),
+                                 hull->may_overlap || other.may_overlap ||
+                                     (hull->low < other.high && other.low < hull->high)};
+}
+
+static int64_t pack_hull(void *state, int round, char *to)
+{
+    (void)round;
+    memcpy(to, state, sizeof(cs_access_hull));
+    return sizeof(cs_access_hull);
+}
+
+void cs_access_range_copy_in(cs_call *call)
+{
+    static const cs_payload_hook hook = {join_hulls, pack_hull};
+    const cs_channel *channel = call->channel;
+    cs_access *access = call->access;
+    cs_agreement *agreement = &call->agreement;
+    access->hull = (cs_access_hull){access->range.low, access->range.high, false};
+    agreement->hook = &hook;
+    agreement->state = &access->hull;
+    agreement->eager_bytes = agreement->expected_bytes = sizeof access->hull;
+    agreement->root = -1;
+    if (channel->node_group.size > 1) {
+        cs_mailbox *mailbox = cs_channel_mailbox(channel, channel->team->member);
+        char *payload = cs_mailbox_payload(mailbox, channel->agreements + 1, sizeof access->hull);
+        agreement->payload = cs_payload_apart(mailbox, payload, pack_hull(&access->hull, 0, payload));
+    }
+    agreement->payload.apart.format = HULL_FORMAT;
+}
+
+void cs_access_range_gather(const cs_call *call)
 {
     cs_access *access = call->access;
+    if (access->has_ranges)
+        return;
     clamp_to_end_of_file(call);
-    cs_access_range *ranges = access->file->ranges;
-    cs_service_allgather(call->channel, &access->range, sizeof(cs_access_range), ranges);
-    for (int member = 0; member < call->channel->team->size; member++)
-        if (ranges[member].is_locked_out)
-            call->agreed.flags |= CS_LOCKED_OUT;
+    cs_agree_allgather(call->channel, &access->range, sizeof access->range, access->file->ranges);
+    access->has_ranges = true;
+}
+
+void cs_access_range_compare(cs_call *call)
+{
+    cs_access *access = call->access;
+    if (cs_agreement_combines(&call->agreement, &call->agreed) && !access->hull.may_overlap)
+        return;
+    cs_access_range_gather(call);
     access->interleaves = bounds_overlap(call);
     if (access->interleaves && merging_pays(call))
         call->agreed.flags |= CS_INTERLEAVED;

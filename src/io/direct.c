@@ -7,7 +7,7 @@
  */
 #include "coll/algorithm.h"
 #include "coll/common/copy_out.h"
-
+#include "io/access_range.h"
 #include "io/posix.h"
 
 /* Reading through a hole of this size costs about as much as a system call. */
@@ -107,6 +107,8 @@ static void run(const cs_call *call, const int64_t *parameters)
             cs_copy_out(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;
     }
+    if (access->moved < access->bytes && !access->error && !(call->own.flags & CS_VIEW_TURNS_BACK))
+        cs_access_range_shorten(call, access->moved);
 }
 
 const cs_algorithm cs_algorithm_direct = {

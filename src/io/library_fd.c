@@ -27,6 +27,17 @@ void cs_library_fd_forget(int number)
         known[number] = false;
 }
 
+/* The lowest free number from `number` on, or -1. Mostly that is `number`, which one system call shows. */
+static int next_free(int any_open, int number)
+{
+    if (fcntl(number, F_GETFD) < 0)
+        return number;
+    const int duplicate = fcntl(any_open, F_DUPFD_CLOEXEC, number);
+    if (duplicate >= 0)
+        close(duplicate);
+    return duplicate;
+}
+
 void cs_fd_snapshot_take(cs_fd_snapshot *snapshot)
 {
     const int lowest = open("/", O_PATH | O_CLOEXEC);
@@ -35,10 +46,8 @@ void cs_fd_snapshot_take(cs_fd_snapshot *snapshot)
         return;
     snapshot->numbers[snapshot->count++] = lowest;
     for (int next = lowest;
-         snapshot->count < CS_FD_SNAPSHOT_SIZE && (next = fcntl(lowest, F_DUPFD_CLOEXEC, next + 1)) >= 0;) {
-        close(next);
+         snapshot->count < CS_FD_SNAPSHOT_SIZE && (next = next_free(lowest, next + 1)) >= 0;)
         snapshot->numbers[snapshot->count++] = next;
-    }
     close(lowest);
 }
 

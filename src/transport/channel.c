@@ -15,6 +15,10 @@ struct cs_tags {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cs_tags *spare_tags;
 
+/* Many communicators never see a collective, so reserved mailboxes take at most a 16th of a rank's share. */
+enum { SHARE_PER_RESERVED = 16 };
+static atomic_int reservations;
+
 /* NULL where there are none left. */
 static cs_tags *take_tags(void)
 {
@@ -64,15 +68,19 @@ static bool has_local_peer(const cs_team *team)
 }
 
 /* The node map lies behind the endpoints. */
-bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup)
+static bool prepare(const cs_team *team, bool needs_mailbox, cs_endpoint_setup *setup)
 {
-    const cs_team *team = channel->team;
     setup->endpoints = malloc((size_t)team->size * sizeof *setup->endpoints +
                               (size_t)cs_node_map_ints(team->size, cs_world.nodes) * sizeof(int));
     setup->tags = take_tags();
     setup->own.first_tag = setup->tags ? setup->tags->first : 0;
-    setup->own.mailbox = has_local_peer(team) ? cs_mailbox_take(team->size) : 0;
+    setup->own.mailbox = needs_mailbox ? cs_mailbox_take(team->size) : 0;
     return setup->endpoints && setup->tags;
+}
+
+bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup)
+{
+    return prepare(channel->team, has_local_peer(channel->team), setup);
 }
 
 static cs_node_map make_node_map(const cs_team *team, cs_endpoint *endpoints)
@@ -126,8 +134,42 @@ void cs_channel_abandon(const cs_endpoint_setup *setup)
     give_back_unused_mailbox(setup->own.mailbox);
 }
 
+static cs_endpoint_setup take_reserved(cs_channel *channel)
+{
+    const cs_endpoint_setup setup = channel->reserved;
+    channel->reserved = (cs_endpoint_setup){0};
+    reservations--;
+    return setup;
+}
+
+bool cs_channel_reserve(cs_channel *channel)
+{
+    const int64_t most = cs_segment_share_bytes() / SHARE_PER_RESERVED / (int64_t)sizeof(cs_mailbox);
+    if (++reservations <= most && channel->team->size > 1 &&
+        prepare(channel->team, true, &channel->reserved) && channel->reserved.own.mailbox)
+        return true;
+    cs_channel_cancel_reserved(channel);
+    return false;
+}
+
+void cs_channel_cancel_reserved(cs_channel *channel)
+{
+    const cs_endpoint_setup setup = take_reserved(channel);
+    cs_channel_abandon(&setup);
+}
+
+bool cs_channel_attach_reserved(cs_channel *channel)
+{
+    if (!channel->reserved.endpoints)
+        return false;
+    const cs_endpoint_setup setup = take_reserved(channel);
+    cs_channel_attach(channel, &setup);
+    return true;
+}
+
 void cs_channel_detach(cs_channel *channel)
 {
+    cs_channel_attach_reserved(channel); /* peers may have done so, and read this rank's mailbox */
     if (!channel->endpoints)
         return;
     if (channel->node_group.size > 1) {

@@ -19,6 +19,13 @@ typedef struct {
     int first_tag; /* on the private world, for messages to that member: none of its other channels has it */
 } cs_endpoint;
 
+/* What a rank brings to attach a channel. */
+typedef struct {
+    cs_endpoint own;
+    cs_tags *tags;
+    cs_endpoint *endpoints;
+} cs_endpoint_setup;
+
 typedef struct {
     uint64_t id;
     cs_team *team;
@@ -33,6 +40,8 @@ typedef struct {
     bool is_intranode;      /* all members are in one node group */
     bool broken;            /* some members gave up an agreement: there can be no further one */
     cs_endpoint *endpoints; /* by member, or NULL before the channel is attached */
+    /* The endpoints for its first blocking call, where they came with its constructor; or zero. */
+    cs_endpoint_setup reserved;
     /* Once it is attached. A node group has mailboxes if it has several members. */
     cs_tags *tags; /* this rank's */
     cs_node_map node_map;
@@ -53,18 +62,19 @@ static inline void cs_channel_set_sequence(cs_channel *channel, uint64_t sequenc
     __atomic_store_n(&channel->sequence, sequence, __ATOMIC_RELAXED);
 }
 
-/* What a rank brings to attach a channel. */
-typedef struct {
-    cs_endpoint own;
-    cs_tags *tags;
-    cs_endpoint *endpoints;
-} cs_endpoint_setup;
-
 /* Attaching takes two steps, with a vote between them. Prepare is local and says whether this rank can.
  * If all can, all gather their endpoints into `endpoints` and attach; otherwise all abandon. */
 bool cs_channel_prepare(const cs_channel *channel, cs_endpoint_setup *setup);
 void cs_channel_attach(cs_channel *channel, const cs_endpoint_setup *setup);
 void cs_channel_abandon(const cs_endpoint_setup *setup);
+
+/* For a new channel on one node, prepares `reserved`. False where it cannot, or too many channels hold a
+ * mailbox that they have not used. The members then gather its endpoints. Unless all have one, all cancel. */
+bool cs_channel_reserve(cs_channel *channel);
+void cs_channel_cancel_reserved(cs_channel *channel);
+
+/* Local. False where nothing is reserved. */
+bool cs_channel_attach_reserved(cs_channel *channel);
 
 /* Gives back the mailbox and the tags. Local. */
 void cs_channel_detach(cs_channel *channel);

@@ -156,8 +156,8 @@ static uint64_t likeness(const cs_view *view)
     int64_t etype = 0;
     for (int sample = 0; view->filetype->size && sample < CS_VIEW_SAMPLES;
          sample++, etype = cs_view_next_sample(etype))
-        hash = cs_mix(hash, (uint64_t)cs_view_locate(view, etype * view->etype->size));
-    return hash;
+        hash = (hash ^ hash >> 32) * CS_GOLDEN + (uint64_t)cs_view_locate(view, etype * view->etype->size);
+    return cs_scramble(hash);
 }
 
 static void add_sums(cs_call *call, const cs_view *view)
@@ -185,7 +185,11 @@ static bool describe_view(cs_call *call, cs_view *view)
     }
     call->access->datarep = cs_hash_text(given->datarep);
     *view = (cs_view){given->offset, etype, filetype, .native = strcmp(given->datarep, "native") == 0};
-    cs_type_spell(etype->handle, view->etype_name, sizeof view->etype_name);
+    const cs_view *old = &call->access->file->view;
+    if (etype == old->etype && (etype->flags & CS_TYPE_PREDEFINED))
+        memcpy(view->etype_name, old->etype_name, sizeof view->etype_name);
+    else
+        cs_type_spell(etype->handle, view->etype_name, sizeof view->etype_name);
     return true;
 }
 

@@ -47,6 +47,7 @@ static void fill_header(cs_call_state *state)
     cs_file_describe_access(state->call);
     state->call->own.flags |= cs_lock_flags(state->call->access);
     cs_step_prepare(state->call);
+    cs_access_range_copy_in(state->call);
     cs_checksum_add_sequence(state->call);
 }
 
@@ -78,8 +79,9 @@ static void share_ranges(cs_call *call)
     if (!(cs_checks_are_on() || cs_may_move(call)) || !call->agreed.largest || (flags & UNPLACED))
         return;
     if ((flags & CS_NEEDS_LOCK) && !(flags & CS_FILE_OBSTACLES) && cs_may_move(call))
-        call->access->range.is_locked_out = !cs_lock_take(call->access);
-    cs_access_range_share(call);
+        call->agreed.flags |=
+            cs_agree_flags(call->channel, 0, cs_lock_take(call->access) ? 0 : CS_LOCKED_OUT);
+    cs_access_range_compare(call);
 }
 
 static cs_outcome select_and_move(cs_call_state *state, const cs_choice **choice)
@@ -148,6 +150,7 @@ static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
     if (outcome.action == CS_PROCEED)
         outcome = select_and_move(state, &choice);
     cs_lock_release(call->access);
+    cs_agreement_prefetch(call->channel, &call->agreement);
     if (outcome.action == CS_PROCEED)
         finish_own_access(call, open);
     if (outcome.action == CS_TO_LIBRARY)
@@ -155,7 +158,8 @@ static cs_outcome take_steps(cs_call_state *state, void *context, int *result)
     if ((call->shape->traits & CS_SPLIT) && outcome.action <= CS_TO_LIBRARY && *result == MPI_SUCCESS)
         open->file.open_split = call->arguments->kind;
 
-    cs_event event = cs_step_event(state, choice);
+    cs_event event;
+    cs_step_event(&event, state, choice);
     event.file =
         &(cs_file_figures){access->range.pieces, access->system_calls, access->range.low, access->range.high};
     if (outcome.action == CS_PROCEED)

@@ -43,9 +43,10 @@ static cs_outcome view_steps(cs_call_state *state, void *context, int *result)
     const cs_outcome outcome = cs_file_check(state, fill_header);
     if (outcome.action <= CS_TO_LIBRARY)
         *result = set_view(context, call, outcome.action == CS_PROCEED);
-    cs_event event =
-        cs_step_event(state, outcome.action == CS_PROCEED ? &cs_choice_only_checked
-                                                          : cs_choice_after(call, outcome.action));
+    cs_event event;
+    cs_step_event(&event, state,
+                  outcome.action == CS_PROCEED ? &cs_choice_only_checked
+                                               : cs_choice_after(call, outcome.action));
     cs_trace_record(&event);
     return outcome;
 }

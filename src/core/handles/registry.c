@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <utlist.h>
 
+#include "agree/bootstrap.h"
 #include "agree/notification.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -49,13 +50,19 @@ static void enlist(cs_communicator *communicator, uint64_t id, cs_team *team)
     pthread_mutex_unlock(&registry.lock);
 }
 
+/* All members count the same calls. */
+static uint64_t next_child_id(cs_communicator *parent)
+{
+    return cs_mix(parent->channel.id, ++parent->children);
+}
+
 /* Until the program names it, a communicator goes by how it was made: "MPI_Comm_split(MPI_COMM_WORLD)". */
 static void name_after(cs_communicator *communicator, cs_kind kind, const cs_communicator *parent)
 {
-    char *name = communicator->name;
-    const size_t capacity = sizeof communicator->name;
-    if (!parent || snprintf(name, capacity, "%s(%s)", cs_kind_name(kind), parent->name) >= (int)capacity)
-        snprintf(name, capacity, "%s(...)", cs_kind_name(kind));
+    const char *call = cs_kind_name(kind);
+    const bool fits =
+        parent && strlen(call) + strlen(parent->name) + sizeof "()" <= sizeof communicator->name;
+    stpcpy(stpcpy(stpcpy(stpcpy(communicator->name, call), "("), fits ? parent->name : "..."), ")");
 }
 
 static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
@@ -68,14 +75,15 @@ static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void
     duplicating->parent = NULL;
     cs_communicator *child = memset(cs_must_allocate(sizeof *child), 0, sizeof *child);
     name_after(child, duplicating->kind, parent);
-    enlist(child, duplicating->id, cs_team_share(parent->channel.team));
+    child->channel = duplicating->channel;
+    enlist(child, child->channel.id, cs_team_share(child->channel.team));
     *(void **)copy = child;
     return MPI_SUCCESS;
 }
 
 cs_communicator *cs_registry_add_file(cs_communicator *parent, const char *path)
 {
-    const uint64_t id = cs_mix(parent->channel.id, ++parent->duplicates);
+    const uint64_t id = next_child_id(parent);
     cs_communicator *file = calloc(1, sizeof *file);
     if (!file || !(file->path = strdup(path))) {
         free(file);
@@ -125,6 +133,25 @@ cs_communicator *cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communica
     enlist(communicator, id, team);
     PMPI_Comm_set_attr(comm, registry.key, communicator);
     return communicator;
+}
+
+void cs_registry_add_child(MPI_Comm comm, cs_kind kind, cs_communicator *parent, bool all_came)
+{
+    if (!all_came || !cs_bootstrap_serves_children(&parent->channel)) {
+        if (comm != MPI_COMM_NULL)
+            cs_registry_add(comm, kind, parent, true);
+        return;
+    }
+    cs_channel channel = {.id = next_child_id(parent)};
+    cs_communicator *child = comm == MPI_COMM_NULL ? NULL : calloc(1, sizeof *child);
+    if (!cs_bootstrap_child(&parent->channel, comm, child ? &channel : NULL) || !child) {
+        free(child);
+        return;
+    }
+    child->channel = channel;
+    name_after(child, kind, parent);
+    enlist(child, channel.id, channel.team);
+    PMPI_Comm_set_attr(comm, registry.key, child);
 }
 
 bool cs_registry_start(void)
@@ -179,15 +206,21 @@ cs_communicator *cs_registry_find(MPI_Comm comm)
     return ask_library(comm);
 }
 
-void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind)
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind,
+                                 bool all_came)
 {
-    const uint64_t id = parent ? cs_mix(parent->channel.id, ++parent->duplicates) : 0;
-    *duplication = (cs_duplication){duplicating, parent, kind, id};
+    *duplication = (cs_duplication){.outer = duplicating, .parent = parent, .kind = kind};
+    if (parent)
+        duplication->channel = (cs_channel){.id = next_child_id(parent), .team = parent->channel.team};
+    if (parent && all_came && cs_bootstrap_serves_children(&parent->channel))
+        cs_bootstrap_duplicate(&parent->channel, &duplication->channel);
     duplicating = duplication;
 }
 
-void cs_registry_end_duplicate(const cs_duplication *duplication)
+void cs_registry_end_duplicate(cs_duplication *duplication)
 {
+    if (duplication->parent)
+        cs_channel_detach(&duplication->channel);
     duplicating = duplication->outer;
 }
 
@@ -209,7 +242,7 @@ int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(
 
 void cs_registry_rename(cs_communicator *communicator, const char *name)
 {
-    snprintf(communicator->name, sizeof communicator->name, "%s", name);
+    cs_text_copy(communicator->name, sizeof communicator->name, name);
     if (communicator->comm_stats)
         cs_trace_comm_rename(communicator->comm_stats, name);
 }

@@ -18,9 +18,9 @@ typedef struct cs_communicator {
     cs_comm_stats *comm_stats; /* from its first recorded call on */
 
     char name[CS_BOARD_NAME];
-    char *path; /* where it stands for a file handle; else NULL */
-    _Atomic uint64_t duplicates;
-    cs_kind last_kind; /* the call with which the rank lets go of it */
+    char *path;                /* where it stands for a file handle; else NULL */
+    _Atomic uint64_t children; /* the ids that were derived from its own */
+    cs_kind last_kind;         /* the call with which the rank lets go of it */
     cs_place last_place;
     atomic_int references;
     atomic_bool is_freed; /* by the program; MPICH keeps it while requests refer to it */
@@ -46,21 +46,27 @@ cs_communicator *cs_registry_find(MPI_Comm comm);
  * have none in common. NULL on all members unless all are `willing` and have memory. */
 cs_communicator *cs_registry_add(MPI_Comm comm, cs_kind kind, const cs_communicator *parent, bool willing);
 
+/* The same after a constructor on `parent`, which has given this rank `comm` or MPI_COMM_NULL. With
+ * `all_came` it is collective over the parent, all of whose members are known to make the call. */
+void cs_registry_add_child(MPI_Comm comm, cs_kind kind, cs_communicator *parent, bool all_came);
+
 /* A duplication that a thread is in. They nest, since a copy callback may duplicate too. */
 typedef struct cs_duplication {
     struct cs_duplication *outer;
     cs_communicator *parent; /* NULL where it is not registered, and once the duplicate is */
     cs_kind kind;
-    uint64_t id;
+    cs_channel channel; /* the duplicate's, until it is registered */
 } cs_duplication;
 
-/* Until the end of the scope, a duplicate of `parent` is registered as it is made, without communication. */
-#define CS_DUPLICATION(parent, kind)                                                \
+/* Until the end of the scope, a duplicate of `parent` is registered as it is made. That needs no
+ * communication, but with `all_came`, as above, the members first reserve its endpoints. */
+#define CS_DUPLICATION(parent, kind, all_came)                                      \
     __attribute__((cleanup(cs_registry_end_duplicate))) cs_duplication duplication; \
-    cs_registry_begin_duplicate(&duplication, parent, kind)
+    cs_registry_begin_duplicate(&duplication, parent, kind, all_came)
 
-void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind);
-void cs_registry_end_duplicate(const cs_duplication *duplication);
+void cs_registry_begin_duplicate(cs_duplication *duplication, cs_communicator *parent, cs_kind kind,
+                                 bool all_came);
+void cs_registry_end_duplicate(cs_duplication *duplication);
 
 /* Frees *comm by the library's `real`. Its `communicator` is found until that returns: a delete callback may
  * make collective calls on it, and the ranks may delete their attributes in different orders. */

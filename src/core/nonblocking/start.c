@@ -77,7 +77,8 @@ static void record(const cs_call_state *state, cs_action action)
     const cs_call *call = state->call;
     const cs_access_range *range = &call->access->range;
     const cs_choice *usual = call->arguments->file ? &nonblocking_access : &cs_choice_only_checked;
-    cs_event event = cs_step_event(state, action == CS_PROCEED ? usual : cs_choice_after(call, action));
+    cs_event event;
+    cs_step_event(&event, state, action == CS_PROCEED ? usual : cs_choice_after(call, action));
     event.agreed = event.finished;
     const cs_file_figures figures = {range->pieces, 0, range->low, range->high};
     event.file = call->arguments->file ? &figures : NULL;

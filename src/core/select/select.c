@@ -213,6 +213,12 @@ static void put_in_words(wording *entry)
         (cs_choice){selection->algorithm ? selection->algorithm->offer.name : "library", entry->why};
 }
 
+static bool is_same(const cs_selection *a, const cs_selection *b)
+{
+    return a->rule == b->rule && a->algorithm == b->algorithm && a->passed_over == b->passed_over &&
+           a->obstacles == b->obstacles && a->refusal == b->refusal && a->remark == b->remark;
+}
+
 static const cs_choice *intern(const cs_selection *selection)
 {
     static const cs_choice unknown = {"unknown", "no memory to record the choice"};
@@ -220,7 +226,7 @@ static const cs_choice *intern(const cs_selection *selection)
     static wording *wordings;
     pthread_mutex_lock(&lock);
     wording *entry = wordings;
-    while (entry && memcmp(&entry->selection, selection, sizeof *selection) != 0)
+    while (entry && !is_same(&entry->selection, selection))
         entry = entry->next;
     if (!entry && (entry = malloc(sizeof *entry))) {
         entry->selection = *selection;
@@ -236,7 +242,7 @@ void cs_select_afresh(const cs_call *call, cs_cached_selection *cached)
     const cs_selection selection = apply_rules(call);
     cached->flags = call->agreed.flags;
     cached->largest = call->agreed.largest;
-    if (cached->choice && memcmp(&cached->selection, &selection, sizeof selection) == 0)
+    if (cached->choice && is_same(&cached->selection, &selection))
         return;
     cached->selection = selection;
     cached->choice = intern(&selection);

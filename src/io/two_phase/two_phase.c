@@ -116,6 +116,7 @@ bool cs_two_phase_find_conflict(const cs_call *call)
 static void run(const cs_call *call, const int64_t *parameters)
 {
     cs_access *access = call->access;
+    cs_access_range_gather(call);
     cs_hints hints = access->file->ranges[0].hints;
     if (parameters[AGGREGATORS])
         hints.aggregators = parameters[AGGREGATORS];

@@ -20,7 +20,7 @@ char *cs_segment;
 
 static struct {
     cs_fd file;
-    int64_t bytes;
+    int64_t bytes, share_bytes;
     int64_t next, end; /* what is left of this rank's share */
     pthread_mutex_t lock;
 } segment = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -125,6 +125,7 @@ void *cs_segment_start(int64_t common_bytes, int64_t cap, const char **obstacle)
         cs_segment_stop();
         return NULL;
     }
+    segment.share_bytes = share_bytes;
     segment.next = common_bytes + share_bytes * cs_world.node_rank;
     segment.end = segment.next + share_bytes;
     return cs_segment;
@@ -136,7 +137,12 @@ void cs_segment_stop(void)
         munmap(cs_segment, (size_t)segment.bytes);
     cs_fd_close(&segment.file);
     cs_segment = NULL;
-    segment.next = segment.end = 0;
+    segment.share_bytes = segment.next = segment.end = 0;
+}
+
+int64_t cs_segment_share_bytes(void)
+{
+    return segment.share_bytes;
 }
 
 cs_shm_offset cs_segment_take(int64_t bytes)

@@ -22,6 +22,9 @@ extern char *cs_segment;
 void *cs_segment_start(int64_t common_bytes, int64_t cap, const char **obstacle);
 void cs_segment_stop(void);
 
+/* All that this rank may take. */
+int64_t cs_segment_share_bytes(void);
+
 /* Zeroed bytes from this rank's share, for good; 0 past the cap, or where the kernel refuses. Thread-safe. */
 cs_shm_offset cs_segment_take(int64_t bytes);
 

@@ -128,22 +128,47 @@ static void list_members(cs_team *team, MPI_Comm comm, bool *seen_nodes)
     weigh(team);
 }
 
+/* `remote` is 0 for an intracommunicator. */
+static cs_team *allocate(int local, int remote)
+{
+    cs_team *team = calloc(1, sizeof *team + (size_t)(local + remote) * (sizeof(uint64_t) + sizeof(int)));
+    if (!team)
+        return NULL;
+    atomic_init(&team->references, 1);
+    team->size = local + remote;
+    team->marks = (uint64_t *)(team + 1);
+    team->world_ranks = (int *)(team->marks + team->size);
+    team->local.size = local;
+    team->remote.size = remote ? remote : local;
+    return team;
+}
+
+cs_team *cs_team_begin_intranode(MPI_Comm comm)
+{
+    int size;
+    PMPI_Comm_size(comm, &size);
+    cs_team *team = allocate(size, 0);
+    if (!team)
+        return NULL;
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    translate(group, 1, team->world_ranks);
+    PMPI_Comm_rank(comm, &team->member);
+    team->nodes = 1;
+    weigh(team);
+    return team;
+}
+
 cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id)
 {
     int local, remote = 0;
     PMPI_Comm_size(comm, &local);
     if (is_inter(comm))
         PMPI_Comm_remote_size(comm, &remote);
-    cs_team *team = calloc(1, sizeof *team + (size_t)(local + remote) * (sizeof(uint64_t) + sizeof(int)));
+    cs_team *team = allocate(local, remote);
     bool *seen_nodes = calloc((size_t)cs_world.nodes, sizeof *seen_nodes);
     *id = agree_on_id(comm, able && team && seen_nodes);
     if (*id != unable && team && seen_nodes) {
-        atomic_init(&team->references, 1);
-        team->size = local + remote;
-        team->marks = (uint64_t *)(team + 1);
-        team->world_ranks = (int *)(team->marks + team->size);
-        team->local.size = local;
-        team->remote.size = remote ? remote : local;
         list_members(team, comm, seen_nodes);
     } else {
         free(team);

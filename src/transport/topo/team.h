@@ -35,6 +35,10 @@ bool cs_team_within_world(MPI_Comm comm);
  * all members are in the constructor, and the program does not have the handle yet. */
 cs_team *cs_team_form(MPI_Comm comm, bool able, uint64_t *id);
 
+/* Local, for a new intracommunicator on one node. Of `world_ranks` only the first is set, and the caller sets
+ * the others. NULL without memory. */
+cs_team *cs_team_begin_intranode(MPI_Comm comm);
+
 cs_team *cs_team_share(cs_team *team);
 void cs_team_release(cs_team *team);
 

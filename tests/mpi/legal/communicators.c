@@ -86,6 +86,39 @@ void subgroups(void)
     use_and_free(&comm, "Comm_dup after some ranks made more communicators than others");
 }
 
+/* Lifetimes overlap and ranks free in different orders, so a mailbox is taken while its last readers leave.
+ * Every third communicator is never used. */
+void short_lived(void)
+{
+    enum { ROUNDS = 24, LIVE = 3 };
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Comm comms[LIVE];
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
+        MPI_Comm_split(comms[0], RANK == round % 5 ? MPI_UNDEFINED : 0, (RANK + round) % RANKS, &comms[1]);
+        MPI_Comm_split(MPI_COMM_WORLD, RANK >> round % 2 & 1, -RANK, &comms[2]);
+        for (int i = 0; i < LIVE; i++)
+            if (i != round % LIVE && comms[i] != MPI_COMM_NULL)
+                exercise_one((call_kind)(round % CALL_COUNT), comms[i], FEW + round, false);
+        for (int i = 0; i < LIVE; i++)
+            if (comms[(i + RANK) % LIVE] != MPI_COMM_NULL)
+                MPI_Comm_free(&comms[(i + RANK) % LIVE]);
+    }
+}
+
+void failed_constructors(void)
+{
+    MPI_Comm parent, comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &parent);
+    MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+    for (int round = 0; round < 3; round++) {
+        EXPECT(MPI_Cart_create(parent, 1, (int[]){RANKS + 1}, (int[]){0}, 0, &comm) != MPI_SUCCESS);
+        exercise_all(parent, FEW);
+        MPI_Comm_split(parent, RANK % 2, 0, &comm);
+        use_and_free(&comm, "Comm_split after a constructor that failed");
+    }
+    MPI_Comm_free(&parent);
+}
+
 void topologies(void)
 {
     MPI_Comm comm, row, column;

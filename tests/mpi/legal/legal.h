@@ -18,7 +18,8 @@ enum { RANKS = 4 };
     X(wildcard_receive) X(pending_transfers) X(nonblocking_between) X(nonblocking_never_waits) \
     X(threads) X(threads_make_communicators) \
     X(callback_at_free) X(callback_at_dup) X(callback_at_finalize) \
-    X(duplicates) X(subgroups) X(topologies) X(two_groups) X(one_rank) X(early_free) X(file_access)
+    X(duplicates) X(subgroups) X(topologies) X(two_groups) X(one_rank) X(early_free) X(file_access) \
+    X(short_lived) X(failed_constructors)
 
 /* Those that leave the data to the library, in any form. */
 #define FORM_CASES(Y) \

@@ -76,6 +76,21 @@ void hundreds_live(void)
     keep_alive(300, 2000);
 }
 
+/* Libraries make communicators for their messages alone. */
+void hundreds_unused(void)
+{
+    enum { COUNT = 300 };
+    static MPI_Comm comms[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        if (i % 2)
+            MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+        else
+            MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comms[i]);
+    keep_alive(8, FEW);
+    for (int i = 0; i < COUNT; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
 /* Its first writing reads debug information, which takes memory once. */
 static void await_trace(void)
 {

@@ -57,6 +57,14 @@ static int neighbours_share_an_int(trial *t)
     return MPI_File_write_at_all(t->file, 4 * t->rank, data, 4 + t->odd, MPI_INT, MPI_STATUS_IGNORE);
 }
 
+/* Rank 2 writes between the others. */
+static int first_and_last_share_an_int(trial *t)
+{
+    const int offsets[] = {0, 8, t->wrong ? 3 : 4};
+    view_strided(t->file, whole_file);
+    return MPI_File_write_at_all(t->file, offsets[t->rank], data, 4, MPI_INT, MPI_STATUS_IGNORE);
+}
+
 /* Rank 1 strides 4 ints where the others stride 3, and so meets rank 2 at its second. */
 static int interleaved_views_collide(trial *t)
 {
@@ -154,6 +162,7 @@ const wrong_case access_cases[] = {
     WRITABLE(doubles_in_a_view_of_ints),
     WRITABLE(all_write_the_same_place),
     WRITABLE(neighbours_share_an_int),
+    WRITABLE(first_and_last_share_an_int),
     WRITABLE(interleaved_views_collide),
     WRITABLE(same_view_on_two_ranks),
     WRITABLE(negative_count),
