@@ -1,4 +1,4 @@
-"""Wrong calls whose operands meet inside the agreement, with floating-point traps on: see mpi/wrong/combined.c."""
+"""Wrong calls that combine in the agreement, under floating-point traps: see mpi/wrong/combined.c."""
 
 import pytest
 
@@ -35,7 +35,9 @@ def test_the_rank_that_errs_is(launch, ranks, nodes, placement, options):
     culprit = 0 if "--rank-0-errs" in options else 1
     for case, (codes, raised) in MISTAKES.items():
         assert {finding["code"] for finding in on(run, case)} == codes, case
-        assert all(culprit in [rank["world_rank"] for rank in finding["ranks"]] for finding in on(run, case)), case
+        for finding in on(run, case):
+            assert culprit in [rank["world_rank"] for rank in finding["ranks"]], case
         assert outcomes(run)[case] == [raised] * ranks + ["untouched"], case
-    (warned,) = [site for site in run.summary["sites"] if site["place"]["function"] == "combined_unsigned_for_int"]
-    assert [choice["algorithm"] for choice in warned["algorithms"]] == ["relay" if nodes > 1 else "shared_memory"]
+    (warned,) = [site["algorithms"] for site in run.summary["sites"]
+                 if site["place"]["function"] == "combined_unsigned_for_int"]
+    assert [choice["algorithm"] for choice in warned] == ["relay" if nodes > 1 else "shared_memory"]

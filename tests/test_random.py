@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness import (ACROSS_NODES, ALLTOALLS, BY_MESSAGES, CALLS, COMMAND, ON_ONE_NODE, ONE_BLOCK_CALLS,
-                     REDUCTIONS, SCATTERS, launcher)
+                     REDUCTIONS, SCATTERS, build, launcher)
 
 KEYS = {call.removeprefix("MPI_").lower(): call for call in CALLS}
 ONE_BLOCK_KEYS = {call.removeprefix("MPI_").lower(): call for call in ONE_BLOCK_CALLS}
@@ -101,12 +101,13 @@ def yama_forbids_single_copy():
 
 @pytest.fixture
 def run_random_calls(launch, request):
-    def run_and_verify(keys, ranks, config, cases_per_call=CASES_PER_CALL):
+    def run_and_verify(keys, ranks, config, cases_per_call=CASES_PER_CALL, reaches_library=False):
         if "single_copy" in request.node.name and yama_forbids_single_copy():
             pytest.skip("Yama forbids reading another rank's memory")
         seed = zlib.crc32(request.node.name.encode()) + int(os.environ.get("CS_SEED", 0))
         cases = cases_per_call * max(len(keys), 3)
-        run = launch("tests/mpi/random_calls", seed, 0, cases, *keys, ranks=ranks, config=config,
+        options = ["--plain"] if reaches_library and build.IS_MPICH else []
+        run = launch("tests/mpi/random_calls", *options, seed, 0, cases, *keys, ranks=ranks, config=config,
                      env=UNTUNED, timeout=120 + cases // 10)
         run.assert_clean()
         assert run.stdout == f"ok {cases} cases\n"
@@ -199,7 +200,8 @@ def one_block_matrix():
 @pytest.mark.parametrize("keys, name, ranks, transport", list(one_block_matrix()))
 def test_one_block_algorithm(run_random_calls, keys, name, ranks, transport):
     config = {"algorithms": dict.fromkeys(keys, name), "transport": transport, "trace": {"level": "summary"}}
-    run = run_random_calls(keys, ranks, config, CASES_PER_CALL // (1 if name == "node_aware" else 1 + ranks // 5))
+    cases = CASES_PER_CALL // (1 if name == "node_aware" else 1 + ranks // 5)
+    run = run_random_calls(keys, ranks, config, cases, reaches_library=name != "shared_memory" or ranks > 3)
     for call in map(ONE_BLOCK_KEYS.get, keys):
         for choice in run.choices(call):
             reason = choice["why"].partition(f"{name} cannot serve: ")[2]
@@ -215,7 +217,9 @@ def test_one_block_algorithm(run_random_calls, keys, name, ranks, transport):
 @pytest.mark.parametrize("ranks, nodes", [(3, 1), (5, 3)])
 def test_one_block_calls_among_the_others(run_random_calls, ranks, nodes, results):
     """They share mailboxes and FIFOs."""
-    config = {"check": {"results": results}, "transport": {"pretend_nodes": nodes}, "trace": {"level": "summary"}}
-    run = run_random_calls([*ONE_BLOCK_KEYS] + ([] if results else [*KEYS]), ranks, config, CASES_PER_CALL // 2)
+    config = {"check": {"results": results}, "transport": {"pretend_nodes": nodes},
+              "trace": {"level": "summary"}}
+    keys = [*ONE_BLOCK_KEYS] if results else [*ONE_BLOCK_KEYS, *KEYS]
+    run = run_random_calls(keys, ranks, config, CASES_PER_CALL // 2, reaches_library=True)
     for call in ONE_BLOCK_CALLS:
         assert run.algorithms(call)["shared_memory" if nodes == 1 else "relay"], run.choices(call)

@@ -102,7 +102,8 @@ def test_pcontrol_pauses_the_trace_but_not_the_checks(launch):
 
 @pytest.mark.parametrize("algorithm", ["shared_memory", "library"])
 def test_one_block_calls(launch, algorithm):
-    run = launch(CALLS, "one_block", ranks=3, config={"algorithms": {"bcast": algorithm, "barrier": algorithm}})
+    config = {"algorithms": {"bcast": algorithm, "barrier": algorithm}}
+    run = launch(CALLS, "one_block", ranks=3, config=config)
     run.assert_ran({"MPI_Bcast": algorithm, "MPI_Igather": "library", "MPI_Barrier": algorithm})
     assert site_at(run, "trace_calls.c", "broadcast")["call"] == "MPI_Bcast"
     assert site_at(run, "trace_calls.c", "gather")["call"] == "MPI_Igather"

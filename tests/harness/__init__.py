@@ -14,8 +14,8 @@ REDUCTIONS = ("MPI_Reduce_scatter", "MPI_Reduce_scatter_block")
 CALLS = ALLTOALLS + SCATTERS + REDUCTIONS
 
 # The calls in which a rank has one block. Between nodes, the library makes some of the large ones.
-ONE_BLOCK_CALLS = tuple(f"MPI_{name}" for name in
-                        "Barrier Bcast Gather Gatherv Allgather Allgatherv Reduce Allreduce Scan Exscan".split())
+ONE_BLOCK_CALLS = tuple(f"MPI_{name}" for name in (
+    "Barrier Bcast Gather Gatherv Allgather Allgatherv Reduce Allreduce Scan Exscan".split()))
 
 # What `auto` takes for each call on one node, and for large blocks where ranks share no memory.
 ON_ONE_NODE = dict.fromkeys(CALLS, "shared_memory")

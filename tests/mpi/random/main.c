@@ -1,9 +1,13 @@
 /* Random calls against a serial model.
  *
- *     mpiexec -n RANKS random_calls SEED FIRST_CASE CASES CALL...
+ *     mpiexec -n RANKS random_calls [--plain] SEED FIRST_CASE CASES CALL...
  *
  * The calls are named as in a config, and taken in turn. A case depends only on the seed, its number, the
  * number of ranks and the list of calls, so one that fails can be run alone.
+ *
+ * --plain is for one-block calls that MPICH may get: only predefined types, and a Reduce in place only at
+ * rank 0. MPICH 4.0 fails where the ranks' types differ, copies long doubles by value, and reads from
+ * MPI_IN_PLACE.
  */
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +15,8 @@
 #include "random/trial.h"
 
 enum { CASES_PER_COMMUNICATOR = 5 };
+
+static bool is_plain;
 
 typedef void attempt(trial *test);
 
@@ -50,14 +56,17 @@ static void run_case(dice seed, long long number, const char *call, const team *
     snprintf(name, sizeof name, "seed %llu, case %lld: %s on %s, %d peers", (unsigned long long)seed.state,
              number, call, members->kind, members->remote.size);
     dice shared = dice_for(seed, number);
-    find_attempt(call)(&(trial){name, members, shared, dice_for(shared, members->me)});
+    find_attempt(call)(&(trial){name, members, shared, dice_for(shared, members->me), is_plain});
 }
 
 int main(int argc, char **argv)
 {
     start_mpi(MPI_THREAD_SINGLE);
+    is_plain = argc > 1 && strcmp(argv[1], "--plain") == 0;
+    argc -= is_plain;
+    argv += is_plain;
     if (argc < 5)
-        fail("usage: %s SEED FIRST_CASE CASES CALL...", argv[0]);
+        fail("usage: random_calls [--plain] SEED FIRST_CASE CASES CALL...");
     dice seed = {(uint64_t)parse_number(argv[1])};
     long long first = parse_number(argv[2]), end = first + parse_number(argv[3]);
 

@@ -9,7 +9,8 @@
 typedef struct {
     record fields;
     traffic plan;
-    bool in_place, may_run_backwards;
+    bool in_place;
+    layouts allowed;
     dice streams;
 } agreement;
 
@@ -23,7 +24,12 @@ static agreement roll_agreement(trial *test, placement how, sizes kind)
     agreed.in_place = one_in(&test->shared, 3) && !members->inter;
     agreed.streams = (dice){roll_bits(&test->shared)};
     /* Open MPI, which gets the large ones, takes no negative extent in a gather between two groups. */
-    agreed.may_run_backwards = how != AT_BYTES && (kind == BLOCK_PER_PEER || !members->inter);
+    agreed.allowed =
+        how != AT_BYTES && (kind == BLOCK_PER_PEER || !members->inter) ? ALSO_BACKWARDS : FORWARDS;
+    if (test->is_plain && kind != BLOCK_PER_PEER) {
+        agreed.allowed = PREDEFINED;
+        agreed.fields = record_of(MPI_SHORT, sizeof(short));
+    }
     const int bytes = record_size(&agreed.fields), peers = most_peers(members);
     agreed.plan = kind == BLOCK_PER_PEER
                       ? roll_traffic(&test->shared, bytes, peers, how == IN_A_ROW)
@@ -38,8 +44,7 @@ static agreement roll_agreement(trial *test, placement how, sizes kind)
 static side *roll_agreed_side(trial *test, const agreement *agreed, const int *records, int peers,
                               placement how)
 {
-    return roll_side(&test->own, &agreed->fields, agreed->plan.grain, records, peers, how,
-                     agreed->may_run_backwards);
+    return roll_side(&test->own, &agreed->fields, agreed->plan.grain, records, peers, how, agreed->allowed);
 }
 
 static dice stream(const agreement *agreed, int from, int to)
@@ -204,6 +209,9 @@ static side *roll_gathered(trial *test, const agreement *agreed, placement how, 
     int records[MAX_RANKS] = {0};
     for (int peer = 0; receiving && peer < members->remote.size; peer++)
         records[peer] = records_of(agreed, members->remote.members[peer]);
+    /* On one rank, MPICH's Allgatherv ignores the displacement. */
+    if (test->is_plain && members->remote.size == 1)
+        how = IN_A_ROW;
     side *in = roll_agreed_side(test, agreed, records, members->remote.size, how);
     for (int peer = 0; peer < members->remote.size; peer++) {
         const int from = members->remote.members[peer];

@@ -46,9 +46,9 @@ static reduction roll_operation_and_operands(trial *test)
 }
 
 /* An element is a grain of the plan, which for a predefined operation becomes one record. */
-static void roll_element(trial *test, traffic *plan, reduction *call)
+static void roll_element(trial *test, traffic *plan, bool is_plain, reduction *call)
 {
-    if (is_users(&call->op)) {
+    if (is_users(&call->op) && !is_plain) {
         call->type = roll_layout(&test->own, &call->op.fields, plan->grain, roll(&test->own, 0, 3));
     } else {
         plan->grains *= plan->grain;
@@ -63,7 +63,7 @@ static reduction roll_reduce_scatter(trial *test, bool even)
 {
     reduction call = roll_operation_and_operands(test);
     traffic plan = roll_traffic(&test->shared, record_size(&call.op.fields), most_peers(test->members), even);
-    roll_element(test, &plan, &call);
+    roll_element(test, &plan, false, &call);
     roll_counts(test, &plan, even, &call);
     return call;
 }
@@ -164,13 +164,16 @@ static void try_whole_reduction(trial *test, whole_reduction kind)
         return;
     const root receiver = roll_root(&test->shared, members);
     const bool in_place =
-        roll_in_place(test, kind < SCAN) && (kind != REDUCE || receiver.world_rank == members->me);
+        roll_in_place(test, kind < SCAN) &&
+        (kind != REDUCE || (receiver.world_rank == members->me && (!test->is_plain || members->rank == 0)));
     reduction call = roll_operation_and_operands(test);
     call.op.is_below_sign_bit = true;
+    if (test->is_plain && is_users(&call.op))
+        call.op.fields = record_of(MPI_INT, sizeof(int));
     traffic plan =
         roll_one_block_traffic(&test->shared, record_size(&call.op.fields), most_peers(members), true,
                                kind == REDUCE && most_peers(members) <= 8 ? STAGING_BYTES : 0);
-    roll_element(test, &plan, &call);
+    roll_element(test, &plan, test->is_plain, &call);
     const block vector = {&call.type, traffic_records(&plan, 0, 0) / plan.grain, 0};
     buffer out = buffer_create(&test->own, &vector, 1, 8), in = buffer_create(&test->own, &vector, 1, 8);
     unsigned char *own = operands(&call, members->me, 0, vector.count);

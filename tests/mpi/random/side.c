@@ -5,11 +5,13 @@
 #include "model/constructors.h"
 #include "model/layout.h"
 
-static typemap roll_type(dice *source, const record *fields, int grain, bool may_run_backwards)
+static typemap roll_type(dice *source, const record *fields, int grain, layouts allowed)
 {
+    if (allowed == PREDEFINED)
+        return record_predefined(fields);
     int depth = roll(source, 0, 4);
     typemap type = roll_layout(source, fields, depth ? roll_divisor(source, grain) : 1, depth);
-    if (may_run_backwards && one_in(source, 16))
+    if (allowed == ALSO_BACKWARDS && one_in(source, 16))
         return resize(&type, 0, -type.extent);
     return type;
 }
@@ -32,13 +34,13 @@ static void place_blocks(dice *source, side *arguments, placement how)
 }
 
 side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how,
-                bool may_run_backwards)
+                layouts allowed)
 {
     side *arguments = allocate(1, sizeof *arguments);
     arguments->peers = peers;
     arguments->type_count = how == AT_BYTES ? roll(source, 1, peers) : 1;
     for (int i = 0; i < arguments->type_count; i++)
-        arguments->types[i] = roll_type(source, fields, grain, may_run_backwards);
+        arguments->types[i] = roll_type(source, fields, grain, allowed);
     for (int peer = 0; peer < peers; peer++) {
         const typemap *type = &arguments->types[roll(source, 0, arguments->type_count - 1)];
         arguments->counts[peer] = (int)((MPI_Aint)records[peer] * record_size(fields) / type->size);

@@ -9,6 +9,8 @@
 /* As in Alltoall, Alltoallv and Alltoallw. */
 typedef enum { IN_A_ROW, AT_EXTENTS, AT_BYTES } placement;
 
+typedef enum { PREDEFINED, FORWARDS, ALSO_BACKWARDS } layouts;
+
 typedef struct {
     int peers;
     int counts[MAX_RANKS], displacements[MAX_RANKS];
@@ -21,7 +23,7 @@ typedef struct {
 
 /* Blocks of `records[peer]` records, all multiples of `grain`, in random layouts and places. */
 side *roll_side(dice *source, const record *fields, int grain, const int *records, int peers, placement how,
-                bool may_run_backwards);
+                layouts allowed);
 
 /* The block for `peer` holds, or is expected to hold, the bytes that these dice give. */
 void side_fill(side *arguments, int peer, dice contents);

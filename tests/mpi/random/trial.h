@@ -7,8 +7,9 @@
 typedef struct {
     const char *name; /* seed, case, call and communicator */
     const team *members;
-    dice shared; /* thrown alike on all ranks: for what they must agree on */
-    dice own;    /* for what is each rank's own affair, such as layouts */
+    dice shared;   /* thrown alike on all ranks: for what they must agree on */
+    dice own;      /* for what is each rank's own affair, such as layouts */
+    bool is_plain; /* see main.c */
 } trial;
 
 void try_alltoall(trial *test);
