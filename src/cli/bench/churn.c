@@ -1,5 +1,7 @@
 /* Workloads in which no call repeats the last, or which collshim only passes on. A size is the bytes that a
  * rank sends to one peer. */
+#include <stddef.h>
+
 #include "base/hash.h"
 #include "cli/bench/workload.h"
 
