@@ -23,6 +23,12 @@ def test_case(launch, case, transport):
     assert f"ok {case}\n" in run.stdout
 
 
+def test_padding_is_no_difference_in_results(launch):
+    run = launch(PROGRAM, "long_doubles_with_padding", ranks=4, config={"check": {"results": True}})
+    ONE_NODE.assert_served(run)
+    assert not any(site["unchecked"] for site in run.summary["sites"])
+
+
 @over(ONE_NODE, NO_SHARED_MEMORY)
 def test_all_cases_in_one_job(launch, transport):
     run = launch(PROGRAM, *CASES, ranks=4, config=transport.config)

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "check/tolerance.h"
+#include "datatype/signature.h"
 
 enum { PAGE = 4096, STRIP = 16 * CS_KIB };
 
@@ -91,6 +92,15 @@ void cs_shadow_take(cs_shadow *shadow, cs_call *call)
     free(types);
 }
 
+/* MPICH packs a long double by assignment, which leaves out its padding. */
+static void even_out_padding(const cs_type *type, int64_t offset, int64_t bytes, const char *ours,
+                             char *theirs)
+{
+    for (int64_t at = 0; at < bytes; at++)
+        if (ours[at] != theirs[at] && cs_is_padding(type, offset + at))
+            theirs[at] = ours[at];
+}
+
 /* Records the first difference as the call's fault. */
 static bool compare_block(const cs_shadow *shadow, cs_call *call, int member)
 {
@@ -100,6 +110,9 @@ static bool compare_block(const cs_shadow *shadow, cs_call *call, int member)
         char our_strip[STRIP], their_strip[STRIP];
         cs_pack(ours, offset, bytes, our_strip);
         cs_pack(&theirs, offset, bytes, their_strip);
+        if (memcmp(our_strip, their_strip, (size_t)bytes) == 0)
+            continue;
+        even_out_padding(ours->type, offset, bytes, our_strip, their_strip);
         cs_difference difference;
         if (!cs_find_difference(call, shadow->magnitude, our_strip, their_strip, bytes, &difference))
             continue;

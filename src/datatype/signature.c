@@ -2,6 +2,8 @@
  * comparing only up to their common period, and not at all where their checksums are equal. */
 #include "datatype/signature.h"
 
+#include <float.h>
+
 #include "base/number.h"
 #include "datatype/basic.h"
 #include "datatype/sequence.h"
@@ -44,6 +46,16 @@ static segment descend(segment side, int64_t byte, int64_t *end)
     if (__builtin_add_overflow(inner.byte, term->repeat.times * inner.sequence->size, end))
         *end = INT64_MAX;
     return inner;
+}
+
+bool cs_is_padding(const cs_type *type, int64_t byte)
+{
+    enum { USED_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
+    segment at = {type->signature, cs_sequence_at(type->signature, type->signature->root), 0, 0};
+    for (int64_t end; at.sequence->count;)
+        at = descend(at, byte, &end);
+    const cs_storage storage = cs_basic_storage((int)at.sequence->basic, at.sequence->size);
+    return storage.family == CS_FAMILY_LONG_DOUBLE && (byte - at.byte) % storage.size >= USED_BYTES;
 }
 
 static int64_t common_period(int64_t a, int64_t b)

@@ -26,6 +26,9 @@ typedef struct {
  * A copy must lie at a multiple of 8, as malloc's memory does; the size is one too. */
 const void *cs_signature_of(const cs_type *type, size_t *size);
 
+/* Whether that byte of a stream of the type is one of the six that an 80-bit long double leaves unused. */
+bool cs_is_padding(const cs_type *type, int64_t byte);
+
 /* The budget: how many pairs of segments a comparison looks at, before the checksums decide. */
 enum { CS_SIGNATURE_STEPS = 1 << 20 };
 

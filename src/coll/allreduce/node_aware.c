@@ -2,21 +2,23 @@
  * the library's MPI_Allreduce, and broadcast the result in shared memory.
  *
  * Serves:  commutative operations on any layout, in place or not, within one group whose leaders are the
- * job's. Cost:    one vector of each node crosses; a rank moves about four. Best at: large vectors, with many
- * ranks on each node.
+ *          job's.
+ * Cost:    one vector of each node crosses; a rank moves about four.
+ * Best at: large vectors, with many ranks on each node.
  */
 #include "coll/common/leaders.h"
 #include "coll/shm/allreduce.h"
 #include "coll/shm/bcast.h"
 
-/* A minimum or maximum that meets a NaN, or zeros of both signs, depends on which operand is on the left. */
+/* A minimum or maximum that meets a NaN, or zeros of both signs, depends on which operand is on the left. So
+ * may the rounding of the program's own operation. */
 static bool shows_sides(const cs_call *call)
 {
     MPI_Op op = call->arguments->op;
     const cs_type *type = call->vector.type;
     const bool is_real = type->number == CS_NUMBER_FLOAT || type->number == CS_NUMBER_DOUBLE ||
                          type->size > (int64_t)sizeof(double);
-    return op == MPI_MINLOC || op == MPI_MAXLOC || (is_real && (op == MPI_MIN || op == MPI_MAX));
+    return !call->op || op == MPI_MINLOC || op == MPI_MAXLOC || (is_real && (op == MPI_MIN || op == MPI_MAX));
 }
 
 /* In MPICH's Allreduce two partners put their operands on opposite sides. Where that shows, one leader's

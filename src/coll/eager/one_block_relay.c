@@ -2,9 +2,10 @@
  * operation is combined inside it. Any other block goes with the call headers as one bundle, to the root's
  * node group or to all, and is unpacked, or reduced, after the verdict.
  *
- * Serves:  any layout and operation, in place or not, but no reduction between two groups. A block is at most
- * 32 KiB, unless its rank is alone in its node group, and a leader sends or holds 128 KiB in all. Cost:    no
- * message but the agreement's. Best at: small calls between nodes.
+ * Serves:  any layout and operation, in place or not, but no reduction between two groups. A block is at
+ *          most 32 KiB, unless its rank is alone in its node group. A leader sends or holds 128 KiB in all.
+ * Cost:    no message but the agreement's.
+ * Best at: small calls between nodes.
  */
 #include <math.h>
 

@@ -1,9 +1,10 @@
 /* Node-aware reduce. For each segment of the vector a node combines in shared memory, into its leader's
  * staging buffer, and the leaders call the library's MPI_Reduce.
  *
- * Serves:  commutative operations on types without holes, in place or not, within one group whose leaders are
- * the job's. Cost:    one vector of each node crosses; a rank moves about four. Best at: large vectors, with
- * many ranks on each node.
+ * Serves:  commutative operations on types without holes, in place or not, within one group whose leaders
+ *          are the job's.
+ * Cost:    one vector of each node crosses; a rank moves about four.
+ * Best at: large vectors, with many ranks on each node.
  */
 #include "base/real.h"
 #include "coll/common/leaders.h"

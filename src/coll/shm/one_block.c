@@ -3,9 +3,9 @@
  * of a large reduction is spread over the ranks.
  *
  * Serves:  any layout and operation, in place or not, where all members share a node, but no reduction
- * between two groups. A reduction's elements must fit a slot: 256 KiB, or for a scan 256 KiB / p. Cost: one
- * exchange where the payload is eager. In a large Allreduce a rank moves about three vectors. Best at: every
- * size on one node.
+ *          between two groups. Its elements must fit a slot: 256 KiB, or for a scan 256 KiB / p.
+ * Cost:    one exchange where the payload is eager. In a large Allreduce a rank moves about three vectors.
+ * Best at: every size on one node.
  */
 #include "coll/eager/one_block.h"
 

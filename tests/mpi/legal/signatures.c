@@ -1,4 +1,6 @@
 /* Types that differ between the two sides and still match. */
+#include <string.h>
+
 #include "legal/legal.h"
 
 void empty_in_bytes(void)
@@ -151,4 +153,25 @@ void reused_type_handles(void)
             EXPECT(received[peer][1] == received[peer][0] + stride);
         }
     }
+}
+
+/* Every other element of an array, whose unused bytes are not zero. */
+void long_doubles_with_padding(void)
+{
+    enum { EACH = 3, SPAN = 2 * EACH };
+    long double sent[MAX_RANKS][SPAN], received[MAX_RANKS][SPAN];
+    const int rank = rank_in(MPI_COMM_WORLD), size = size_of(MPI_COMM_WORLD);
+    MPI_Datatype spaced;
+    MPI_Type_create_resized(MPI_LONG_DOUBLE, 0, 2 * sizeof(long double), &spaced);
+    MPI_Type_commit(&spaced);
+    memset(sent, 0x5a, sizeof sent);
+    for (int peer = 0; peer < size; peer++)
+        for (int index = 0; index < SPAN; index++)
+            sent[peer][index] = rank + index;
+    MPI_Alltoall(sent, EACH, spaced, received, EACH, spaced, MPI_COMM_WORLD);
+    MPI_Bcast(sent, EACH, spaced, 0, MPI_COMM_WORLD);
+    for (int peer = 0; peer < size; peer++)
+        for (int index = 0; index < SPAN; index += 2)
+            EXPECT(received[peer][index] == peer + index && sent[0][index] == index);
+    MPI_Type_free(&spaced);
 }
