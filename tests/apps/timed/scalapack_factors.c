@@ -1,4 +1,5 @@
-/* ScaLAPACK's LU factorisation with partial pivoting, of a small matrix whose rows are dealt to the ranks. */
+/* ScaLAPACK's QR factorisation of a small matrix whose rows are dealt to the ranks; with an argument, its LU
+ * factorisation. */
 #include <stdlib.h>
 
 #include "stopwatch.h"
@@ -13,8 +14,10 @@ void descinit_(int *descriptor, const int *rows, const int *columns, const int *
                const int *leading, int *status);
 void pdgetrf_(const int *rows, const int *columns, double *matrix, const int *row, const int *column,
               const int *descriptor, int *pivots, int *status);
+void pdgeqrf_(const int *rows, const int *columns, double *matrix, const int *row, const int *column,
+              const int *descriptor, double *scales, double *work, const int *work_length, int *status);
 
-static const int side = 256, block = 32, rounds = 200, zero = 0, one = 1;
+static const int side = 256, block = 32, rounds = 100, zero = 0, one = 1;
 
 int main(int count, char **words)
 {
@@ -28,18 +31,24 @@ int main(int count, char **words)
     descinit_(descriptor, &side, &side, &block, &block, &zero, &zero, &context, &rows, &status);
     double *matrix = malloc((size_t)rows * (size_t)side * sizeof *matrix);
     int *pivots = malloc((size_t)(rows + block) * sizeof *pivots);
+    const int work_length = block * (rows + side + block);
+    double *work = malloc((size_t)(work_length + side) * sizeof *work), *scales = work + work_length;
     unsigned short seed[3] = {1, 2, (unsigned short)rank};
 
     const double start = stopwatch_start();
     for (int round = 0; round < rounds && status == 0; round++) {
         for (int entry = 0; entry < rows * side; entry++)
             matrix[entry] = erand48(seed);
-        pdgetrf_(&side, &side, matrix, &one, &one, descriptor, pivots, &status);
+        if (count > 1)
+            pdgetrf_(&side, &side, matrix, &one, &one, descriptor, pivots, &status);
+        else
+            pdgeqrf_(&side, &side, matrix, &one, &one, descriptor, scales, work, &work_length, &status);
     }
     stopwatch_stop(start);
 
     free(matrix);
     free(pivots);
+    free(work);
     Cblacs_gridexit(context);
     MPI_Finalize();
     return status != 0;
