@@ -8,8 +8,8 @@ enum {
     /* What a rank saw in its arguments. */
     CS_IN_PLACE = 1 << 0,
     CS_OUT_OF_PLACE = 1 << 1,
-    CS_FAULT = 1 << 2, /* an error that needs no other rank to be seen */
-    CS_DOUBT = 1 << 3, /* a warning that needs no other rank to be seen */
+    CS_FAULT = 1 << 2,   /* an error that needs no other rank to be seen */
+    CS_WARNING = 1 << 3, /* a warning that needs no other rank to be seen */
     CS_USES_BYTE = 1 << 4,
     CS_USES_PACKED = 1 << 5,
     /* What a rank cannot serve. Flags are ORed, so one rank's holds for all. */
@@ -28,9 +28,9 @@ enum {
     CS_SEQUENTIAL_MODE = 1 << 17,
     CS_ON_NFS = 1 << 18,
     CS_NOT_POSIX = 1 << 19,
-    CS_VIEW_TURNS_BACK = 1 << 20, /* a later byte of the access may lie earlier in the file */
-    CS_INTERLEAVED = 1 << 21,     /* in small pieces; raised after the agreement, by all ranks alike */
-    CS_LOCKED_OUT = 1 << 22,      /* a range cannot be locked; may also be raised after the agreement */
+    CS_VIEW_OVERLAPS = 1 << 20, /* a later byte of the access may lie earlier in the file */
+    CS_INTERLEAVED = 1 << 21,   /* in small pieces; raised after the agreement, by all ranks alike */
+    CS_LOCKED_OUT = 1 << 22,    /* a range cannot be locked; may also be raised after the agreement */
     CS_NEEDS_LOCK = 1 << 23,
     CS_NO_AGGREGATION = 1 << 24,
     CS_NO_DESCRIPTOR = 1 << 25, /* the library's descriptor is unknown, or it has its own driver */

@@ -46,7 +46,7 @@ bool cs_call_invalid(cs_call *call, int error_class, const char *name, int index
 void cs_call_downgrade_fault(cs_call *call)
 {
     call->fault.severity = CS_SEVERITY_WARNING;
-    call->own.flags = (call->own.flags & ~(uint32_t)CS_FAULT) | CS_DOUBT;
+    call->own.flags = (call->own.flags & ~(uint32_t)CS_FAULT) | CS_WARNING;
 }
 
 int cs_call_index(const cs_call *call, const cs_flow *flow, int member)

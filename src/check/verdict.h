@@ -35,7 +35,7 @@ static inline bool cs_is_suspicious(const cs_call *call)
 {
     const cs_header *agreed = &call->agreed;
     return agreed->call || agreed->bytes || agreed->representation || agreed->exact ||
-           (agreed->flags & (CS_FAULT | CS_DOUBT)) || cs_is_mixed_in_place(call);
+           (agreed->flags & (CS_FAULT | CS_WARNING)) || cs_is_mixed_in_place(call);
 }
 
 /* Collective, for a suspicious call. */

@@ -81,7 +81,7 @@ static inline void record(const cs_call_state *state, const cs_choice *choice)
     cs_event *event = &cached->event;
     if (event->choice == choice && event->site == call->site && event->unchecked == call->unchecked &&
         cached->largest == call->agreed.largest && cached->flags == call->agreed.flags) {
-        cs_step_date(event, state);
+        cs_step_timestamp(event, state);
     } else {
         cs_step_event(event, state, choice);
         cached->largest = call->agreed.largest;
@@ -153,7 +153,7 @@ static cs_outcome only_check(cs_call_state *state, void *all_came, int *result)
     return outcome;
 }
 
-int cs_join_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *all_came)
+int cs_check_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *all_came)
 {
     *all_came = false;
     cs_communicator *communicator = find_for_order(comm, caller);
@@ -163,12 +163,12 @@ int cs_join_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *a
     return cs_step_through(communicator, &arguments, only_check, all_came);
 }
 
-int cs_join(cs_kind kind, MPI_Comm comm, const void *caller)
+int cs_check_order(cs_kind kind, MPI_Comm comm, const void *caller)
 {
-    return cs_join_constructor(kind, comm, caller, &(bool){false});
+    return cs_check_constructor(kind, comm, caller, &(bool){false});
 }
 
-void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller)
+void cs_notify_order(cs_kind kind, MPI_Comm comm, const void *caller)
 {
     cs_communicator *communicator = find_for_order(comm, caller);
     if (!communicator)

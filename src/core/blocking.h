@@ -9,13 +9,13 @@ int cs_collective(const cs_arguments *arguments);
 
 /* A blocking call whose place in the order of calls on `comm` is checked, and which the caller then makes in
  * the library. Returns MPI_SUCCESS, or the error that the call is to return instead. */
-int cs_join(cs_kind kind, MPI_Comm comm, const void *caller);
+int cs_check_order(cs_kind kind, MPI_Comm comm, const void *caller);
 
 /* The same for a constructor. Sets *all_came where all members are known to be making this call. */
-int cs_join_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *all_came);
+int cs_check_constructor(cs_kind kind, MPI_Comm comm, const void *caller, bool *all_came);
 
 /* The same for a call that must not wait: it leaves a notification, which any member that waits for it will
  * find. */
-void cs_announce(cs_kind kind, MPI_Comm comm, const void *caller);
+void cs_notify_order(cs_kind kind, MPI_Comm comm, const void *caller);
 
 #endif

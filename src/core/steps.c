@@ -39,7 +39,7 @@ void cs_step_event(cs_event *event, const cs_call_state *state, const cs_choice 
     event->file = NULL;
     event->site_stats = NULL;
     event->size_stats = NULL;
-    cs_step_date(event, state);
+    cs_step_timestamp(event, state);
 }
 
 int cs_step_raise(const cs_arguments *arguments, int error_class)

@@ -31,7 +31,7 @@ static inline bool cs_may_move(const cs_call *call)
 void cs_step_prepare(cs_call *call);
 
 /* Returns `outcome`, and counts the time until now, such as a diagnosis, as waiting and not as moving. */
-static inline cs_outcome cs_step_settle(cs_call_state *state, cs_outcome outcome)
+static inline cs_outcome cs_step_end_check(cs_call_state *state, cs_outcome outcome)
 {
     state->agreed = cs_ticks();
     return outcome;
@@ -79,7 +79,7 @@ static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill_head
             watchdog.base.waited_until > state->agreed ? watchdog.base.waited_until : state->agreed;
         return (cs_outcome){.action = CS_PROCEED};
     }
-    return cs_step_settle(state, cs_watchdog_conclude(&watchdog));
+    return cs_step_end_check(state, cs_watchdog_conclude(&watchdog));
 }
 
 /* The verdict on an agreed call. */
@@ -87,7 +87,7 @@ static inline cs_outcome cs_step_judge(cs_call_state *state)
 {
     if (!cs_is_suspicious(state->call))
         return (cs_outcome){.action = CS_PROCEED};
-    return cs_step_settle(state, cs_judge(state->call, &state->communicator->result_cache));
+    return cs_step_end_check(state, cs_judge(state->call, &state->communicator->result_cache));
 }
 
 /* What the trace gives as the algorithm of a call that does not proceed. */
@@ -99,7 +99,7 @@ static inline const cs_choice *cs_choice_after(const cs_call *call, cs_action ac
 }
 
 /* Sets the event's sequence number and times, which alone differ between equal calls. The call ends now. */
-static inline void cs_step_date(cs_event *event, const cs_call_state *state)
+static inline void cs_step_timestamp(cs_event *event, const cs_call_state *state)
 {
     event->sequence = state->call->sequence;
     event->entered = state->entered;

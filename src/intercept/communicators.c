@@ -16,22 +16,22 @@ static int made(int result, cs_kind kind, MPI_Comm comm, const MPI_Comm *newcomm
 }
 
 /* The body of a constructor that is collective over `comm`, and sets *newcomm. */
-#define CONSTRUCT(name, ...)                                                             \
-    bool all_came;                                                                       \
-    const int refusal = cs_join_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
-    return refusal ? refusal                                                             \
+#define CONSTRUCT(name, ...)                                                              \
+    bool all_came;                                                                        \
+    const int refusal = cs_check_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
+    return refusal ? refusal                                                              \
                    : made(cs_real.name(__VA_ARGS__), CS_KIND_##name, comm, newcomm, all_came, CS_CALLER)
 
 /* The same for a blocking duplicate. */
-#define DUPLICATE(name, ...)                                                             \
-    bool all_came;                                                                       \
-    const int refusal = cs_join_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
-    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name, all_came);  \
+#define DUPLICATE(name, ...)                                                              \
+    bool all_came;                                                                        \
+    const int refusal = cs_check_constructor(CS_KIND_##name, comm, CS_CALLER, &all_came); \
+    CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name, all_came);   \
     return refusal ? refusal : cs_real.name(__VA_ARGS__)
 
 /* And for a nonblocking one. */
 #define START_DUPLICATE(name, ...)                                                   \
-    cs_announce(CS_KIND_##name, comm, CS_CALLER);                                    \
+    cs_notify_order(CS_KIND_##name, comm, CS_CALLER);                                \
     CS_DUPLICATION(cs_program_communicator(comm, CS_CALLER), CS_KIND_##name, false); \
     return cs_real.name(__VA_ARGS__)
 
@@ -115,7 +115,7 @@ CS_ENTRY(Dist_graph_create_adjacent)
 CS_ENTRY(Intercomm_create)
 (MPI_Comm comm, int local_leader, MPI_Comm bridge_comm, int remote_leader, int tag, MPI_Comm *newcomm)
 {
-    int result = cs_join(CS_KIND_Intercomm_create, comm, CS_CALLER);
+    int result = cs_check_order(CS_KIND_Intercomm_create, comm, CS_CALLER);
     if (result == MPI_SUCCESS)
         result = cs_real.Intercomm_create(comm, local_leader, bridge_comm, remote_leader, tag, newcomm);
     if (result == MPI_SUCCESS)
@@ -175,7 +175,7 @@ CS_ENTRY(Comm_free)(MPI_Comm *comm)
 CS_ENTRY(Comm_disconnect)(MPI_Comm *comm)
 {
     if (comm)
-        cs_announce(CS_KIND_Comm_disconnect, *comm, CS_CALLER);
+        cs_notify_order(CS_KIND_Comm_disconnect, *comm, CS_CALLER);
     return release(CS_KIND_Comm_disconnect, cs_real.Comm_disconnect, comm, CS_CALLER);
 }
 

@@ -11,8 +11,8 @@ static int connected(int result, cs_kind kind, const MPI_Comm *newcomm)
     return result;
 }
 
-#define CONNECT(name, ...)                                        \
-    const int refusal = cs_join(CS_KIND_##name, comm, CS_CALLER); \
+#define CONNECT(name, ...)                                               \
+    const int refusal = cs_check_order(CS_KIND_##name, comm, CS_CALLER); \
     return refusal ? refusal : connected(cs_real.name(__VA_ARGS__), CS_KIND_##name, newcomm)
 
 CS_ENTRY(Comm_spawn)

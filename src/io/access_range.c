@@ -48,7 +48,7 @@ static void clamp_to_end_of_file(const cs_call *call)
 {
     cs_access *access = call->access;
     struct stat status;
-    if (access->writes || !access->bytes || (call->own.flags & CS_VIEW_TURNS_BACK) ||
+    if (access->writes || !access->bytes || (call->own.flags & CS_VIEW_OVERLAPS) ||
         access->file->descriptor < 0 || fstat(access->file->descriptor, &status) != 0 ||
         status.st_size >= access->range.high)
         return;

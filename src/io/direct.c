@@ -91,7 +91,7 @@ static void run(const cs_call *call, const int64_t *parameters)
     cs_access *access = call->access;
     const cs_access_range *range = &access->range;
     char *bounce = call->workspace->staging.start;
-    const bool sieves = !access->writes && !(call->own.flags & CS_VIEW_TURNS_BACK) && range->pieces > 1 &&
+    const bool sieves = !access->writes && !(call->own.flags & CS_VIEW_OVERLAPS) && range->pieces > 1 &&
                         (range->high - range->low - range->bytes) / range->pieces < SHORT_HOLE &&
                         range->bytes / range->pieces < SHORT_HOLE;
     for (bool whole = true; whole && access->moved < access->bytes;) {
@@ -107,7 +107,7 @@ static void run(const cs_call *call, const int64_t *parameters)
             cs_copy_out(call, access->memory, access->moved, work.moved, bounce);
         access->moved += work.moved;
     }
-    if (access->moved < access->bytes && !access->error && !(call->own.flags & CS_VIEW_TURNS_BACK))
+    if (access->moved < access->bytes && !access->error && !(call->own.flags & CS_VIEW_OVERLAPS))
         cs_access_range_shorten(call, access->moved);
 }
 

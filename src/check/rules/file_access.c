@@ -91,7 +91,7 @@ static bool check_tiles(cs_call *call)
     const cs_view *view = &access->file->view;
 
     if (!access->writes || !view->native || !view->ascends || !view->filetype->size ||
-        !(call->own.flags & CS_VIEW_TURNS_BACK))
+        !(call->own.flags & CS_VIEW_OVERLAPS))
         return true;
     const int64_t next_tile = cs_round_up(access->start + 1, view->filetype->size);
     return cs_call_fault(
@@ -117,7 +117,7 @@ static bool place_in_view(cs_call *call)
     access->start = access->position * view->etype->size;
     access->bytes = access->memory->bytes;
     if (!cs_view_ascends_over(view, access->start, access->start + access->bytes))
-        call->own.flags |= CS_VIEW_TURNS_BACK;
+        call->own.flags |= CS_VIEW_OVERLAPS;
     return true;
 }
 

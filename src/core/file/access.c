@@ -61,7 +61,7 @@ static bool looks_for_conflict(const cs_call *call)
     const bool muted = conflict_severity() == CS_SEVERITY_OFF;
     /* In atomic mode the standard says what writes that overlap do. */
     return call->access->writes && call->access->interleaves && cs_checks_are_on() && !muted &&
-           !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_TURNS_BACK));
+           !(call->agreed.flags & (CS_ATOMIC_MODE | CS_VIEW_OVERLAPS));
 }
 
 /* Finding a conflict while writing is too late only where that is an error. */

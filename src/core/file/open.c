@@ -115,7 +115,7 @@ int cs_file_open(MPI_Comm comm, const char *path, int mode, MPI_Info info, MPI_F
     cs_communicator *parent = cs_program_communicator(comm, caller);
     if (!parent)
         return cs_real.File_open(comm, path, mode, info, handle);
-    const int refusal = cs_join(CS_KIND_File_open, comm, caller);
+    const int refusal = cs_check_order(CS_KIND_File_open, comm, caller);
     if (refusal)
         return refusal;
     if (parent->channel.broken || cs_team_is_inter(parent->channel.team))

@@ -176,7 +176,7 @@ static const char *obstacle_text(uint64_t obstacles)
         {CS_NO_AGGREGATION, "a hint turns collective buffering off"},
         {CS_UNDECODED, "a datatype could not be decoded"},
         {CS_NO_MEMORY | CS_NO_STAGING, "a rank has no memory for it"},
-        {CS_VIEW_TURNS_BACK, "a view overlaps itself"},
+        {CS_VIEW_OVERLAPS, "a view overlaps itself"},
         {CS_SEVERAL_NODES, "the ranks are on several nodes"},
         {CS_NO_SINGLE_COPY, "a block has holes, or the kernel forbids reading another rank's memory"},
         {CS_NO_LEADERS, "the communicator of the job's node leaders cannot make the call"},

@@ -138,7 +138,7 @@ const cs_algorithm cs_algorithm_two_phase = {
               [BUFFER_BYTES] =
                   {"buffer_bytes", 0, 1 << 30, 0,
                    "an aggregator's share of a round; 0: the hint cb_buffer_size, else 1 MiB or a stripe"}}},
-    .barred_by = CS_VIEW_TURNS_BACK | CS_NO_AGGREGATION,
+    .barred_by = CS_VIEW_OVERLAPS | CS_NO_AGGREGATION,
     .is_preferred = true,
     .finds_conflicts = true,
     .run = run,
