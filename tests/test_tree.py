@@ -71,4 +71,5 @@ def test_a_mistake_does_not_fail_the_call_before_it(launch, transport):
     assert run.status == 0, str(run)
     finding = only(run.findings)
     assert (finding["code"], finding["sequence"]) == ("call-mismatch", 22)
-    assert outcomes(run)[case] == ["SUCCESS" if rank == 3 else "NOT_SAME" for rank in range(size)] + ["untouched"]
+    classes = ["SUCCESS" if rank == 3 else "NOT_SAME" for rank in range(size)]
+    assert outcomes(run)[case] == classes + ["untouched"]
