@@ -69,6 +69,12 @@ def test_threads_may_share_a_communicator_of_one_rank(launch):
     assert run.summary["checked"] == run.summary["calls"] > 0
 
 
+def test_a_slot_that_is_still_being_read_is_not_taken_for_another_calls(launch):
+    run = launch(PROGRAM, "threads_overtake_a_slow_reader", ranks=2)
+    run.assert_clean()
+    run.assert_served({"MPI_Reduce": "shared_memory", "MPI_Scatter": "shared_memory"})
+
+
 def test_among_threads_only_the_world_uses_its_node_leaders(launch):
     calls = ["Bcast", "Allgather", "Allgatherv", "Reduce", "Allreduce"]
     config = {"algorithms": {call.lower(): "node_aware" for call in calls}, **TWO_NODES.config}

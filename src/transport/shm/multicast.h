@@ -18,7 +18,8 @@ typedef struct {
 static inline cs_multicast cs_multicast_open(cs_channel *channel, cs_workspace *workspace,
                                              cs_geometry geometry)
 {
-    return (cs_multicast){channel, workspace, geometry, cs_mix(channel->id, ++channel->multicasts)};
+    /* With the id itself, this would be the id of a duplicate, and so its cs_fifo_stamp. */
+    return (cs_multicast){channel, workspace, geometry, cs_mix(~channel->id, ++channel->multicasts)};
 }
 
 static inline int cs_multicast_slot(const cs_multicast *multicast, int64_t piece)

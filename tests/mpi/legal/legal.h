@@ -33,7 +33,7 @@ enum { RANKS = 4 };
 #define CROSSING_CASES(Z) \
     Z(file_request_beside_a_barrier) Z(message_beside_a_barrier) Z(idup_pending_at_a_first_call) \
     Z(some_ranks_duplicate_in_a_callback) Z(nothing_holds_a_freed_communicator) Z(shared_pointer_among_threads) \
-    Z(threads_share_comm_self) Z(threads_beside_the_world)
+    Z(threads_share_comm_self) Z(threads_beside_the_world) Z(threads_overtake_a_slow_reader)
 /* clang-format on */
 
 #define DECLARE_CASE(name) void name(void);

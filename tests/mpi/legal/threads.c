@@ -1,5 +1,6 @@
 /* Threads in collectives at once. */
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "legal/legal.h"
@@ -62,6 +63,64 @@ static void *make_one_block_calls(void *argument)
 void threads_beside_the_world(void)
 {
     run_workers(make_one_block_calls);
+}
+
+enum { ELEMENT_INTS = 16 * 1024 };
+static sem_t is_reducing;
+
+static void add_slowly(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    sem_post(&is_reducing);
+    usleep(100000);
+    for (int i = 0; i < *count * ELEMENT_INTS; i++)
+        ((int *)inout)[i] += ((const int *)in)[i];
+}
+
+static void *reduce_slowly(void *argument)
+{
+    static int ones[ELEMENT_INTS], sums[ELEMENT_INTS];
+    MPI_Comm pair = *(MPI_Comm *)argument;
+    for (int i = 0; i < ELEMENT_INTS; i++)
+        ones[i] = 1;
+    MPI_Datatype element;
+    MPI_Type_contiguous(ELEMENT_INTS, MPI_INT, &element);
+    MPI_Type_commit(&element);
+    MPI_Op op;
+    MPI_Op_create(add_slowly, true, &op);
+    MPI_Reduce(ones, sums, 1, element, op, 0, pair);
+    for (int i = 0; rank_in(pair) == 0 && i < ELEMENT_INTS; i++)
+        EXPECT(sums[i] == 2);
+    MPI_Op_free(&op);
+    MPI_Type_free(&element);
+    return NULL;
+}
+
+/* One thread of the root still reads its peer's operand, when another expects that peer's next block. */
+void threads_overtake_a_slow_reader(void)
+{
+    static int blocks[2 * ELEMENT_INTS], block[ELEMENT_INTS];
+    MPI_Comm pair, duplicate;
+    MPI_Comm_split(MPI_COMM_WORLD, RANK / 2, 0, &pair);
+    MPI_Comm_dup(pair, &duplicate);
+    const int rank = rank_in(pair);
+    for (int i = 0; i < 2 * ELEMENT_INTS; i++)
+        blocks[i] = -i;
+    sem_init(&is_reducing, false, 0);
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, reduce_slowly, &pair) == 0);
+    if (rank == 0)
+        sem_wait(&is_reducing);
+    else
+        pthread_join(thread, NULL);
+    MPI_Scatter(blocks, ELEMENT_INTS, MPI_INT, block, ELEMENT_INTS, MPI_INT, 1, duplicate);
+    for (int i = 0; i < ELEMENT_INTS; i++)
+        EXPECT(block[i] == blocks[rank * ELEMENT_INTS + i]);
+    if (rank == 0)
+        pthread_join(thread, NULL);
+    sem_destroy(&is_reducing);
+    MPI_Comm_free(&duplicate);
+    MPI_Comm_free(&pair);
 }
 
 static void *make_communicators(void *argument)
