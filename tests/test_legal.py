@@ -11,6 +11,8 @@ PROGRAM = "tests/mpi/legal_cases"
 HEADER = (SOURCE / "tests/mpi/legal/legal.h").read_text()
 CASES, FORM_CASES, CROSSING_CASES = (re.findall(rf"\b{letter}\((\w+)\)", HEADER) for letter in "XYZ")
 CASES.remove("huge_element")
+CASES.remove("operation_on_a_whole_vector")
+CASES.remove("messages_before_a_collective")
 FORM_CASES.remove("polled_barrier")
 
 
@@ -21,6 +23,14 @@ def test_case(launch, case, transport):
     run = launch(PROGRAM, case, ranks=4, config=transport.config, timeout=60)
     transport.assert_served(run)
     assert f"ok {case}\n" in run.stdout
+
+
+@pytest.mark.parametrize("case, call", [("messages_before_a_collective", "MPI_Barrier"),
+                                        ("operation_on_a_whole_vector", "MPI_Scan")])
+def test_what_programs_count_on_beyond_the_standard(launch, case, call):
+    run = launch(PROGRAM, case, ranks=4)
+    run.assert_clean()
+    run.assert_ran(dict.fromkeys([call, "MPI_Allreduce"], "shared_memory"))
 
 
 def test_padding_is_no_difference_in_results(launch):

@@ -24,6 +24,9 @@ NEEDS_ONE_NODE = {"shared_memory", "single_copy"}
 # AVX sums of 8 and 16 bits saturate.
 UNTUNED = {"OMPI_MCA_coll": "^tuned", "OMPI_MCA_op": "^avx"}
 
+# MPICH and Open MPI 5 give wrong results for some of the derived types.
+LIBRARY_TAKES_ANY_TYPE = (build.MPI_NAME, build.MPI_RELEASE) == ("openmpi", 4)
+
 # All that may keep an algorithm from a call, in the trace's words.
 HUGE_ELEMENT = "an element is larger than a slot"
 TWO_GROUPS = "on an intercommunicator"
@@ -106,7 +109,7 @@ def run_random_calls(launch, request):
             pytest.skip("Yama forbids reading another rank's memory")
         seed = zlib.crc32(request.node.name.encode()) + int(os.environ.get("CS_SEED", 0))
         cases = cases_per_call * max(len(keys), 3)
-        options = ["--plain"] if reaches_library and build.IS_MPICH else []
+        options = ["--plain"] if reaches_library and not LIBRARY_TAKES_ANY_TYPE else []
         run = launch("tests/mpi/random_calls", *options, seed, 0, cases, *keys, ranks=ranks, config=config,
                      env=UNTUNED, timeout=120 + cases // 10)
         run.assert_clean()

@@ -130,6 +130,7 @@
     X(File_read_all_end) X(File_read_at_all_end) X(File_write_all_end) X(File_write_at_all_end) \
     X(File_read_ordered_end) X(File_write_ordered_end) \
     X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) X(Testany) X(Testsome) \
+    X(Iprobe) X(Improbe) X(Cancel) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     CS_IF_STATUS_OF_MANY(X(Request_get_status_all) X(Request_get_status_any) X(Request_get_status_some)) \
     X(Init) X(Init_thread) X(Finalize) X(Pcontrol)

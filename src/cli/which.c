@@ -108,7 +108,8 @@ static void print_selection(const cs_cached_selection *made, const cs_config *co
     print_rule(made->selection.rule, config);
     printf("algorithm: %s", made->choice->algorithm);
     for (int i = 0; algorithm && i < cs_offer_parameter_count(&algorithm->offer); i++)
-        printf(" %s=%" PRId64, algorithm->offer.parameters[i].name, made->parameters[i]);
+        if (made->parameters[i]) /* 0 leaves it to the algorithm */
+            printf(" %s=%" PRId64, algorithm->offer.parameters[i].name, made->parameters[i]);
     printf("\nwhy:       %s\n", made->choice->why);
 }
 

@@ -129,6 +129,7 @@ static int finalize(MPI_Comm comm, int key, void *value, void *extra)
     if (errors && cs_settings->check.on_error == CS_ON_ERROR_CONTINUE && cs_world.rank == 0)
         cs_fail_at_exit();
     cs_control_stop();
+    cs_progress_is_owed = false;
     cs_notifications_stop();
     cs_workspaces_stop();
     cs_segment_stop();

@@ -44,6 +44,7 @@ static inline void cs_step_progress(const cs_call *call)
     enum { CALLS_PER_POLL = 128, LARGE_BYTES = 1 << 18 };
     if (call->sequence % CALLS_PER_POLL == 0 || call->send.bytes + call->receive.bytes >= LARGE_BYTES)
         cs_control_poll();
+    cs_progress_is_owed = true;
 }
 
 static inline void cs_step_post(cs_call *call)

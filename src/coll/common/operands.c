@@ -12,7 +12,7 @@ static int64_t list_bytes(const cs_call *call)
 
 static int64_t subtotal_bytes(const cs_call *call)
 {
-    return cs_round_up(cs_max(TILE_BYTES, call->vector.type->size), CS_CACHE_LINE);
+    return cs_round_up(cs_max(TILE_BYTES, cs_operand_unit(call)), CS_CACHE_LINE);
 }
 
 /* Behind the list lie two subtotals for each level of the tree. No algorithm takes an element above a chunk.
@@ -64,7 +64,7 @@ static void combine_in_a_row(const tile *at, int count, char *out, char *spare)
 static void combine_tiles(const cs_call *call, int count, int64_t bytes, char *out)
 {
     const int leaves = 1 << cs_doubling_levels(count);
-    const int64_t most = bytes <= TILE_BYTES ? bytes : cs_chunk_size(call, TILE_BYTES);
+    const int64_t most = bytes <= TILE_BYTES ? bytes : cs_whole_units(call, TILE_BYTES);
     char *spare = (char *)call->workspace->operands.start + list_bytes(call);
     for (tile at = {call, cs_operands(call), count - leaves, 0, 0, subtotal_bytes(call)}; at.offset < bytes;
          at.offset += most) {

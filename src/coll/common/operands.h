@@ -9,6 +9,21 @@
 
 #include "coll/common/local_reduce.h"
 
+/* What is never cut: an element, or a short vector for the program's own operation. MPI allows cutting it,
+ * but the libraries do not, and some operations take it for one object. */
+static inline int64_t cs_operand_unit(const cs_call *call)
+{
+    enum { SHORT_VECTOR = 32 * CS_KIB };
+    return !call->op && call->vector.bytes <= SHORT_VECTOR ? call->vector.bytes : call->vector.type->size;
+}
+
+/* `limit` rounded down to whole units, and at least one. */
+static inline int64_t cs_whole_units(const cs_call *call, int64_t limit)
+{
+    const int64_t unit = cs_operand_unit(call);
+    return cs_max(unit, limit - limit % unit);
+}
+
 /* Takes the workspace's memory, or raises CS_NO_MEMORY. */
 void cs_operands_prepare(cs_call *call);
 

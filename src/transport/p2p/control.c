@@ -26,6 +26,8 @@ static struct {
     unsigned polls;
 } control = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
+_Thread_local bool cs_progress_is_owed;
+
 static cs_control_message *message_of(node *entry)
 {
     return (cs_control_message *)(entry + 1);
@@ -84,7 +86,7 @@ static bool receive_one(void)
 {
     int found, bytes;
     MPI_Status status;
-    PMPI_Iprobe(MPI_ANY_SOURCE, CS_CONTROL_TAG, cs_world.comm, &found, &status);
+    cs_real.Iprobe(MPI_ANY_SOURCE, CS_CONTROL_TAG, cs_world.comm, &found, &status);
     if (!found)
         return false;
     PMPI_Get_count(&status, MPI_BYTE, &bytes);

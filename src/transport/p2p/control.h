@@ -48,6 +48,10 @@ void cs_control_detach(cs_control_message *message);
 /* Lets the MPI library progress, and sorts in what has arrived. */
 void cs_control_poll(void);
 
+/* Whether a collective of this thread's has ended without letting the library take in what peers sent before
+ * it. */
+extern _Thread_local bool cs_progress_is_owed;
+
 /* The oldest message on just that subject, or on that topic, that a poll has received; or NULL. The sender
  * may be MPI_ANY_SOURCE. */
 cs_control_message *cs_control_take(int world_rank, cs_subject subject);

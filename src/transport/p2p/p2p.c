@@ -4,8 +4,8 @@ bool cs_p2p_try_receive(const cs_channel *channel, cs_tag tag, void *to, int64_t
 {
     int found;
     MPI_Status status;
-    PMPI_Iprobe(MPI_ANY_SOURCE, cs_p2p_tag(channel, channel->team->member, tag), cs_world.comm, &found,
-                &status);
+    cs_real.Iprobe(MPI_ANY_SOURCE, cs_p2p_tag(channel, channel->team->member, tag), cs_world.comm, &found,
+                   &status);
     if (found)
         PMPI_Recv(to, (int)capacity, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, cs_world.comm,
                   MPI_STATUS_IGNORE);
@@ -25,7 +25,7 @@ int64_t cs_p2p_wait_bytes(MPI_Request *request, cs_watchdog *watchdog)
     if (CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(request, &status))) {
         PMPI_Get_count(&status, MPI_BYTE, &bytes);
     } else {
-        PMPI_Cancel(request);
+        cs_real.Cancel(request);
         cs_real.Wait(request, MPI_STATUS_IGNORE);
     }
     return bytes;

@@ -96,14 +96,14 @@ static void discard_messages(MPI_Comm comm)
     PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN); /* they are cut to nothing */
     MPI_Status status;
     int found;
-    while (PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status) == MPI_SUCCESS && found)
+    while (cs_real.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status) == MPI_SUCCESS && found)
         PMPI_Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, comm, MPI_STATUS_IGNORE);
 }
 
 void cs_world_stop(void)
 {
     discard_messages(cs_world.comm);
-    PMPI_Cancel(&cs_world.standing_receive);
+    cs_real.Cancel(&cs_world.standing_receive);
     cs_real.Wait(&cs_world.standing_receive, MPI_STATUS_IGNORE);
     if (cs_world.leaders != MPI_COMM_NULL)
         cs_real.Comm_free(&cs_world.leaders);

@@ -11,7 +11,7 @@ enum { RANKS = 4 };
 /* clang-format off */
 #define LEGAL_CASES(X) \
     X(ignored_in_scatters) X(ignored_in_place) X(ignored_in_empty_blocks) X(ignored_between_groups) \
-    X(long_doubles_with_padding) \
+    X(long_doubles_with_padding) X(messages_before_a_collective) X(operation_on_a_whole_vector) \
     X(empty_in_bytes) X(pairs_and_packed) X(unusual_types) X(reused_type_handles) \
     X(bottom) X(one_array) X(overlapping_sends) X(interleaved_columns) X(unaligned_bytes) \
     X(rotated_blocks) X(huge_element) X(other_numbers) X(same_bits) X(reused_operation_handles) \

@@ -1,5 +1,6 @@
 /* The program's own messages and nonblocking calls, in flight around collshim's. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "legal/legal.h"
 
@@ -110,4 +111,58 @@ void nonblocking_never_waits(void)
         exercise_all(comm, FEW + batch);
     }
     MPI_Comm_free(&comm);
+}
+
+static void meet(int how)
+{
+    int sent[RANKS] = {0}, received[RANKS];
+    if (how == 0)
+        MPI_Barrier(MPI_COMM_WORLD);
+    else if (how == 1)
+        MPI_Allreduce(sent, received, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    else
+        MPI_Alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, MPI_COMM_WORLD);
+}
+
+static bool take_if_there(int how, int *value)
+{
+    int found;
+    MPI_Message message;
+    if (how == 0)
+        MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    else
+        MPI_Improbe(0, 0, MPI_COMM_WORLD, &found, &message, MPI_STATUS_IGNORE);
+    if (found && how == 0)
+        MPI_Recv(value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    else if (found)
+        MPI_Mrecv(value, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+    return found;
+}
+
+/* MPI does not promise that rank 1 finds them, but on the libraries it does. It comes last, so that it never
+ * waits in the collective. */
+void messages_before_a_collective(void)
+{
+    enum { WAYS = 3, CANCELLING = 2, LATE_MICROSECONDS = 20000 };
+    for (int round = 0; round < WAYS * WAYS; round++) {
+        const int how = round % WAYS;
+        int value = -1, cancelled;
+        MPI_Request request;
+        MPI_Status status;
+        if (RANK == 1 && how == CANCELLING)
+            MPI_Irecv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+        meet(0);
+        usleep(RANK == 1 ? 2 * LATE_MICROSECONDS : LATE_MICROSECONDS);
+        if (RANK == 0)
+            MPI_Send(&round, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        meet(round / WAYS);
+        if (RANK == 1 && how == CANCELLING) {
+            MPI_Cancel(&request);
+            MPI_Wait(&request, &status);
+            MPI_Test_cancelled(&status, &cancelled);
+            EXPECT(!cancelled && value == round);
+        } else if (RANK == 1) {
+            EXPECT(take_if_there(how, &value) && value == round && !take_if_there(how, &value));
+        }
+    }
 }

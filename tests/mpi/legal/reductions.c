@@ -162,3 +162,33 @@ void same_bits(void)
     if (RANK == 0)
         printf("bits %016llx\n", (unsigned long long)hash);
 }
+
+enum { LONGEST_WHOLE = 8192 };
+static int whole_length;
+
+/* Keeps the vector whose first entry is the larger. */
+static void keep_larger(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    EXPECT(*count == whole_length);
+    if (*(int *)in > *(int *)inout)
+        memcpy(inout, in, (size_t)whole_length * sizeof(int));
+}
+
+void operation_on_a_whole_vector(void)
+{
+    static int own[LONGEST_WHOLE], best[LONGEST_WHOLE];
+    MPI_Op op;
+    MPI_Op_create(keep_larger, false, &op);
+    for (whole_length = LONGEST_WHOLE / 16; whole_length <= LONGEST_WHOLE; whole_length *= 2) {
+        for (int index = 0; index < whole_length; index++)
+            own[index] = index ? -RANK : RANK;
+        MPI_Allreduce(own, best, whole_length, MPI_INT, op, MPI_COMM_WORLD);
+        EXPECT(best[0] == RANKS - 1 && best[whole_length - 1] == 1 - RANKS);
+        MPI_Reduce(own, best, whole_length, MPI_INT, op, 0, MPI_COMM_WORLD);
+        EXPECT(best[whole_length - 1] == 1 - RANKS);
+        MPI_Scan(own, best, whole_length, MPI_INT, op, MPI_COMM_WORLD);
+        EXPECT(best[whole_length - 1] == -RANK);
+    }
+    MPI_Op_free(&op);
+}
