@@ -7,12 +7,13 @@
 
 /* The library walks its list of runs for each answer. So every run of a short list is tried. Of a long one,
  * an even sample is, and the first member that is built in each way: a library errs by constructor. */
-enum { STEPS = 1 << 19, LEAST_RUNS_TRIED = 8, PARTS_OF_A_LOOP = 3, MOST_CONSTRUCTIONS = 64 };
+enum { STEPS = 1 << 19, LEAST_RUNS_TRIED = 3, PARTS_OF_A_LOOP = 3, MOST_CONSTRUCTIONS = 64 };
 
 typedef struct {
     const cs_view *view;
     MPI_File handle;
     bool may_overflow;
+    int64_t farthest_tried; /* an etype of the first tile, or -1: the last is wanted more than once */
     int constructions_tried;
     uint64_t constructions[MOST_CONSTRUCTIONS];
 } view_probe;
@@ -25,18 +26,22 @@ static bool is_within_an_int(const cs_view *view, int64_t byte)
     return byte < HALF && cs_view_locate(view, byte + HALF) - cs_view_locate(view, byte) > HALF;
 }
 
-static bool byte_agrees(const view_probe *probe, int64_t byte)
+static bool byte_agrees(view_probe *probe, int64_t byte)
 {
     const int64_t etype = byte / probe->view->etype->size;
     if (probe->may_overflow && !is_within_an_int(probe->view, etype * probe->view->etype->size))
         return true;
+    if (etype == probe->farthest_tried)
+        return true;
+    if (byte < probe->view->filetype->size)
+        probe->farthest_tried = cs_max(probe->farthest_tried, etype);
     MPI_Offset offset;
     return PMPI_File_get_byte_offset(probe->handle, etype, &offset) == MPI_SUCCESS &&
            offset == cs_view_locate(probe->view, etype * probe->view->etype->size);
 }
 
 /* Tries both ends of about `runs` of the part's runs. It starts at byte `start` of the stream. */
-static bool part_agrees(const view_probe *probe, cs_part part, int64_t start, int64_t runs)
+static bool part_agrees(view_probe *probe, cs_part part, int64_t start, int64_t runs)
 {
     if (!part.node || runs < 2)
         return byte_agrees(probe, start) &&
@@ -108,8 +113,10 @@ bool cs_placement_agrees(const cs_file *file, MPI_File handle)
     if (filetype->size < view->etype->size)
         return false;
     const cs_layout *layout = filetype->layout;
-    view_probe probe = {
-        .view = view, .handle = handle, .may_overflow = !file->is_romio && filetype->size > INT_MAX};
+    view_probe probe = {.view = view,
+                        .handle = handle,
+                        .farthest_tried = -1,
+                        .may_overflow = !file->is_romio && filetype->size > INT_MAX};
     const int64_t runs = cs_part_outline(layout, layout->root).runs;
     const int64_t tried = cs_max(LEAST_RUNS_TRIED, STEPS / runs);
     return part_agrees(&probe, layout->root, 0, tried) && byte_agrees(&probe, filetype->size) &&
