@@ -7,7 +7,7 @@
 
 /* The library walks its list of runs for each answer. So every run of a short list is tried. Of a long one,
  * an even sample is, and the first member that is built in each way: a library errs by constructor. */
-enum { STEPS = 1 << 19, LEAST_RUNS_TRIED = 3, PARTS_OF_A_LOOP = 3, MOST_CONSTRUCTIONS = 64 };
+enum { STEPS = 1 << 19, LEAST_RUNS_TRIED = 3, PARTS_OF_A_LOOP = 3, MOST_CONSTRUCTIONS = 64, VIEWS_KEPT = 8 };
 
 typedef struct {
     const cs_view *view;
@@ -102,6 +102,20 @@ static bool members_agree(view_probe *probe, MPI_Datatype type, int64_t count, i
     return agree && construction_agrees(probe, cs_mix(cs_mix(own, inner), count > 1), start, *next);
 }
 
+static bool view_agrees(const cs_file *file, MPI_File handle)
+{
+    const cs_type *filetype = file->view.filetype;
+    const cs_layout *layout = filetype->layout;
+    view_probe probe = {.view = &file->view,
+                        .handle = handle,
+                        .farthest_tried = -1,
+                        .may_overflow = !file->is_romio && filetype->size > INT_MAX};
+    const int64_t runs = cs_part_outline(layout, layout->root).runs;
+    const int64_t tried = cs_max(LEAST_RUNS_TRIED, STEPS / runs);
+    return part_agrees(&probe, layout->root, 0, tried) && byte_agrees(&probe, filetype->size) &&
+           (runs <= tried || members_agree(&probe, filetype->handle, 1, &(int64_t){0}, &(uint64_t){0}));
+}
+
 bool cs_placement_agrees(const cs_file *file, MPI_File handle)
 {
     const cs_view *view = &file->view;
@@ -112,13 +126,14 @@ bool cs_placement_agrees(const cs_file *file, MPI_File handle)
     /* ROMIO would divide by zero. */
     if (filetype->size < view->etype->size)
         return false;
-    const cs_layout *layout = filetype->layout;
-    view_probe probe = {.view = view,
-                        .handle = handle,
-                        .farthest_tried = -1,
-                        .may_overflow = !file->is_romio && filetype->size > INT_MAX};
-    const int64_t runs = cs_part_outline(layout, layout->root).runs;
-    const int64_t tried = cs_max(LEAST_RUNS_TRIED, STEPS / runs);
-    return part_agrees(&probe, layout->root, 0, tried) && byte_agrees(&probe, filetype->size) &&
-           (runs <= tried || members_agree(&probe, filetype->handle, 1, &(int64_t){0}, &(uint64_t){0}));
+    /* A program keeps the types of its decompositions, and sets them for file after file. */
+    static _Thread_local uint64_t agreed[VIEWS_KEPT];
+    const uint64_t key = cs_mix(cs_mix(filetype->serial, view->etype->serial),
+                                cs_mix((uint64_t)view->displacement, file->is_romio)) |
+                         1;
+    uint64_t *kept = &agreed[key / 2 % VIEWS_KEPT];
+    if (*kept != key && !view_agrees(file, handle))
+        return false;
+    *kept = key;
+    return true;
 }
