@@ -33,7 +33,8 @@ static cs_partial *add(uint64_t key, const cs_iheader *header, int expected)
     pthread_mutex_lock(&lock);
     cs_partial *partial = find_or_begin(key);
     cs_iheader_merge(&partial->total, header);
-    if ((partial->missing += expected - 1) == 0) {
+    partial->missing += expected - 1;
+    if (partial->missing == 0) {
         cs_map_remove(&incomplete, &partial->entry);
         if (partial->is_closed) {
             free(partial);

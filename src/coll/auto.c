@@ -13,7 +13,8 @@ static const struct {
     {CS_SERVES_EXCHANGES | CS_SERVES_SCATTERS, 2, 8 * (int64_t)CS_KIB, "node_aware"},
     {CS_SERVES_EXCHANGES, 1, INT64_MAX, "windowed"},
     {CS_SERVES_SCATTERS, 1, INT64_MAX, "linear"},
-    {1 << CS_TUNE_BCAST | CS_SERVES_ALLGATHERS | CS_SERVES_REDUCTIONS, 2, INT64_MAX, "node_aware"},
+    {1 << CS_TUNE_BCAST | CS_SERVES_ALLGATHERS | 1 << CS_TUNE_REDUCE, 2, INT64_MAX, "node_aware"},
+    {1 << CS_TUNE_ALLREDUCE, 2, 256 * (int64_t)CS_KIB, "node_aware"},
     {CS_SERVES_REDUCE_SCATTERS, 2, INT64_MAX, "node_aware"},
     {CS_SERVES_REDUCE_SCATTERS, 1, INT64_MAX, "ordered"},
 };
