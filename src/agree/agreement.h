@@ -13,7 +13,7 @@ static inline void cs_agreement_post(cs_channel *channel, cs_agreement *agreemen
 {
     agreement->number = ++channel->agreements;
     channel->last_agreed = channel->sequence;
-    if (channel->node_group.size > 1)
+    if (channel->endpoints && channel->node_group.size > 1)
         cs_line_post(&cs_channel_slot(channel, channel->team->member, agreement->number)->own,
                      agreement->number, own, agreement->payload, agreement->fifo);
 }

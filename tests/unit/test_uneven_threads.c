@@ -24,6 +24,7 @@ typedef struct {
 /* The most ints in a block that goes that way. */
 static int capacity(path way, int size)
 {
+    EXPECT(size > 1);
     const int ints[PATHS] = {[INLINE] = sizeof(cs_inline_payload) / sizeof(int),
                              [SLOT] = CS_SLOT_BYTES / CS_CACHE_LINE / (size - 1) * LINE_INTS,
                              [OVERFLOW] = CS_KIB / sizeof(int) - LINE_INTS,

@@ -137,7 +137,7 @@ static int allreduce_max(const void *from, void *to, int count, MPI_Datatype typ
     if (!is_joining)
         return library.Allreduce(from, to, count, type, op, comm);
     EXPECT(count == 1 && type == MPI_INT64_T && op == MPI_MAX);
-    int64_t values[TREE_RANKS], *result = to;
+    int64_t values[TREE_RANKS] = {0}, *result = to;
     allgather(from, count, type, values, count, type, comm);
     *result = INT64_MIN;
     for (int peer = 0; peer < job.size; peer++)

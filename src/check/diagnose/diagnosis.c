@@ -1,7 +1,5 @@
 #include "check/diagnose/diagnosis.h"
 
-#include "base/hash.h"
-
 #include <stdlib.h>
 
 #include "base/hash.h"

@@ -237,8 +237,9 @@ static bool is_let_go(const cs_channel *channel)
 
 void cs_pending_await_abandoned(const cs_communicator *communicator, bool blocking)
 {
+    if (!OPERATIONS_DELAY_FREEING || !cs_iagreements_hold(&communicator->channel))
+        return;
     const double deadline = cs_seconds() + freeing_seconds;
-    if (OPERATIONS_DELAY_FREEING && cs_iagreements_hold(&communicator->channel))
-        CS_WAIT(CS_WAIT_LIBRARY, NULL,
-                is_let_go(&communicator->channel) || (!blocking && cs_seconds() > deadline));
+    CS_WAIT(CS_WAIT_LIBRARY, NULL,
+            is_let_go(&communicator->channel) || (!blocking && cs_seconds() > deadline));
 }
