@@ -84,7 +84,7 @@ void message_beside_a_barrier(void)
     for (int way = 0; way < WAYS; way++) {
         int message[3] = {0}, count;
         MPI_Request requests[2] = {MPI_REQUEST_NULL};
-        MPI_Status statuses[2];
+        MPI_Status statuses[2] = {0};
         if (RANK == last)
             for (int turn = 0; turn < 2; turn++)
                 MPI_Ssend((int[]){way, 9}, 2, MPI_INT, 0, 5 + turn, MPI_COMM_WORLD);
@@ -108,7 +108,7 @@ void idup_pending_at_a_first_call(void)
 {
     const int cut = size_of(MPI_COMM_WORLD) / 2;
     for (int variant = 0; variant < 3; variant++) {
-        MPI_Comm inter = connect_groups(cut), used = inter, copy;
+        MPI_Comm inter = connect_groups(cut), used = inter, copy = MPI_COMM_NULL;
         MPI_Request request;
         if (variant == 1)
             MPI_Comm_dup(inter, &used);

@@ -169,11 +169,11 @@ void two_handles_on_one_file(void)
 
 static _Thread_local int descriptors_examined;
 
-__attribute__((visibility("default"))) int statx(int directory, const char *path, int flags, unsigned mask,
-                                                 struct statx *status)
+__attribute__((visibility("default"))) int statx(int dirfd, const char *path, int flags, unsigned mask,
+                                                 struct statx *buf)
 {
     descriptors_examined++;
-    return (int)syscall(SYS_statx, directory, path, flags, mask, status);
+    return (int)syscall(SYS_statx, dirfd, path, flags, mask, buf);
 }
 
 static int lowest_free_number(void)
