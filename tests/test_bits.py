@@ -9,7 +9,7 @@ REDUCING = ["MPI_Allreduce", "MPI_Reduce", "MPI_Scan", "MPI_Exscan"]
 
 # In doubles: inline, in a slot and in an overflow buffer; one chunk, several, and several steps.
 EAGER = [1, 2, 3, 9, 120, 121, 200]
-ALL_SIZES = [*EAGER, 4089, 20011, 150001]
+ALL_SIZES = [*EAGER, 4097, 20011, 150001]
 
 
 def bits(run):
