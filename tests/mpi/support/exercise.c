@@ -52,6 +52,10 @@ exercise *exercise_prepare(call_kind kind, MPI_Comm comm, int count, bool in_pla
     int inter, size = size_of(comm), sent = count;
     *call = (exercise){.kind = kind, .comm = comm, .rank = rank_in(comm), .peers = size, .count = count};
     call->root = size - 1;
+#ifdef MPICH
+    if (kind == REDUCE && in_place) /* at another root, MPICH 4.0's own crashes on a long vector */
+        call->root = 0;
+#endif
     MPI_Comm_test_inter(comm, &inter);
     if (inter) {
         MPI_Comm_remote_size(comm, &call->peers);
