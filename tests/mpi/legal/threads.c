@@ -33,11 +33,19 @@ static void run_workers(void *(*work)(void *))
     }
 }
 
+/* A peer's FIFO passes from one of this rank's threads to another by way of that peer, where ThreadSanitizer
+ * does not see it. It sees the FIFOs where threads stand for ranks. */
+#ifdef __SANITIZE_THREAD__
+enum { LARGE = FEW };
+#else
+enum { LARGE = MANY };
+#endif
+
 static void *make_calls(void *argument)
 {
     const worker *self = argument;
     for (int round = 0; round < 8 * ALL_CALL_COUNT; round++) {
-        int count = (round % 8 == 3 ? MANY : FEW) + THREADS * round + self->number;
+        int count = (round % 8 == 3 ? (int)LARGE : FEW) + THREADS * round + self->number;
         exercise_one((call_kind)((round + self->number) % ALL_CALL_COUNT), self->comm, count, round % 3 == 0);
     }
     return NULL;

@@ -102,6 +102,29 @@ static void await_trace(void)
     globfree(&found);
 }
 
+static bool has_trace_thread(void)
+{
+    glob_t threads;
+    bool found = false;
+    EXPECT(glob("/proc/self/task/*/comm", 0, NULL, &threads) == 0);
+    for (size_t index = 0; index < threads.gl_pathc; index++) {
+        char name[32];
+        FILE *file = fopen(threads.gl_pathv[index], "r");
+        found |= file && fgets(name, sizeof name, file) && strcmp(name, "collshim-trace\n") == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return found;
+}
+
+/* Until the trace is full, its queue holds as many events as the machine makes between two writings. */
+static void await_full_trace(void)
+{
+    while (has_trace_thread())
+        usleep(20000);
+}
+
 /* No two rounds in a row have a type of the same layout. */
 static void send_with_new_type(MPI_Comm comm, int round)
 {
@@ -141,6 +164,7 @@ void made_and_freed(void)
     make_use_and_free(1000);
     await_trace();
     make_use_and_free(4000);
+    await_full_trace();
     long long before = peak_bytes();
     make_use_and_free((int)parse_number(getenv("ROUNDS")) - 5000);
     print_largest("growth", peak_bytes() - before);
