@@ -204,7 +204,9 @@ def one_block_matrix():
 def test_one_block_algorithm(run_random_calls, keys, name, ranks, transport):
     config = {"algorithms": dict.fromkeys(keys, name), "transport": transport, "trace": {"level": "summary"}}
     cases = CASES_PER_CALL // (1 if name == "node_aware" else 1 + ranks // 5)
-    run = run_random_calls(keys, ranks, config, cases, reaches_library=name != "shared_memory" or ranks > 3)
+    # The library makes the reductions between two groups, and errs only where those are not tiny.
+    reaches_library = name != "shared_memory" or ranks > (3 if build.IS_MPICH else 2)
+    run = run_random_calls(keys, ranks, config, cases, reaches_library)
     for call in map(ONE_BLOCK_KEYS.get, keys):
         for choice in run.choices(call):
             reason = choice["why"].partition(f"{name} cannot serve: ")[2]
