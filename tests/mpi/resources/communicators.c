@@ -173,7 +173,8 @@ void made_and_freed(void)
 /* The heap that a freed communicator keeps while its events wait to be written. */
 void briefly_used(void)
 {
-    enum { COMMUNICATORS = 200 };
+    /* So many that what the trace's thread holds meanwhile is little beside them. */
+    enum { COMMUNICATORS = 2000 };
     make_use_and_free(COMMUNICATORS);
     await_trace();
     const long long before = (long long)mallinfo2().uordblks;
