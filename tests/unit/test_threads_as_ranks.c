@@ -86,12 +86,14 @@ static void watch_each_other(void)
     MPI_Comm comm = join_ranks();
     const uint64_t id = cs_registry_find(comm)->channel.id;
     for (uint64_t key = 1; key <= KEYS; key++) {
-        exercise_one(ALLTOALL, comm, FEW, false);
+        /* A rank posts its header before it enters the board, so only the call before the last is sure. */
+        for (int call = 0; call < 2; call++)
+            exercise_one(ALLTOALL, comm, FEW, false);
         cs_board_row row;
         cs_board_read(0, &row);
         int seen_here = 0;
         for (int entry = 0; entry < CS_BOARD_THREADS; entry++)
-            seen_here += row.threads[entry].channel == id && row.threads[entry].sequence >= key;
+            seen_here += row.threads[entry].channel == id && row.threads[entry].sequence >= 2 * key - 1;
         EXPECT(seen_here == RANKS);
         atomic_fetch_add_explicit(&claims_won, cs_board_claim(key), memory_order_relaxed);
     }
