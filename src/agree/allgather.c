@@ -3,16 +3,11 @@
 #include "agree/agreement.h"
 #include "agree/service.h"
 
-static bool is_inline(size_t bytes)
-{
-    return bytes <= sizeof(cs_inline_payload);
-}
-
 void cs_allgather_post(cs_channel *channel, const void *own, size_t bytes)
 {
     cs_agreement agreement = {0};
     cs_mailbox_slot *slot = cs_channel_slot(channel, channel->team->member, channel->agreements + 1);
-    memcpy(is_inline(bytes) ? agreement.payload.data : slot->payload, own, bytes);
+    memcpy(cs_payload_is_inline((int64_t)bytes) ? agreement.payload.data : slot->payload, own, bytes);
     cs_agreement_post(channel, &agreement, &(cs_header){0});
 }
 
@@ -20,7 +15,7 @@ const void *cs_allgather_wait(const cs_channel *channel, int member, size_t byte
 {
     const cs_mailbox_slot *slot = cs_channel_slot(channel, member, channel->agreements);
     CS_WAIT(CS_WAIT_SHM, NULL, cs_line_is_posted(&slot->own, channel->agreements));
-    return is_inline(bytes) ? slot->own.payload.data : slot->payload;
+    return cs_payload_is_inline((int64_t)bytes) ? slot->own.payload.data : slot->payload;
 }
 
 void cs_agree_allgather(cs_channel *channel, const void *own, size_t bytes, void *all)

@@ -54,6 +54,18 @@ static inline bool cs_algorithm_is_eager(const cs_algorithm *algorithm)
     return algorithm && (algorithm->barred_by & CS_NOT_EAGER);
 }
 
+/* For the `prepare` of an algorithm for one node: raises what shared memory this rank lacks. False where the
+ * members are not in one node group. */
+static inline bool cs_prepare_intranode(cs_call *call)
+{
+    const cs_channel *channel = call->channel;
+    if (!channel->is_intranode)
+        call->own.flags |= channel->team->nodes > 1 ? CS_SEVERAL_NODES : CS_NO_SHARED_MEMORY;
+    else if (!call->workspace->fifo)
+        call->own.flags |= CS_NO_FIFO;
+    return channel->is_intranode;
+}
+
 /* For an algorithm whose eager payloads need only the mailboxes. */
 static inline const char *cs_refuse_without_fifo(const cs_case *given)
 {

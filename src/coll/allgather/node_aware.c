@@ -110,7 +110,7 @@ const cs_algorithm cs_algorithm_allgather_node_aware = {
     .offer = {.name = "node_aware",
               .serves = CS_SERVES_ALLGATHERS,
               .help = "node leaders gather in shared memory, and exchange in the library"},
-    .barred_by = CS_LEADERS_OBSTACLES | CS_NO_LEADERS,
+    .barred_by = CS_LEADERS_OBSTACLES,
     .prepare = cs_leaders_prepare,
     .refusal = cs_refuse_two_groups,
     .run = run,

@@ -62,7 +62,7 @@ const cs_algorithm cs_algorithm_allreduce_node_aware = {
     .offer = {.name = "node_aware",
               .serves = 1 << CS_TUNE_ALLREDUCE,
               .help = "nodes combine in shared memory, and their leaders in the library"},
-    .barred_by = CS_LEADERS_OBSTACLES | CS_NO_LEADERS,
+    .barred_by = CS_LEADERS_OBSTACLES,
     .prepare = cs_leaders_prepare,
     .refusal = cs_refuse_two_groups,
     .run = run,

@@ -36,7 +36,7 @@ const cs_algorithm cs_algorithm_bcast_node_aware = {
     .offer = {.name = "node_aware",
               .serves = 1 << CS_TUNE_BCAST,
               .help = "the library broadcasts among node leaders, and they in shared memory"},
-    .barred_by = CS_LEADERS_OBSTACLES | CS_NO_LEADERS,
+    .barred_by = CS_LEADERS_OBSTACLES,
     .prepare = cs_leaders_prepare,
     .refusal = cs_refuse_two_groups,
     .run = run,

@@ -10,7 +10,8 @@
 
 #include "coll/algorithm.h"
 
-enum { CS_LEADERS_OBSTACLES = CS_NO_STAGING | CS_NO_FIFO | CS_SLOTS_TOO_SMALL | CS_NOT_COMMUTATIVE };
+#define CS_LEADERS_OBSTACLES \
+    (CS_NO_LEADERS | CS_NO_STAGING | CS_NO_FIFO | CS_SLOTS_TOO_SMALL | CS_NOT_COMMUTATIVE)
 
 void cs_leaders_prepare(cs_call *call);
 

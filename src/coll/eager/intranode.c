@@ -14,7 +14,7 @@ static int64_t stride_for(int64_t largest)
 
 static bool is_small(int members, int64_t stride)
 {
-    return (members - 1) * stride <= (int64_t)sizeof(cs_inline_payload);
+    return cs_payload_is_inline((members - 1) * stride);
 }
 
 /* A shorter block lies in the sender's mailbox slot, and is fetched along with its call header. */

@@ -6,23 +6,18 @@
 #include "coll/eager/combine.h"
 #include "transport/shm/copy_in.h"
 
-static bool is_inline(int64_t bytes)
-{
-    return bytes <= (int64_t)sizeof(cs_inline_payload);
-}
-
 static void copy_in(cs_call *call)
 {
     const cs_channel *channel = call->channel;
     cs_agreement *agreement = &call->agreement;
     const int64_t bytes = call->send.bytes, expected = call->receive.bytes ? call->receive.largest : 0;
-    agreement->expected_bytes = is_inline(expected) ? 0 : (int)cs_min(expected, CS_EAGER_BYTES);
+    agreement->expected_bytes = cs_payload_is_inline(expected) ? 0 : (int)cs_min(expected, CS_EAGER_BYTES);
     agreement->root = call->shape->family == CS_BROADCAST ? call->root : -1;
     /* Nobody else reads what the root of a Gather or a Reduce sends. */
     if (!bytes || (call->root == channel->team->member && agreement->root < 0))
         return;
     char *to = agreement->payload.data;
-    if (!is_inline(bytes)) {
+    if (!cs_payload_is_inline(bytes)) {
         to = cs_mailbox_payload(cs_channel_mailbox(channel, channel->team->member), channel->agreements + 1,
                                 bytes);
         agreement->eager_bytes = (int)bytes;
@@ -47,8 +42,8 @@ void cs_one_block_prepare(cs_call *call)
 static inline const char *arrival(const cs_channel *channel, int sender, int64_t bytes)
 {
     cs_mailbox *mailbox = cs_channel_mailbox(channel, sender);
-    return is_inline(bytes) ? cs_mailbox_slot_of(mailbox, channel->agreements)->own.payload.data
-                            : cs_mailbox_payload(mailbox, channel->agreements, bytes);
+    return cs_payload_is_inline(bytes) ? cs_mailbox_slot_of(mailbox, channel->agreements)->own.payload.data
+                                       : cs_mailbox_payload(mailbox, channel->agreements, bytes);
 }
 
 static void reduce_arrivals(const cs_call *call)

@@ -64,7 +64,7 @@ const cs_algorithm cs_algorithm_reduce_node_aware = {
     .offer = {.name = "node_aware",
               .serves = 1 << CS_TUNE_REDUCE,
               .help = "nodes combine in shared memory, and their leaders in the library"},
-    .barred_by = CS_LEADERS_OBSTACLES | CS_NO_LEADERS,
+    .barred_by = CS_LEADERS_OBSTACLES,
     .prepare = cs_leaders_prepare,
     .refusal = cs_refuse_two_groups,
     .run = run,

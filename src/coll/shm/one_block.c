@@ -19,17 +19,10 @@
 
 static void prepare(cs_call *call)
 {
-    const cs_channel *channel = call->channel;
     uint32_t *flags = &call->own.flags;
-    if (channel->team->size == 1)
+    if (call->channel->team->size == 1 || !cs_prepare_intranode(call))
         return;
-    if (!channel->is_intranode) {
-        *flags |= channel->team->nodes > 1 ? CS_SEVERAL_NODES : CS_NO_SHARED_MEMORY;
-        return;
-    }
     cs_operands_prepare(call);
-    if (!call->workspace->fifo)
-        *flags |= CS_NO_FIFO;
     if (!cs_shm_can_allreduce(call))
         *flags |= CS_SLOTS_TOO_SMALL;
     if (call->shape->family != CS_NO_DATA && !(*flags & CS_NO_MEMORY))

@@ -17,19 +17,12 @@
 
 static void prepare(cs_call *call)
 {
-    const cs_channel *channel = call->channel;
     const bool reduces = call->shape->family == CS_REDUCE_SCATTER;
     uint32_t *flags = &call->own.flags;
     if (reduces && !cs_local_reduce_prepare(call))
         *flags |= CS_NO_MEMORY;
-    if (channel->team->size == 1)
+    if (call->channel->team->size == 1 || !cs_prepare_intranode(call))
         return;
-    if (!channel->is_intranode) {
-        *flags |= channel->team->nodes > 1 ? CS_SEVERAL_NODES : CS_NO_SHARED_MEMORY;
-        return;
-    }
-    if (!call->workspace->fifo)
-        *flags |= CS_NO_FIFO;
     call->copy_in = cs_eager_fits(call) ? cs_eager_copy_in : NULL;
     if (call->copy_in)
         return;

@@ -74,6 +74,11 @@ static inline cs_mailbox_slot *cs_mailbox_slot_of(cs_mailbox *mailbox, uint64_t 
     return &mailbox->slots[number % CS_MAILBOX_SLOTS];
 }
 
+static inline bool cs_payload_is_inline(int64_t bytes)
+{
+    return bytes <= (int64_t)sizeof(cs_inline_payload);
+}
+
 /* Where a payload of up to `bytes` lies, unless it is inline. */
 static inline char *cs_mailbox_payload(cs_mailbox *mailbox, uint64_t number, int64_t bytes)
 {
