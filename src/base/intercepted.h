@@ -106,6 +106,12 @@
 #define CS_IF_STATUS_OF_MANY(...)
 #endif
 
+#if defined(OPEN_MPI) || defined(CS_EVERY_MPI)
+#define CS_IF_OPEN_MPI(...) __VA_ARGS__
+#else
+#define CS_IF_OPEN_MPI(...)
+#endif
+
 #define CS_PLAIN_FORM(X, name) X(name)
 #define CS_LARGE_FORM(X, name) X(name##_c)
 #define CS_COLLECTIVE(FORM, X, blocking, nonblocking) \
@@ -148,6 +154,7 @@
     FORM(X, Rsend) FORM(X, Irsend) FORM(X, Rsend_init) FORM(X, Bsend) FORM(X, Ibsend) FORM(X, Bsend_init) \
     FORM(X, Recv) FORM(X, Irecv) FORM(X, Recv_init) FORM(X, Sendrecv) FORM(X, Sendrecv_replace) \
     CS_IF_ISENDRECV(FORM(X, Isendrecv) FORM(X, Isendrecv_replace)) FORM(X, Buffer_detach) \
+    FORM(X, Type_get_contents) \
     FORM(X, Win_create) FORM(X, Win_allocate) FORM(X, Win_allocate_shared)
 
 /* One name for each kind of call. */
@@ -170,7 +177,8 @@
     X(Probe) X(Mprobe) X(Iprobe) X(Improbe) X(Cancel) X(Comm_set_errhandler) \
     X(Win_create_dynamic) X(Win_free) X(Win_fence) X(Win_post) X(Win_start) X(Win_complete) X(Win_wait) \
     X(Win_lock) X(Win_lock_all) X(Win_unlock) X(Win_unlock_all) X(Win_flush) X(Win_flush_all) \
-    X(Type_free) X(Op_free) \
+    X(Type_contiguous) X(Type_vector) X(Type_create_hvector) X(Type_create_subarray) X(Type_commit) \
+    X(Type_set_name) X(Type_create_keyval) CS_IF_OPEN_MPI(X(Type_c2f)) X(Type_free) X(Op_free) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     CS_IF_STATUS_OF_MANY(X(Request_get_status_all) X(Request_get_status_any) X(Request_get_status_some)) \
     X(Init) X(Init_thread) X(Finalize) X(Abort) X(Pcontrol)

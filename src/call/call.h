@@ -46,9 +46,7 @@ typedef struct {
 enum { CS_NOTED_TYPES = 2 };
 typedef struct {
     int count;
-    bool has_canonical; /* in place of one of them: datatype/canonical.h */
     MPI_Datatype handles[CS_NOTED_TYPES];
-    const cs_type *first; /* only while the call is being described */
     uint64_t serials[CS_NOTED_TYPES];
 } cs_noted_types;
 
@@ -74,6 +72,7 @@ typedef struct cs_call {
     cs_flow send, receive;
     cs_noted_types derived_types;
     struct cs_opaque_type **opaque_types; /* where its types are opaque: their list; else NULL */
+    const cs_type *only_type;             /* where its handle is not to be looked up; else NULL */
     cs_kernel *kernel;                    /* for a reduction, or NULL where the library has to combine */
     cs_block vector;                      /* a reduction's whole input */
     const char *unchecked;                /* static: a check that was given up, or NULL */

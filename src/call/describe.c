@@ -104,9 +104,11 @@ static void empty_flows(cs_call *call)
     call->vector = (cs_block){0};
 }
 
-static void describe(cs_call *call, bool is_whole, struct cs_opaque_type **opaque_types)
+static void describe(cs_call *call, bool is_whole, struct cs_opaque_type **opaque_types,
+                     const cs_type *only_type)
 {
     call->opaque_types = opaque_types;
+    call->only_type = only_type;
     call->is_deferred = false;
     call->in_place = false;
     call->copy_in = NULL;
@@ -114,7 +116,6 @@ static void describe(cs_call *call, bool is_whole, struct cs_opaque_type **opaqu
     call->root = -1;
     call->op = 0;
     call->derived_types.count = 0;
-    call->derived_types.has_canonical = false;
     call->unchecked = NULL;
     call->own = (cs_header){0};
     call->fault.severity = CS_SEVERITY_OFF;
@@ -129,17 +130,22 @@ static void describe(cs_call *call, bool is_whole, struct cs_opaque_type **opaqu
 
 void cs_describe(cs_call *call)
 {
-    describe(call, call->workspace && may_be_whole(call->channel->team, call->arguments), NULL);
+    describe(call, call->workspace && may_be_whole(call->channel->team, call->arguments), NULL, NULL);
 }
 
 void cs_describe_in_lists(cs_call *call)
 {
-    describe(call, false, NULL);
+    describe(call, false, NULL, NULL);
 }
 
 void cs_describe_with(cs_call *call, struct cs_opaque_type **opaque_types)
 {
-    describe(call, false, opaque_types);
+    describe(call, false, opaque_types, NULL);
+}
+
+void cs_describe_as(cs_call *call, const cs_type *only_type)
+{
+    describe(call, false, NULL, only_type);
 }
 
 void cs_describe_remote_parts(cs_call *call)

@@ -26,6 +26,9 @@ void cs_describe_in_lists(cs_call *call);
 /* And with opaque types (datatype/opaque.h), which join that list. */
 void cs_describe_with(cs_call *call, struct cs_opaque_type **opaque_types);
 
+/* And for a call that has returned, with the one type that it passed. */
+void cs_describe_as(cs_call *call, const cs_type *only_type);
+
 /* Collective. On an intercommunicator a reduction's vector is partitioned by the other group's counts, which
  * its arguments do not hold: learns them, and describes `send` again. For a call that all ranks have agreed
  * on. */

@@ -24,6 +24,10 @@ bool cs_refuse_type(cs_call *call, cs_type_status status, MPI_Datatype handle, c
             "passes MPI_DATATYPE_NULL%s", call->shape->send ? " for a block that is not empty" : "");
     char name[192];
     cs_type_spell(handle, name, sizeof name);
+    if (status == CS_TYPE_FREED)
+        return cs_call_invalid(call, MPI_ERR_TYPE, argument, index,
+                               "MPI_Type_free ends every copy of a handle. Free the type after its last use.",
+                               "passes %s, which it has freed", name);
     return cs_call_invalid(call, MPI_ERR_TYPE, argument, index,
                            "call MPI_Type_commit on a derived type before using it.",
                            "passes %s, which is not committed", name);
@@ -89,22 +93,10 @@ static void account(cs_call *call, cs_flow *flow, const cs_block *block)
 
 static void note_type(cs_noted_types *noted, MPI_Datatype handle, const cs_type *type)
 {
-    noted->has_canonical |= type->handle != handle;
     if (!(type->flags & CS_TYPE_PREDEFINED) && noted->count++ < CS_NOTED_TYPES) {
         noted->handles[noted->count - 1] = handle;
-        noted->first = noted->count == 1 ? type : noted->first;
         noted->serials[noted->count - 1] = type->serial;
     }
-}
-
-/* A handle that both sides pass gives one type, canonical or not. */
-static cs_type_status find_type(const cs_call *call, MPI_Datatype handle, const cs_type **type)
-{
-    const cs_noted_types *noted = &call->derived_types;
-    if (!noted->has_canonical || noted->handles[0] != handle)
-        return cs_call_find_type(call, handle, type);
-    *type = noted->first;
-    return CS_TYPE_OK;
 }
 
 static bool list_blocks(cs_call *call, cs_flow *flow, const cs_side *side, cs_group peers)
@@ -132,7 +124,9 @@ static bool list_blocks(cs_call *call, cs_flow *flow, const cs_side *side, cs_gr
             return refuse_null(call, flow->shape->type);
         MPI_Datatype handle = spread == CS_TYPED ? side->types[index] : side->type;
         if (!type || handle != last_handle) {
-            cs_type_status status = find_type(call, last_handle = handle, &type);
+            last_handle = handle;
+            type = call->only_type;
+            const cs_type_status status = type ? CS_TYPE_OK : cs_type_find(handle, &type);
             if (call->opaque_types && (status == CS_TYPE_OK || status == CS_TYPE_UNDECODED))
                 type = cs_opaque_type_add(call->opaque_types, handle);
             else if (status != CS_TYPE_OK)

@@ -27,11 +27,4 @@ static inline intptr_t cs_block_high(const cs_block *block)
                                                  cs_max(0, (block->count - 1) * type->extent));
 }
 
-/* The program's own operation is owed the program's own handle. */
-static inline cs_type_status cs_call_find_type(const cs_call *call, MPI_Datatype handle, const cs_type **type)
-{
-    return (call->shape->traits & CS_REDUCES) ? cs_type_find(handle, type)
-                                              : cs_type_find_for_one_call(handle, type);
-}
-
 #endif

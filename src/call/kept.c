@@ -36,15 +36,9 @@ static void for_each_type(const cs_call *call, void (*apply)(const cs_type *type
     }
 }
 
-static void keep_type(const cs_type *type)
-{
-    cs_type_retain(type);
-    cs_type_keep_name(type);
-}
-
 void cs_call_retain_types(const cs_call *call)
 {
-    for_each_type(call, keep_type);
+    for_each_type(call, cs_type_keep);
 }
 
 void cs_call_release_types(const cs_call *call)

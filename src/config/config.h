@@ -80,7 +80,7 @@ typedef struct {
         int suppress_count;
     } check;
     cs_rules algorithms[CS_TUNABLE_COUNT];
-    bool adapt;
+    bool adapt, recycle_types;
     struct {
         cs_trace_level level;
         int64_t max_bytes, max_ranks, call_depth;

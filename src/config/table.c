@@ -67,6 +67,8 @@ static const cs_option options[] = {
      .help = "Which algorithm moves each call's data. The first rule that fits wins."},
     {"", "adapt", BOOLEAN(adapt), .preset = "true",
      .help = "auto corrects its choice from timings of the running job. Results stay the same."},
+    {"", "recycle_types", BOOLEAN(recycle_types), .preset = "true",
+     .help = "A type that the program makes and frees again and again is kept for the next time."},
 
     {"trace", "level", CHOICE(trace.level, "off", "summary", "events"), .preset = "\"events\"",
      .help = "What is recorded: nothing, totals per call site, or also an event per call."},

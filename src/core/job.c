@@ -26,6 +26,7 @@
 #include "core/file/task.h"
 #include "core/handles/files.h"
 #include "core/handles/placeholder.h"
+#include "core/handles/recycled.h"
 #include "core/handles/registry.h"
 #include "core/handles/requests.h"
 #include "core/handles/windows.h"
@@ -190,6 +191,7 @@ void cs_job_end(void)
     cs_inboxes_stop();
     cs_segment_stop();
     cs_device_stop();
+    cs_recycling_stop();
     cs_types_stop();
     cs_builtins_restore();
     cs_world_stop();
@@ -203,6 +205,7 @@ static void start(bool has_world)
     cs_tags_start();
     while (!cs_types_start(cs_world.self))
         cs_await_memory();
+    cs_types_set_threaded(cs_world.threaded);
     cs_run_start(cs_world.comm, cs_settings, cs_world.node_of, cs_world.nodes, cs_world.threaded);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
@@ -222,6 +225,7 @@ static void start(bool has_world)
         cs_await_memory();
     cs_find_handle_facts = find_handle_facts;
     cs_messages_start();
+    cs_recycling_start();
     if (cs_settings->check.calls == CS_CHECK_ALL)
         cs_library_waits_start(cs_registry_job()->channel.team);
 }
@@ -284,5 +288,6 @@ void cs_job_close_world(cs_place place)
 void cs_job_allow_threads(void)
 {
     cs_world.threaded = true;
+    cs_types_set_threaded(true);
     cs_trace_allow_threads();
 }

@@ -55,6 +55,12 @@ bool cs_handle_is_predefined(MPI_Datatype handle)
             sizes.combiner == MPI_COMBINER_F90_REAL || sizes.combiner == MPI_COMBINER_F90_COMPLEX);
 }
 
+int64_t cs_contents_count_types(MPI_Datatype handle)
+{
+    envelope sizes;
+    return get_envelope(handle, &sizes) ? sizes.types : 0;
+}
+
 bool cs_has_given_name(MPI_Datatype handle)
 {
     char name[MPI_MAX_OBJECT_NAME];

@@ -18,6 +18,7 @@ typedef struct {
 /* Whether the type is named, or made by MPI_Type_create_f90_*. */
 bool cs_handle_is_predefined(MPI_Datatype handle);
 bool cs_has_given_name(MPI_Datatype handle);
+int64_t cs_contents_count_types(MPI_Datatype handle);
 
 /* False without memory, or where the library fails; there is then nothing to free. */
 bool cs_contents_read(MPI_Datatype handle, cs_contents *contents);

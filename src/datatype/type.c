@@ -7,7 +7,6 @@
 #include "datatype/basic.h"
 #include "datatype/bulk.h"
 #include "datatype/cache.h"
-#include "datatype/canonical.h"
 #include "datatype/contents.h"
 #include "datatype/decode.h"
 #include "datatype/processor.h"
@@ -17,8 +16,9 @@ enum { NAME_BYTES = 192, KEPT_TYPES = 512 };
 
 typedef struct {
     cs_type type;
-    atomic_long references;
-    atomic_bool is_freed;
+    _Atomic uint64_t references;
+    atomic_bool is_freed, is_watched;
+    _Atomic cs_type_status status;
     char *_Atomic name;               /* NULL unless it was kept */
     atomic_uint ops_asked, ops_taken; /* a bit for each operation's number */
     cs_recipe recipe;
@@ -37,6 +37,24 @@ static uint64_t last_serial;
 static entry *named[CS_BASIC_LIMIT]; /* never freed by the program, so they need no attribute */
 
 _Atomic uint64_t cs_types_freed;
+atomic_bool cs_watched_types_were_freed;
+
+static bool has_one_thread;
+
+/* Returns the sum. A locked instruction would wait for the stores of the payload that was just posted. */
+static inline uint64_t add(_Atomic uint64_t *counter, int more)
+{
+    if (!has_one_thread)
+        return *counter += (uint64_t)more;
+    const uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + (uint64_t)more;
+    atomic_store_explicit(counter, sum, memory_order_relaxed);
+    return sum;
+}
+
+void cs_types_set_threaded(bool threaded)
+{
+    has_one_thread = !threaded;
+}
 
 static entry *entry_of(const cs_type *type)
 {
@@ -45,12 +63,12 @@ static entry *entry_of(const cs_type *type)
 
 void cs_type_retain(const cs_type *type)
 {
-    entry_of(type)->references++;
+    add(&entry_of(type)->references, 1);
 }
 
 static void release(entry *held)
 {
-    if (!held || --held->references > 0)
+    if (!held || add(&held->references, -1) > 0)
         return;
     free(held->name);
     cs_type_discard(&held->type);
@@ -62,8 +80,9 @@ void cs_type_release(const cs_type *type)
     release(entry_of(type));
 }
 
-void cs_type_keep_name(const cs_type *type)
+void cs_type_keep(const cs_type *type)
 {
+    cs_type_retain(type);
     if (entry_of(type)->name)
         return;
     char text[NAME_BYTES], *none = NULL;
@@ -88,13 +107,21 @@ static int forget(MPI_Datatype handle, int key, void *value, void *extra)
     (void)key;
     (void)extra;
     const cs_type *type = value;
-    entry_of(type)->is_freed = true;
-    cs_types_freed++;
-    cs_cache_remove(type->handle);
     entry *freed = entry_of(type);
-    const bool is_like_others = freed->recipe.length && !(freed->name && freed->name[0] == '"');
+    freed->is_freed = true;
+    if (freed->is_watched)
+        cs_watched_types_were_freed = true;
+    add(&cs_types_freed, 1);
+    cs_cache_remove(type->handle);
+    const bool is_like_others =
+        freed->recipe.length && !freed->is_watched && !(freed->name && freed->name[0] == '"');
     release(is_like_others ? atomic_exchange(&kept[freed->recipe.hash % KEPT_TYPES], freed) : freed);
     return MPI_SUCCESS;
+}
+
+bool cs_types_is_own_callback(MPI_Type_delete_attr_function *callback)
+{
+    return callback == forget;
 }
 
 bool cs_types_start(MPI_Comm private_self)
@@ -107,7 +134,6 @@ bool cs_types_start(MPI_Comm private_self)
 
 void cs_types_stop(void)
 {
-    cs_canonical_types_stop();
     cs_cache_clear();
     for (size_t i = 0; i < CS_LENGTH(named); i++) {
         if (named[i])
@@ -175,16 +201,10 @@ static bool is_committed(MPI_Datatype handle)
     return PMPI_Pack(&in, 0, handle, &out, 1, &position, self) == MPI_SUCCESS;
 }
 
-static cs_type_status look_up(MPI_Datatype handle, bool may_be_canonical, const cs_type **type)
+static cs_type_status look_up(MPI_Datatype handle, const cs_type **type)
 {
     if (!is_committed(handle))
         return CS_TYPE_UNCOMMITTED;
-    handle = may_be_canonical ? cs_canonical_type(handle) : handle;
-    const cs_type *cached = cs_cache_find(handle);
-    if (cached) {
-        *type = cached;
-        return CS_TYPE_OK;
-    }
     int basic = cs_handle_is_predefined(handle) ? cs_basic_find(handle) : -1;
     entry *found = NULL;
     if (basic < 0 || cs_basics[basic].handle != handle)
@@ -195,37 +215,57 @@ static cs_type_status look_up(MPI_Datatype handle, bool may_be_canonical, const 
         return CS_TYPE_UNDECODED;
     *type = &found->type;
     cs_cache_insert(*type);
-    return CS_TYPE_OK;
+    return found->status;
 }
 
-__attribute__((noinline)) static cs_type_status find_slowly(MPI_Datatype handle, bool may_be_canonical,
-                                                            const cs_type **type)
+__attribute__((noinline)) static cs_type_status find_slowly(MPI_Datatype handle, const cs_type **type)
 {
     pthread_mutex_lock(&lock);
-    cs_type_status status = look_up(handle, may_be_canonical, type);
+    cs_type_status status = look_up(handle, type);
     pthread_mutex_unlock(&lock);
     return status;
 }
 
-static inline cs_type_status find(MPI_Datatype handle, bool may_be_canonical, const cs_type **type)
+cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type)
 {
     if (!handle || handle == MPI_DATATYPE_NULL)
         return CS_TYPE_NULL;
     const cs_type *cached = cs_cache_find(handle);
     if (!cached)
-        return find_slowly(handle, may_be_canonical, type);
+        return find_slowly(handle, type);
     *type = cached;
-    return CS_TYPE_OK;
+    return atomic_load_explicit(&entry_of(cached)->status, memory_order_relaxed);
 }
 
-cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type)
+const cs_type *cs_type_watch(MPI_Datatype handle)
 {
-    return find(handle, false, type);
+    pthread_mutex_lock(&lock);
+    entry *found = attached_to(handle);
+    if (found) {
+        found->references++;
+        found->is_watched = true;
+    }
+    pthread_mutex_unlock(&lock);
+    return found ? &found->type : NULL;
 }
 
-cs_type_status cs_type_find_for_one_call(MPI_Datatype handle, const cs_type **type)
+void cs_type_unwatch(const cs_type *type)
 {
-    return find(handle, true, type);
+    entry_of(type)->status = CS_TYPE_OK;
+    entry_of(type)->is_watched = false;
+    cs_type_release(type);
+}
+
+bool cs_type_is_freed(const cs_type *type)
+{
+    return entry_of(type)->is_freed;
+}
+
+void cs_type_set_status(const cs_type *type, cs_type_status status)
+{
+    atomic_store_explicit(&entry_of(type)->status, status, memory_order_relaxed);
+    if (status == CS_TYPE_FREED)
+        add(&cs_types_freed, 1);
 }
 
 static bool ask_about_op(MPI_Datatype handle, MPI_Op op)

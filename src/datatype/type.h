@@ -2,12 +2,15 @@
 #ifndef CS_DATATYPE_TYPE_H
 #define CS_DATATYPE_TYPE_H
 
+#include <stdatomic.h>
+
 #include "datatype/decoded.h"
 
 typedef enum {
     CS_TYPE_OK,
     CS_TYPE_NULL,
     CS_TYPE_UNCOMMITTED,
+    CS_TYPE_FREED,     /* known only of a recycled type */
     CS_TYPE_UNDECODED, /* legal, but out of memory, nested over 256 deep or of an unknown constructor */
 } cs_type_status;
 
@@ -16,13 +19,30 @@ typedef enum {
 bool cs_types_start(MPI_Comm self);
 void cs_types_stop(void);
 
+/* Whether threads may call MPI at once, as is assumed at first. */
+void cs_types_set_threaded(bool threaded);
+
 /* Sets *type on CS_TYPE_OK. It lives until the handle is freed. Thread-safe, and a few nanoseconds for a
  * handle that was looked up before. Never reaches an error handler of the program. */
 cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type);
 
-/* The same, but the type may have another handle (canonical.h). Then cs_types_freed does not tell when this
- * one is freed. */
-cs_type_status cs_type_find_for_one_call(MPI_Datatype handle, const cs_type **type);
+/* For one who recycles a derived type, which need not be committed: retains it, and until cs_type_unwatch
+ * tells of any free. NULL where it cannot be decoded. */
+const cs_type *cs_type_watch(MPI_Datatype handle);
+void cs_type_unwatch(const cs_type *type);
+
+bool cs_type_is_freed(const cs_type *type);
+static inline bool cs_watched_type_is_freed(const cs_type *type)
+{
+    extern atomic_bool cs_watched_types_were_freed; /* seldom true, and spares a cache miss */
+    return cs_watched_types_were_freed && cs_type_is_freed(type);
+}
+
+/* What cs_type_find is to say of a watched type that the library holds committed. */
+void cs_type_set_status(const cs_type *type, cs_type_status status);
+
+/* Whether a key with this callback is collshim's. */
+bool cs_types_is_own_callback(MPI_Type_delete_attr_function *callback);
 
 /* Grows whenever a decoded type is freed. While it stands still, each handle means the type that it meant. */
 extern _Atomic uint64_t cs_types_freed;
@@ -38,8 +58,8 @@ bool cs_type_takes_op(const cs_type *type, MPI_Op op);
  * that the program gave it, cut to fit `capacity`. For findings: slow, and it needs a live handle. */
 void cs_type_spell(MPI_Datatype handle, char *text, size_t capacity);
 
-/* cs_type_spell of a type whose handle is live, or was when cs_type_keep_name was called. */
+/* cs_type_spell of a type whose handle is live, or was when cs_type_keep retained it. */
 void cs_type_name(const cs_type *type, char *text, size_t capacity);
-void cs_type_keep_name(const cs_type *type);
+void cs_type_keep(const cs_type *type);
 
 #endif

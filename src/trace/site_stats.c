@@ -57,7 +57,11 @@ cs_site_stats *cs_site_stats_for(const cs_event *event)
                              .checked = event->checked,
                              .left_early = event->left_early,
                              .leads = event->comm_stats->member == 0};
-    cs_site_stats *site_stats = find(&key);
+    static cs_site_stats *recent[16];
+    cs_site_stats **last = &recent[(key.site->id + key.left_early) % CS_LENGTH(recent)];
+    if (*last && memcmp(&(*last)->key, &key, sizeof key) == 0)
+        return *last;
+    cs_site_stats *site_stats = *last = find(&key);
     if (!site_stats && HASH_COUNT(table) >= MAX_ENTRIES) {
         key.site = &cs_other_sites;
         site_stats = find(&key);

@@ -23,22 +23,22 @@ typedef struct {
 
 /* It lives as long as the process, and its key never changes. */
 typedef struct cs_site_stats {
-    UT_hash_handle hh;
     cs_site_stats_key key;
     int64_t calls;
+    int64_t next_look; /* the number of the call at which to look at its callers next */
     int64_t sent, received;
+    int64_t waiting, moving; /* ticks */
+    cs_size_stats *size_stats;
+    struct cs_arrivals *arrivals;   /* the latest call's */
+    int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
+    int64_t in_wait; /* the part of `waiting` and `moving` that a nonblocking call spent in Wait */
     int64_t pieces, system_calls; /* of a file */
     bool has_figures;
-    int64_t waiting, moving;        /* ticks */
-    int64_t in_wait;                /* the part of both that a nonblocking call spent in Wait */
-    int64_t sizes[CS_SIZE_CLASSES]; /* by the number of bits in the larger of a call's two byte counts */
-    int64_t next_look;              /* the number of the call at which to look at its callers next */
-    uint64_t callers;               /* a hash of them, or 0 */
+    uint64_t callers; /* a hash of them, or 0 */
     bool has_several_callers;
     char *event_text; /* these two belong to event_file.c */
     size_t event_text_length;
-    cs_size_stats *size_stats;
-    struct cs_arrivals *arrivals; /* the latest call's */
+    UT_hash_handle hh;
 } cs_site_stats;
 
 /* The event's entry, made where need be; past a bound, one of cs_other_sites. NULL without memory. */

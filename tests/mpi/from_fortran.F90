@@ -41,6 +41,7 @@ program from_fortran
   call reductions()
   call fortran_types()
   call bottom()
+  call type_attributes()
   call MPI_Comm_free(comm, error)
   call MPI_Finalize(error)
 
@@ -146,6 +147,25 @@ contains
     call expect(received(1) == 100 + rank, 'Scatter from and to MPI_BOTTOM')
     call MPI_Type_free(from, error)
     call MPI_Type_free(to, error)
+  end subroutine
+
+  ! The bindings set these by calls that collshim does not see.
+  subroutine type_attributes()
+    HANDLE(MPI_Datatype) :: pair
+    integer(MPI_ADDRESS_KIND) :: attribute
+    integer :: key, round
+    logical :: found
+    attribute = 0
+    call MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, key, attribute, error)
+    do round = 1, 20
+      call MPI_Type_contiguous(2, MPI_INTEGER, pair, error)
+      call MPI_Type_commit(pair, error)
+      call MPI_Type_get_attr(pair, key, attribute, found, error)
+      call expect(.not. found, 'the attributes of a new type')
+      call MPI_Type_set_attr(pair, key, attribute, error)
+      call MPI_Type_free(pair, error)
+    end do
+    call MPI_Type_free_keyval(key, error)
   end subroutine
 
 end program

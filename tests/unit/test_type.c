@@ -279,55 +279,11 @@ static void large_count_constructors_decode(void **state)
 }
 #endif
 
-static const cs_type *found_for_one_call(MPI_Datatype handle)
-{
-    const cs_type *type = NULL;
-    assert_int_equal(cs_type_find_for_one_call(handle, &type), CS_TYPE_OK);
-    return type;
-}
-
-static MPI_Datatype columns(int stride)
-{
-    MPI_Datatype type;
-    MPI_Type_vector(3, 1, stride, MPI_SHORT, &type);
-    MPI_Type_commit(&type);
-    return type;
-}
-
-static void a_recipe_that_comes_again_gets_a_canonical_type(void **state)
-{
-    (void)state;
-    int canonical = 0;
-    for (int round = 0; round < 300; round++) {
-        const int stride = 700 + round % 3;
-        MPI_Datatype handle = columns(stride);
-        const cs_type *type = found_for_one_call(handle);
-        assert_int_equal(type->extent, (2 * stride + 1) * 2);
-        assert_true(round >= 3 || type->handle == handle);
-        canonical += type->handle != handle;
-        MPI_Type_free(&handle);
-    }
-    assert_in_range(canonical, 280, 297);
-
-    MPI_Datatype lasting = columns(700), named = columns(701), uncommitted;
-    for (int use = 0; use < 32; use++)
-        found_for_one_call(lasting);
-    assert_true(found_for_one_call(lasting)->handle == lasting);
-    MPI_Type_set_name(named, "column");
-    assert_true(found_for_one_call(named)->handle == named);
-    MPI_Type_vector(3, 1, 702, MPI_SHORT, &uncommitted);
-    assert_int_equal(cs_type_find_for_one_call(uncommitted, &(const cs_type *){NULL}), CS_TYPE_UNCOMMITTED);
-    MPI_Type_free(&lasting);
-    MPI_Type_free(&named);
-    MPI_Type_free(&uncommitted);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_committed_types_are_found),
         cmocka_unit_test(a_freed_type_serves_only_for_one_that_is_made_alike),
-        cmocka_unit_test(a_recipe_that_comes_again_gets_a_canonical_type),
         cmocka_unit_test(types_from_a_view_are_committed),
         cmocka_unit_test(every_named_type_is_decoded),
         cmocka_unit_test(f90_types_are_predefined),

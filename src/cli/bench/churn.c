@@ -30,10 +30,10 @@ static void call_halo(const cs_real_calls *mpi, const cs_bench_job *job, int tur
     MPI_Request requests[2 * NEIGHBOURS];
     MPI_Status statuses[2 * NEIGHBOURS];
     for (int way = 0; way < NEIGHBOURS; way++)
-        PMPI_Irecv(job->receive.buffer + (ptrdiff_t)way * length, length, MPI_DOUBLE,
+        mpi->Irecv(job->receive.buffer + (ptrdiff_t)way * length, length, MPI_DOUBLE,
                    peers[NEIGHBOURS - 1 - way], way, job->comm, &requests[way]);
     for (int way = 0; way < NEIGHBOURS; way++)
-        PMPI_Isend(job->send.buffer + (ptrdiff_t)way * length, length, MPI_DOUBLE, peers[way], way, job->comm,
+        mpi->Isend(job->send.buffer + (ptrdiff_t)way * length, length, MPI_DOUBLE, peers[way], way, job->comm,
                    &requests[NEIGHBOURS + way]);
     mpi->Waitall(2 * NEIGHBOURS, requests, statuses);
 }
@@ -75,10 +75,10 @@ static void call_type(const cs_real_calls *mpi, const cs_bench_job *job, int tur
     (void)turn;
     const int length = (int)(job->receive.length / job->ranks);
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    PMPI_Type_vector(length, 1, 2, MPI_DOUBLE, &type);
-    PMPI_Type_commit(&type);
+    mpi->Type_vector(length, 1, 2, MPI_DOUBLE, &type);
+    mpi->Type_commit(&type);
     mpi->Alltoall(job->send.buffer, 1, type, job->receive.buffer, length, MPI_DOUBLE, job->comm);
-    PMPI_Type_free(&type);
+    mpi->Type_free(&type);
 }
 
 static void plan_sum(cs_bench_job *job, int64_t size)

@@ -51,12 +51,12 @@ static void call_between_views(const cs_real_calls *mpi, const cs_bench_job *job
     (void)turn;
     const int length = (int)job->send.length, whole = length * job->ranks, start = length * job->rank;
     MPI_Datatype filetype = MPI_DATATYPE_NULL;
-    PMPI_Type_create_subarray(1, &whole, &length, &start, MPI_ORDER_C, MPI_DOUBLE, &filetype);
-    PMPI_Type_commit(&filetype);
+    mpi->Type_create_subarray(1, &whole, &length, &start, MPI_ORDER_C, MPI_DOUBLE, &filetype);
+    mpi->Type_commit(&filetype);
     set_view(mpi, job, filetype);
     write_at(mpi, job, 0);
     set_view(mpi, job, MPI_BYTE);
-    PMPI_Type_free(&filetype);
+    mpi->Type_free(&filetype);
 }
 
 static void plan_open(cs_bench_job *job, int64_t files)

@@ -30,6 +30,13 @@ static void release(cs_early_history *history, cs_early_description **descriptio
     history->spare = held;
 }
 
+static inline void clear(cs_early_history *history, cs_early_entry *entry)
+{
+    cs_brief_call_clear(&entry->brief);
+    if (entry->description)
+        release(history, &entry->description);
+}
+
 static int64_t capacity_of(const cs_pool_buffer *buffer)
 {
     return INT64_C(2) * CS_KIB << buffer->size_class;
@@ -76,14 +83,15 @@ cs_pool_buffer *cs_early_history_take_buffer(cs_early_history *history, uint64_t
 void cs_early_history_add(cs_early_history *history, const cs_call *call)
 {
     cs_early_entry *entry = cs_early_entry_of(history, call->channel->early.posted + 1);
-    release(history, &entry->description);
+    clear(history, entry);
+    __builtin_prefetch(&cs_early_entry_of(history, call->channel->early.posted + 2)->brief, 1);
     entry->sequence = call->sequence;
     entry->site = call->site;
     history->agreements = call->channel->agreements;
 }
 
-__attribute__((noinline)) static cs_early_description *describe(cs_early_history *history,
-                                                                const cs_cached_call *cached)
+/* Its call is yet to be set. */
+static cs_early_description *new_description(cs_early_history *history, const cs_cached_call *source)
 {
     cs_early_description *made = history->spare;
     history->spare = NULL;
@@ -91,29 +99,36 @@ __attribute__((noinline)) static cs_early_description *describe(cs_early_history
         made = cs_must_allocate(sizeof *made);
         made->kept.blocks = (cs_buffer){0};
     }
-    cs_call_keep(&made->kept.call, &made->kept.arguments, &made->kept.blocks, &cached->call);
-    made->source = cached->call.workspace ? cached : NULL;
-    made->serial = cached->serial;
+    made->source = source && source->call.workspace ? source : NULL;
+    made->serial = source ? source->serial : 0;
     made->references = 1;
     return made;
 }
 
 void cs_early_history_keep(cs_early_history *history, const cs_cached_call *cached)
 {
+    cs_early_entry *entry = cs_early_entry_of(history, cached->call.channel->early.posted);
+    if (cs_brief_call_keep(&entry->brief, &cached->call))
+        return;
     cs_early_description **recent =
-        &history->recent[(uintptr_t)cached / sizeof *cached % CS_CALL_CACHE_ENTRIES];
+        &history->recent[(uintptr_t)cached / sizeof *cached % CS_LENGTH(history->recent)];
     if (!*recent || (*recent)->source != cached || (*recent)->serial != cached->serial) {
         release(history, recent);
-        *recent = describe(history, cached);
+        cs_kept_call *kept = &(*recent = new_description(history, cached))->kept;
+        cs_call_keep(&kept->call, &kept->arguments, &kept->blocks, &cached->call);
     }
     (*recent)->references++;
-    cs_early_entry_of(history, cached->call.channel->early.posted)->description = *recent;
+    entry->description = *recent;
 }
 
 bool cs_early_history_recall(cs_early_history *history, uint64_t number, const cs_call *current,
                              cs_call *call)
 {
-    const cs_early_entry *entry = cs_early_entry_of(history, number);
+    cs_early_entry *entry = cs_early_entry_of(history, number);
+    if (entry->brief.type && !entry->description) {
+        entry->description = new_description(history, NULL);
+        cs_brief_call_expand(&entry->brief, &entry->description->kept, history->communicator);
+    }
     if (entry->description)
         *call = entry->description->kept.call;
     else if (current && current->sequence == entry->sequence)
@@ -149,8 +164,8 @@ cs_early_history *cs_early_history_new(cs_communicator *communicator, int length
 void cs_early_history_free(cs_early_history *history)
 {
     for (int index = 0; index < history->length; index++)
-        release(history, &history->entries[index].description);
-    for (int index = 0; index < CS_CALL_CACHE_ENTRIES; index++)
+        clear(history, &history->entries[index]);
+    for (size_t index = 0; index < CS_LENGTH(history->recent); index++)
         release(history, &history->recent[index]);
     free_description(history->spare);
     cs_registry_release_channel(history->communicator);

@@ -4,7 +4,7 @@
 #define CS_CORE_EARLY_HISTORY_H
 
 #include "agree/early.h"
-#include "core/handles/registry.h"
+#include "core/early/brief.h"
 #include "core/select/call_cache.h"
 #include "core/unjudged.h"
 #include "transport/shm/pool.h"
@@ -14,8 +14,10 @@ typedef struct cs_early_description cs_early_description;
 typedef struct {
     uint64_t sequence;
     const cs_site *site;
-    cs_early_description *description; /* NULL while the rank is in the call, and where all have met in it */
-    cs_pool_buffer *buffer;            /* or NULL */
+    cs_pool_buffer *buffer; /* or NULL */
+    /* Neither is set while the rank is in the call, and where all have met in it. */
+    cs_early_description *description;
+    cs_brief_call brief;
 } cs_early_entry;
 
 typedef struct cs_early_history {
@@ -28,10 +30,10 @@ typedef struct cs_early_history {
     uint64_t reclaimed;  /* the calls up to this number hold no buffer */
     int buffers;
     int64_t buffer_bytes;
-    cs_early_description *recent[CS_CALL_CACHE_ENTRIES]; /* by entry of the call cache */
-    cs_early_description *spare;                         /* or NULL */
-    struct cs_early_offers *offers;                      /* between nodes; else NULL */
-    int length;                                          /* a power of two */
+    cs_early_description *recent[16]; /* by entry of the call cache */
+    cs_early_description *spare;      /* or NULL */
+    struct cs_early_offers *offers;   /* between nodes; else NULL */
+    int length;                       /* a power of two */
     cs_early_entry entries[];
 } cs_early_history;
 

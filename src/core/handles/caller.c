@@ -4,7 +4,7 @@
 #include "base/real.h"
 #include "trace/module.h"
 
-enum { CALLERS_KEPT = 16 };
+enum { CALLERS_KEPT = 256 };
 
 _Thread_local const MPI_Comm *cs_opening_comm;
 

@@ -81,7 +81,7 @@ static bool put_off(const cs_map *map, uint64_t handle)
 
 int cs_pinned_type_free(MPI_Datatype *type)
 {
-    if (!type || !put_off(&types, (uintptr_t)*type))
+    if (!cs_pinned_handles || !type || !put_off(&types, (uintptr_t)*type))
         return cs_real.Type_free(type);
     *type = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;
@@ -89,7 +89,7 @@ int cs_pinned_type_free(MPI_Datatype *type)
 
 int cs_pinned_op_free(MPI_Op *op)
 {
-    if (!op || !put_off(&ops, (uintptr_t)*op))
+    if (!cs_pinned_handles || !op || !put_off(&ops, (uintptr_t)*op))
         return cs_real.Op_free(op);
     *op = MPI_OP_NULL;
     return MPI_SUCCESS;

@@ -68,18 +68,16 @@ static size_t array_length(const cs_call *call)
 /* For a call with the same handles. A type that was freed, and made again alike, is the same. */
 static bool same_types(cs_cached_call *cached)
 {
-    cs_noted_types *noted = &cached->call.derived_types;
+    const cs_noted_types *noted = &cached->call.derived_types;
     const uint64_t types_freed = atomic_load_explicit(&cs_types_freed, memory_order_acquire);
-    if (cached->types_freed == types_freed && !noted->has_canonical)
+    if (cached->types_freed == types_freed)
         return true;
     if (noted->count > CS_NOTED_TYPES)
         return false;
     for (int index = 0; index < noted->count; index++) {
         const cs_type *type;
-        if (cs_call_find_type(&cached->call, noted->handles[index], &type) != CS_TYPE_OK ||
-            type->serial != noted->serials[index])
+        if (cs_type_find(noted->handles[index], &type) != CS_TYPE_OK || type->serial != noted->serials[index])
             return false;
-        noted->has_canonical |= type->handle != noted->handles[index];
     }
     cached->types_freed = types_freed;
     return true;
@@ -123,18 +121,6 @@ static bool keep_side(const cs_arguments *form, cs_side *kept, const cs_flow *fl
     return !was_read || flow->bytes || flow->shape->spread != CS_TYPED;
 }
 
-/* To tell whether a call with a canonical type is the same, its type must be read, and on a miss read again.
- */
-static bool may_repeat(cs_cached_call *cached)
-{
-    const cs_noted_types *noted = &cached->call.derived_types;
-    if (!noted->has_canonical)
-        return true;
-    const uint64_t last = cached->last_type;
-    cached->last_type = noted->serials[0];
-    return last == cached->last_type;
-}
-
 void cs_call_cache_store(cs_cached_call *cached)
 {
     const cs_call *call = &cached->call;
@@ -142,8 +128,7 @@ void cs_call_cache_store(cs_cached_call *cached)
     const uint32_t transient = CS_NO_MEMORY | CS_NO_STAGING | CS_DEVICE_MEMORY;
     /* Checking results, and learning another group's counts, both change the call as it runs. */
     if (!call->described || !call->workspace || call->fault.severity || (call->own.flags & transient) ||
-        cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)) ||
-        !may_repeat(cached))
+        cs_settings->check.results || (reduces && cs_team_is_inter(call->channel->team)))
         return;
     cached->arguments = *call->arguments;
     char *scratch = cs_describe_spare_scratch(call);

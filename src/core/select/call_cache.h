@@ -20,7 +20,7 @@ typedef struct {
     /* What the description was made from. */
     uint64_t channel; /* 0: it may not be taken over */
     const cs_endpoint *endpoints;
-    uint64_t types_freed, last_type;
+    uint64_t types_freed;
     cs_arguments arguments; /* its arrays are copies, or NULL where they were not read */
     const char *unchecked;
 } cs_cached_call;
@@ -65,7 +65,7 @@ static inline cs_cached_call *cs_call_cache_entry(cs_workspace *workspace, const
 static inline cs_cached_call *cs_call_cache_blank(cs_cached_call *cached)
 {
     cached->channel = 0;
-    cached->serial = cached->last_type = cached->untimed_calls = 0;
+    cached->serial = cached->untimed_calls = 0;
     cached->selection.choice = NULL;
     cached->call.workspace = NULL;
     cached->call.scratch = NULL;

@@ -1,0 +1,42 @@
+"""Datatypes that are made and freed again and again: see mpi/recycling.c."""
+
+import re
+
+import pytest
+
+from harness import SOURCE
+
+PROGRAM = "tests/mpi/recycling"
+
+
+def counts(run):
+    run.assert_clean()
+    return [int(count) for count in re.findall(r"recycled (\d+)", run.stdout)]
+
+
+def test_each_constructor_gives_its_type_out_again(launch):
+    assert counts(launch(PROGRAM, "count")) == [32] * 4
+
+
+@pytest.mark.parametrize("config", [{"recycle_types": False}, {"extends": str(SOURCE / "share/configs/ci.json")}],
+                         ids=["option", "ci"])
+def test_recycling_can_be_turned_off(launch, config):
+    assert counts(launch(PROGRAM, "count", config=config)) == [0] * 4
+
+
+def test_the_program_cannot_tell(launch):
+    launch(PROGRAM, "two_alike", "name", "second_reference", "freed_inside_another", "freed_unseen",
+           "derived_element", "freed_while_pending", "freed_in_a_view", "attribute", ranks=3).assert_clean()
+
+
+def test_threads_make_the_same_types(launch):
+    launch(PROGRAM, "threads").assert_clean()
+
+
+@pytest.mark.parametrize("case, text", [("uncommitted", "which is not committed"), ("freed", "which it has freed")])
+def test_a_recycled_type_is_refused_like_any_other(launch, case, text):
+    run = launch(PROGRAM, case)
+    assert run.status == 86, str(run)
+    (finding,) = run.findings
+    assert finding["code"] == "invalid-argument"
+    assert f"vector(2, 1, 3, MPI_INT), {text}" in finding["text"]
