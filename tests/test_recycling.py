@@ -18,7 +18,7 @@ def test_each_constructor_gives_its_type_out_again(launch):
     assert counts(launch(PROGRAM, "count")) == [32] * 4
 
 
-@pytest.mark.parametrize("config", [{"recycle_types": False}, {"extends": str(SOURCE / "share/configs/ci.json")}],
+@pytest.mark.parametrize("config", [{"recycle_types": False}, {"extends": str(SOURCE / "share/configs/ci.json"), "log": "all"}],
                          ids=["option", "ci"])
 def test_recycling_can_be_turned_off(launch, config):
     assert counts(launch(PROGRAM, "count", config=config)) == [0] * 4

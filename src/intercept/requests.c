@@ -1,6 +1,7 @@
 /* The calls that start and complete requests. */
 #include "core/handles/requests.h"
 #include "core/messages/message.h"
+#include "core/messages/polling.h"
 #include "core/messages/waits.h"
 #include "core/nonblocking/completion.h"
 #include "intercept/export.h"
@@ -14,10 +15,16 @@
     (atomic_load_explicit(&cs_watched_requests, memory_order_relaxed) ? cs_complete_##form \
                                                                       : cs_watched_##form)(__VA_ARGS__)
 
-#define TEST(form, ...)                                               \
-    (atomic_load_explicit(&cs_watched_requests, memory_order_relaxed) \
-         ? cs_messages_completed(cs_complete_##form(__VA_ARGS__))     \
-         : cs_watched_##form(__VA_ARGS__))
+/* Programs make these between every two steps of their work, so most take the shortest way. */
+#define TEST(name, form, has_found, ...)                                  \
+    if (atomic_load_explicit(&cs_watched_requests, memory_order_relaxed)) \
+        return cs_messages_completed(cs_complete_##form(__VA_ARGS__));    \
+    if (!cs_poll_is_plain())                                              \
+        return cs_watched_##form(__VA_ARGS__);                            \
+    const int result = cs_real.name(__VA_ARGS__);                         \
+    const bool has_ended = result != MPI_SUCCESS || (has_found);          \
+    cs_poll_count(has_ended);                                             \
+    return has_ended ? cs_messages_completed(result) : result
 
 CS_ENTRY(Start)(MPI_Request *request)
 {
@@ -67,22 +74,22 @@ CS_ENTRY(Waitsome)(int count, MPI_Request requests[], int *done, int indices[], 
 
 CS_ENTRY(Test)(MPI_Request *request, int *flag, MPI_Status *status)
 {
-    return TEST(test, request, flag, status);
+    TEST(Test, test, *flag, request, flag, status);
 }
 
 CS_ENTRY(Testall)(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
 {
-    return TEST(testall, count, requests, flag, statuses);
+    TEST(Testall, testall, *flag, count, requests, flag, statuses);
 }
 
 CS_ENTRY(Testany)(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
 {
-    return TEST(testany, count, requests, index, flag, status);
+    TEST(Testany, testany, *flag, count, requests, index, flag, status);
 }
 
 CS_ENTRY(Testsome)(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
 {
-    return TEST(testsome, count, requests, done, indices, statuses);
+    TEST(Testsome, testsome, *done != 0, count, requests, done, indices, statuses);
 }
 
 CS_ENTRY(Request_get_status)(MPI_Request request, int *flag, MPI_Status *status)

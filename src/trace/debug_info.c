@@ -107,6 +107,7 @@ static void open_info(cs_debug_info *info, const cs_module *module)
 
 static void close_info(cs_debug_info *info)
 {
+    free(info->functions.ranges);
     cs_libdw.dwfl_end(info->dwfl);
     cs_libdw.elf_end(info->elf);
     cs_fd_close(&info->file);
@@ -165,6 +166,13 @@ Dwfl_Module *cs_debug_info_enter_lasting(const cs_module *module, bool *stays_op
     if (!info->module)
         open_info(info, module);
     return info->symbols;
+}
+
+cs_functions *cs_debug_info_functions(Dwfl_Module *symbols)
+{
+    void **data = NULL;
+    cs_libdw.dwfl_module_info(symbols, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    return &((cs_debug_info *)*data)->functions;
 }
 
 void cs_debug_info_leave(void)

@@ -4,6 +4,7 @@
 #define CS_TRACE_DEBUG_INFO_H
 
 #include "base/descriptor.h"
+#include "trace/functions.h"
 #include "trace/module.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     struct Elf *elf; /* until libdw takes it */
     struct Dwfl *dwfl;
     struct Dwfl_Module *symbols;
+    cs_functions functions;
 } cs_debug_info;
 
 typedef struct {
@@ -31,6 +33,9 @@ struct Dwfl_Module *cs_debug_info_enter(const cs_module *module);
 /* The same on the program's threads, for many look-ups: the first few modules that cannot be unloaded stay
  * open. */
 struct Dwfl_Module *cs_debug_info_enter_lasting(const cs_module *module, bool *stays_open);
+
+/* Between entering and leaving, for symbols that are not NULL. */
+cs_functions *cs_debug_info_functions(struct Dwfl_Module *symbols);
 
 void cs_debug_info_leave(void);
 

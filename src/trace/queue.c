@@ -13,10 +13,12 @@ enum { MAX_RECORDS = 1 << 18 };
 /* Under `ulimit -v` the queue is short, and callers drain it more often. */
 enum { MAX_RECORDS_UNDER_LIMIT = 1 << 12 };
 
+_Static_assert(4096 % sizeof(cs_record) == 0, "a page ends with a record");
+
 cs_queue_front cs_queue;
 
 static uint64_t quota; /* about the most records that the file can hold */
-static size_t mapped_bytes;
+static size_t mapped_bytes, backed_bytes;
 static pthread_mutex_t drain_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t tail; /* records taken so far */
 static atomic_bool is_file_full;
@@ -78,10 +80,9 @@ void cs_queue_start(int world_rank, int node, int64_t max_bytes)
     uint64_t capacity = 1;
     while (capacity < quota && capacity < (writer_allocates ? MAX_RECORDS : MAX_RECORDS_UNDER_LIMIT))
         capacity *= 2;
-    /* A page fault costs more than recording the calls that fill the page. All queues of a job together take
-     * about a quarter of trace.max_bytes. */
+    /* All queues of a job together take about a quarter of trace.max_bytes. */
     mapped_bytes = (size_t)cs_min((int64_t)capacity, (int64_t)quota) * sizeof(cs_record);
-    void *memory = cs_map_guarded((int64_t)mapped_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
+    void *memory = cs_map_guarded((int64_t)mapped_bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     if (!memory)
         return;
     cs_event_file_start(world_rank, node, max_bytes);
@@ -102,6 +103,22 @@ void cs_queue_announce(cs_comm_stats_heading *heading)
     cs_queue_take_new();
 }
 
+/* A page fault costs more than recording the calls that fill the page, and backing the whole queue at the
+ * start would cost a short job milliseconds. Returns how far `head` may grow. */
+static uint64_t back_pages(uint64_t head)
+{
+    enum { LEAST_BYTES = 256 * CS_KIB, MOST_BYTES = 2 * CS_MIB };
+    if (backed_bytes < mapped_bytes && head * sizeof(cs_record) >= backed_bytes) {
+        const int64_t wanted = cs_max(LEAST_BYTES, cs_min((int64_t)backed_bytes, MOST_BYTES));
+        const size_t more = (size_t)cs_min(wanted, (int64_t)(mapped_bytes - backed_bytes));
+#ifdef MADV_POPULATE_WRITE
+        madvise((char *)cs_queue.records + backed_bytes, more, MADV_POPULATE_WRITE);
+#endif
+        backed_bytes += more;
+    }
+    return backed_bytes < mapped_bytes ? backed_bytes / sizeof(cs_record) : quota;
+}
+
 bool cs_queue_reclaim(void)
 {
     uint64_t head = cs_queue.head;
@@ -109,7 +126,8 @@ bool cs_queue_reclaim(void)
         drain(true);
     cs_queue.is_open = head < quota && !is_file_full;
     if (cs_queue.is_open)
-        cs_queue.free_until = (uint64_t)cs_min((int64_t)quota, (int64_t)(tail + cs_queue.mask + 1));
+        cs_queue.free_until =
+            (uint64_t)cs_min((int64_t)back_pages(head), (int64_t)(tail + cs_queue.mask + 1));
     return cs_queue.is_open;
 }
 

@@ -158,9 +158,8 @@ static json_t *look_up(Dwfl_Module *symbols, cs_frame frame)
         return frames;
     /* The return address may belong to the next line, or the next function. */
     const Dwarf_Addr call = frame.offset + bias - 1;
-    GElf_Sym symbol;
-    GElf_Off into = 0;
-    frame.function = cs_libdw.dwfl_module_addrinfo(symbols, call, &into, &symbol, NULL, NULL, NULL);
+    uint64_t into = 0;
+    frame.function = cs_function_at(cs_debug_info_functions(symbols), symbols, call, &into);
     frame.in_function = into + 1;
     Dwarf_Die *unit = unit_at(symbols, call, &bias);
     if (unit)

@@ -9,7 +9,7 @@ enum { MOST_CREDIT = 16 };
 /* With so long between two samples, the program has done something else. */
 static const double pause_seconds = 0.25;
 
-unsigned cs_failed_polls;
+_Thread_local unsigned cs_failed_polls;
 
 static struct {
     double returned_at;
