@@ -107,14 +107,23 @@ static bool run_round(const cs_channel *channel, const cs_agreement *agreement, 
     return true;
 }
 
+/* One pair serves all channels. A thread that finds it taken makes another. */
+static buffers *swap_idle(buffers *given)
+{
+    static buffers *_Atomic idle;
+    if (cs_world.threaded)
+        return atomic_exchange(&idle, given);
+    buffers *held = atomic_load_explicit(&idle, memory_order_relaxed);
+    atomic_store_explicit(&idle, given, memory_order_relaxed);
+    return held;
+}
+
 bool cs_internode_exchange(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum,
                            cs_watchdog *watchdog)
 {
     if (channel->is_intranode)
         return true;
-    /* One pair serves all channels. A thread that finds it taken makes another. */
-    static buffers *_Atomic idle;
-    buffers *both = atomic_exchange(&idle, NULL);
+    buffers *both = swap_idle(NULL);
     if (!both)
         memset(&(both = cs_must_allocate(sizeof *both))->out, 0, HEAD_BYTES);
     both->is_lent = false;
@@ -128,8 +137,9 @@ bool cs_internode_exchange(const cs_channel *channel, const cs_agreement *agreem
     bool met = true;
     for (int round = 0; met && round < cs_doubling_rounds(groups); round++)
         met = run_round(channel, agreement, sum, round, cs_doubling_at(groups, round, group), both, watchdog);
-    if (!both->is_lent)
-        free(atomic_exchange(&idle, both));
+    buffers *spare = both->is_lent ? NULL : swap_idle(both);
+    if (spare)
+        free(spare);
     if (watchdog)
         watchdog->waited_until = cs_ticks();
     return met; /* NOLINT(clang-analyzer-unix.Malloc) */

@@ -120,9 +120,11 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
     cs_agreement_prefetch(call->channel, &call->agreement);
     if (outcome.action == CS_TO_LIBRARY)
         *result = cs_arguments_to_library(call->arguments);
-    if (call->adapts && choice == state->cached->selection.choice)
+    if (call->adapts && choice == state->cached->selection.choice) {
+        state->finished = cs_ticks();
         cs_adapt_learn(&state->communicator->adaptation, call, &state->cached->selection.selection,
-                       state->agreed);
+                       state->agreed, state->finished);
+    }
     cs_event *event = cs_step_cached_event(state, choice);
     cs_event_set_left_early(event, false);
     cs_trace_record(event);

@@ -181,9 +181,8 @@ static void observe(classes *known, const cs_call *call, const cs_selection *sel
 }
 
 void cs_adapt_learn(cs_adaptation *adaptation, const cs_call *call, const cs_selection *selection,
-                    uint64_t agreed_at)
+                    uint64_t agreed_at, uint64_t now)
 {
-    const uint64_t now = cs_ticks();
     /* A thread may have moved to a core whose counter is behind. */
     const int64_t agreeing = cs_max(0, (int64_t)(agreed_at - adaptation->began)),
                   moving = cs_max(0, (int64_t)(now - agreed_at));

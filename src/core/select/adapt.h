@@ -26,6 +26,6 @@ void cs_adapt_announce(cs_adaptation *adaptation, cs_call *call);
 
 /* and once its data has moved. The agreement ended at `agreed_at`. */
 void cs_adapt_learn(cs_adaptation *adaptation, const cs_call *call, const cs_selection *selection,
-                    uint64_t agreed_at);
+                    uint64_t agreed_at, uint64_t now);
 
 #endif

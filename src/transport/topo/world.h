@@ -20,7 +20,7 @@ typedef struct {
     int *node_of;             /* by world rank */
     int64_t core_cache_bytes; /* the smallest L2 cache on the node, or 0 where a rank cannot tell */
     bool threaded;            /* the world model or a session has MPI_THREAD_MULTIPLE */
-    bool oversubscribed;      /* the machine's ranks outnumber the processors that they may run on */
+    bool oversubscribed;      /* ranks outnumber their processors, or the library is told to yield */
 } cs_world_state;
 
 extern cs_world_state cs_world;
