@@ -90,6 +90,12 @@ def test_a_deadlock_is_proven_past_a_rank_that_forwards(launch, case):
     assert (run.status, only(run.findings)["code"]) == (86, "deadlock"), str(run)
 
 
+def test_a_stream_among_ranks_that_spin(launch):
+    run = launch(LEGAL, "long_stream", ranks=2, env={**RICH, "OMPI_MCA_mpi_yield_when_idle": "0"})
+    run.assert_clean()
+    assert all(left_early(run, f"MPI_{name}") > 0 for name in ROOTED)
+
+
 @pytest.mark.parametrize("case, memory",
                          [("long_stream", 32), ("long_stream", 2), ("streams_in_threads", 32)])
 def test_streams_of_random_calls(launch, case, memory):

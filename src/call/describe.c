@@ -50,11 +50,11 @@ bool cs_describe_lists_all(const cs_team *team, const cs_arguments *arguments)
 static bool reserve_scratch(cs_call *call, bool is_whole)
 {
     const int size = call->channel->team->size;
-    is_whole &= !has_single_blocks(call->shape);
-    call->list_length = is_whole || has_single_blocks(call->shape) ? 1 : size;
+    const bool are_single = has_single_blocks(call->shape);
+    call->list_length = is_whole || are_single ? 1 : size;
     return call->scratch &&
            cs_buffer_reserve(call->scratch, call->list_length * (int64_t)CS_SCRATCH_PER_MEMBER) &&
-           (!is_whole ||
+           (!is_whole || are_single ||
             cs_buffer_reserve(&call->workspace->listed_blocks, 2 * (int64_t)sizeof(cs_block) * size));
 }
 

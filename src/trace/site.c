@@ -131,8 +131,7 @@ static const cs_site *native_site(const void *address)
     uint64_t offset = 0;
     const cs_module *module = cs_module_at(address, &offset);
     cs_symbols_find_demangler();
-    const cs_owner owner = module ? cs_module_owner(module) : CS_OWNER_SKIPPED;
-    site = owner == CS_OWNER_PROGRAM && !cs_symbol_is_skipped(module, offset)
+    site = module && cs_module_owner(module) == CS_OWNER_PROGRAM && !cs_symbol_is_skipped(module, offset)
                ? site_at((cs_place){module->hash, offset}, NULL)
                : &look_further;
     return cache_insert(key, site, module && cs_module_lasts(module) ? 0 : cs_module_unloads());

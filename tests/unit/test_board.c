@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include <cmocka.h>
@@ -43,8 +44,35 @@ static void a_rank_sees_who_shares_its_processor(void **state)
         assert_false(cs_board_shares_processor());
 }
 
+static void a_new_name_shows_in_the_next_call(void **state)
+{
+    (void)state;
+    static const char before[CS_BOARD_NAME] = "before", after[CS_BOARD_NAME] = "after";
+    cs_board_row row;
+    become(0, NULL);
+    cs_board_enter(2, before, 1, CS_KIND_Barrier, (cs_place){0}, 1);
+    cs_board_rename(2, after);
+    cs_board_enter(2, after, 2, CS_KIND_Barrier, (cs_place){0}, 2);
+    cs_board_read(0, &row);
+    assert_string_equal(row.entries[0].name, "after");
+}
+
+static void open_mpi_can_be_told_to_yield(void **state)
+{
+    (void)state;
+    static const char *const values[] = {"", "0", "false", "no", "disabled", "1", "true", "yes", "enabled"};
+    for (size_t index = 0; index < sizeof values / sizeof *values; index++) {
+        setenv("OMPI_MCA_mpi_yield_when_idle", values[index], 1);
+        assert_int_equal(cs_library_is_told_to_yield(), CS_IF_OPEN_MPI(index >= 5 ||) false);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_rank_sees_who_shares_its_processor)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_new_name_shows_in_the_next_call),
+        cmocka_unit_test(a_rank_sees_who_shares_its_processor),
+        cmocka_unit_test(open_mpi_can_be_told_to_yield),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

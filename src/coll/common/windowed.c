@@ -56,7 +56,7 @@ static int64_t segment_for(const cs_call *call, int64_t parameter)
     enum { LEAST_BYTES = 4 * CS_KIB };
     if (parameter)
         return cs_max(parameter, LEAST_BYTES);
-    return cs_case_of(call, &call->agreed).max_ppn > 1 ? CS_MIB : CS_FRAGMENT_BYTES;
+    return call->channel->node_map.max_ppn > 1 ? CS_MIB : CS_FRAGMENT_BYTES;
 }
 
 static void move_blocks(const cs_call *call, int64_t width, int64_t segment_bytes, int64_t skipped_bytes)

@@ -15,7 +15,7 @@ enum { CANNOT_PACK = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY };
 static const cs_early_plan *plan_of(cs_early_offers *offers, const cs_cached_call *cached,
                                     const cs_call *call)
 {
-    cs_cached_plan *known = &offers->plans[(uintptr_t)cached / sizeof *cached % CS_CALL_CACHE_ENTRIES];
+    cs_cached_plan *known = &offers->plans[(uintptr_t)cached / sizeof *cached % CS_LENGTH(offers->plans)];
     if (known->source != cached || known->serial != cached->serial)
         *known = (cs_cached_plan){call == &cached->call && call->workspace ? cached : NULL, cached->serial,
                                   cs_select_early(call)};

@@ -31,8 +31,8 @@ typedef struct cs_early_offers {
     /* Differences between this rank's call and a sender's that have had their verdict, and were let pass. */
     uint64_t tolerated[CS_CACHED_RESULTS];
     int tolerated_count;
-    cs_cached_plan plans[CS_CALL_CACHE_ENTRIES]; /* by entry of the call cache */
-    cs_lazy_sum own[CS_EARLY_LEAD];              /* by number */
+    cs_cached_plan plans[16];       /* by entry of the call cache */
+    cs_lazy_sum own[CS_EARLY_LEAD]; /* by number */
 } cs_early_offers;
 
 /* In a call that is yet to meet. Never NULL. */

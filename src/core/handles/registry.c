@@ -75,9 +75,10 @@ static uint64_t next_child_id(cs_communicator *parent)
 static void name_after(cs_communicator *communicator, cs_kind kind, const cs_communicator *parent)
 {
     const char *call = cs_kind_name(kind);
-    const bool fits =
-        parent && strlen(call) + strlen(parent->name) + sizeof "()" <= sizeof communicator->name;
-    stpcpy(stpcpy(stpcpy(stpcpy(communicator->name, call), "("), fits ? parent->name : "..."), ")");
+    const size_t length = parent ? strlen(parent->name) : 0; /* once, since another thread may rename it */
+    const bool fits = parent && strlen(call) + length + sizeof "()" <= sizeof communicator->name;
+    char *end = stpcpy(stpcpy(communicator->name, call), "(");
+    stpcpy(fits ? mempcpy(end, parent->name, length) : stpcpy(end, "..."), ")");
 }
 
 static int copy_attribute(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
@@ -324,6 +325,7 @@ int cs_registry_free(cs_communicator *communicator, MPI_Comm *comm, int (*real)(
 void cs_registry_rename(cs_communicator *communicator, const char *name)
 {
     cs_text_copy(communicator->name, sizeof communicator->name, name);
+    cs_board_rename(communicator->channel.id, communicator->name);
     if (communicator->comm_stats)
         cs_trace_comm_rename(communicator->comm_stats, name);
 }

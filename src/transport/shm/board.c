@@ -125,6 +125,13 @@ void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_ki
     note_processor();
 }
 
+void cs_board_rename(uint64_t channel, const char *name)
+{
+    for (int index = 0; board.own && index < CS_BOARD_ENTRIES; index++)
+        if (GET(board.own->entries[index].channel) == channel)
+            put_name(&board.own->entries[index], name);
+}
+
 void cs_board_leave(void)
 {
     PUT(own_entry->inside, OUTSIDE);

@@ -89,6 +89,7 @@ void cs_board_stop(void);
 void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_kind kind, cs_place place,
                     uint64_t ticks);
 void cs_board_leave(void);
+void cs_board_rename(uint64_t channel, const char *name);
 
 /* What the thread's entry says. A wait by polling is inside no call. The kind is CS_KIND_COUNT for none. */
 bool cs_board_is_inside(void);

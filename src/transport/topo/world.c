@@ -49,9 +49,7 @@ static bool outnumber_processors(MPI_Comm machine, int ranks)
     return ranks > CPU_COUNT(&allowed);
 }
 
-/* That is how users say that other jobs share the processors. Open MPI's launcher passes `--mca` on so too.
- */
-static bool library_is_told_to_yield(void)
+bool cs_library_is_told_to_yield(void)
 {
 #ifdef OPEN_MPI
     const char *value = getenv("OMPI_MCA_mpi_yield_when_idle");
@@ -85,7 +83,7 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
     cs_real.Comm_split_type(cs_world.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     PMPI_Comm_rank(machine, &rank);
     PMPI_Comm_size(machine, &size);
-    cs_world.oversubscribed = outnumber_processors(machine, size) || library_is_told_to_yield();
+    cs_world.oversubscribed = outnumber_processors(machine, size) || cs_library_is_told_to_yield();
 
     cs_world.core_cache_bytes = cs_max(0, sysconf(_SC_LEVEL2_CACHE_SIZE));
     cs_real.Allreduce(MPI_IN_PLACE, &cs_world.core_cache_bytes, 1, MPI_INT64_T, MPI_MIN, machine);

@@ -61,4 +61,8 @@ bool cs_world_survey(int pretend_nodes, bool round_robin);
 
 void cs_world_stop(void);
 
+/* That is how users say that other jobs share the processors. Open MPI's launcher passes `--mca` on in the
+ * environment too. */
+bool cs_library_is_told_to_yield(void);
+
 #endif
