@@ -25,12 +25,24 @@ def test_recycling_can_be_turned_off(launch, config):
 
 
 def test_the_program_cannot_tell(launch):
-    launch(PROGRAM, "two_alike", "name", "second_reference", "freed_inside_another", "freed_unseen",
-           "derived_element", "freed_while_pending", "freed_in_a_view", "attribute", ranks=3).assert_clean()
+    launch(PROGRAM, "two_alike", "second_reference", "freed_inside_another", "freed_unseen",
+           "derived_element", "freed_while_pending", "freed_in_a_view", ranks=3).assert_clean()
 
 
-def test_threads_make_the_same_types(launch):
-    launch(PROGRAM, "threads").assert_clean()
+@pytest.mark.parametrize("case", ["name", "attribute", "attribute_of_unseen_key"])
+def test_a_new_type_is_blank(launch, case):
+    launch(PROGRAM, case, ranks=1).assert_clean()
+
+
+@pytest.mark.parametrize("case, ranks", [("threads", 2), ("threads_displace", 1)])
+def test_threads_make_types(launch, case, ranks):
+    launch(PROGRAM, case, ranks=ranks, config={"trace": {"level": "summary"}}).assert_clean()
+
+
+def test_a_late_finding_has_the_name_that_the_type_has_since_got(launch):
+    run = launch(PROGRAM, "named_and_left")
+    (finding,) = run.findings
+    assert '"column" = vector(2, 1, 3, MPI_INT)' in finding["text"]
 
 
 @pytest.mark.parametrize("case, text", [("uncommitted", "which is not committed"), ("freed", "which it has freed")])

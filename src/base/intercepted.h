@@ -178,7 +178,8 @@
     X(Win_create_dynamic) X(Win_free) X(Win_fence) X(Win_post) X(Win_start) X(Win_complete) X(Win_wait) \
     X(Win_lock) X(Win_lock_all) X(Win_unlock) X(Win_unlock_all) X(Win_flush) X(Win_flush_all) \
     X(Type_contiguous) X(Type_vector) X(Type_create_hvector) X(Type_create_subarray) X(Type_commit) \
-    X(Type_set_name) X(Type_create_keyval) CS_IF_OPEN_MPI(X(Type_c2f)) X(Type_free) X(Op_free) \
+    X(Type_set_name) X(Type_create_keyval) X(Type_set_attr) \
+    CS_IF_OPEN_MPI(X(Type_c2f)) X(Type_free) X(Op_free) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     CS_IF_STATUS_OF_MANY(X(Request_get_status_all) X(Request_get_status_any) X(Request_get_status_some)) \
     X(Init) X(Init_thread) X(Finalize) X(Abort) X(Pcontrol)

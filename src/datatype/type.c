@@ -32,10 +32,10 @@ static entry *_Atomic kept[KEPT_TYPES];
 /* Guards all below, and the calls on `self`. The delete callback must never take it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static MPI_Comm self;
-static int keyval = MPI_KEYVAL_INVALID;
 static uint64_t last_serial;
 static entry *named[CS_BASIC_LIMIT]; /* never freed by the program, so they need no attribute */
 
+int cs_types_keyval = MPI_KEYVAL_INVALID;
 _Atomic uint64_t cs_types_freed;
 atomic_bool cs_watched_types_were_freed;
 
@@ -80,16 +80,29 @@ void cs_type_release(const cs_type *type)
     release(entry_of(type));
 }
 
+static char *spelling_of(const cs_type *type)
+{
+    char text[NAME_BYTES];
+    cs_type_spell(type->handle, text, sizeof text);
+    return strdup(text);
+}
+
 void cs_type_keep(const cs_type *type)
 {
     cs_type_retain(type);
     if (entry_of(type)->name)
         return;
-    char text[NAME_BYTES], *none = NULL;
-    cs_type_spell(type->handle, text, sizeof text);
-    char *name = strdup(text);
+    char *name = spelling_of(type), *none = NULL;
     if (!atomic_compare_exchange_strong(&entry_of(type)->name, &none, name))
         free(name);
+}
+
+void cs_type_spell_again(MPI_Datatype handle)
+{
+    const cs_type *type = handle ? cs_cache_find(handle) : NULL;
+    if (!type || !entry_of(type)->name)
+        return;
+    free(atomic_exchange(&entry_of(type)->name, spelling_of(type))); /* nobody reads it before the free */
 }
 
 void cs_type_name(const cs_type *type, char *text, size_t capacity)
@@ -119,17 +132,12 @@ static int forget(MPI_Datatype handle, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-bool cs_types_is_own_callback(MPI_Type_delete_attr_function *callback)
-{
-    return callback == forget;
-}
-
 bool cs_types_start(MPI_Comm private_self)
 {
     self = private_self;
     cs_vectors_in_use = cs_vectors_best();
     cs_bulk_start();
-    return PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &keyval, NULL) == MPI_SUCCESS;
+    return PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &cs_types_keyval, NULL) == MPI_SUCCESS;
 }
 
 void cs_types_stop(void)
@@ -142,8 +150,8 @@ void cs_types_stop(void)
     }
     for (size_t i = 0; i < CS_LENGTH(kept); i++)
         release(atomic_exchange(&kept[i], NULL));
-    if (keyval != MPI_KEYVAL_INVALID)
-        PMPI_Type_free_keyval(&keyval);
+    if (cs_types_keyval != MPI_KEYVAL_INVALID)
+        PMPI_Type_free_keyval(&cs_types_keyval);
 }
 
 static entry *take_kept(MPI_Datatype handle, const cs_recipe *recipe)
@@ -180,12 +188,12 @@ static entry *attached_to(MPI_Datatype handle)
 {
     entry *found = NULL;
     int present = 0;
-    if (PMPI_Type_get_attr(handle, keyval, &found, &present) != MPI_SUCCESS)
+    if (PMPI_Type_get_attr(handle, cs_types_keyval, &found, &present) != MPI_SUCCESS)
         return NULL;
     if (present)
         return found;
     entry *made = create(handle);
-    if (made && PMPI_Type_set_attr(handle, keyval, made) != MPI_SUCCESS) {
+    if (made && PMPI_Type_set_attr(handle, cs_types_keyval, made) != MPI_SUCCESS) {
         cs_type_release(&made->type);
         return NULL;
     }
@@ -251,7 +259,6 @@ const cs_type *cs_type_watch(MPI_Datatype handle)
 
 void cs_type_unwatch(const cs_type *type)
 {
-    entry_of(type)->status = CS_TYPE_OK;
     entry_of(type)->is_watched = false;
     cs_type_release(type);
 }

@@ -38,11 +38,12 @@ static inline bool cs_watched_type_is_freed(const cs_type *type)
     return cs_watched_types_were_freed && cs_type_is_freed(type);
 }
 
-/* What cs_type_find is to say of a watched type that the library holds committed. */
+/* What cs_type_find is to say of a watched type that the library holds committed. It must be CS_TYPE_OK by
+ * cs_type_unwatch. */
 void cs_type_set_status(const cs_type *type, cs_type_status status);
 
-/* Whether a key with this callback is collshim's. */
-bool cs_types_is_own_callback(MPI_Type_delete_attr_function *callback);
+/* That of the attribute. */
+extern int cs_types_keyval;
 
 /* Grows whenever a decoded type is freed. While it stands still, each handle means the type that it meant. */
 extern _Atomic uint64_t cs_types_freed;
@@ -58,8 +59,12 @@ bool cs_type_takes_op(const cs_type *type, MPI_Op op);
  * that the program gave it, cut to fit `capacity`. For findings: slow, and it needs a live handle. */
 void cs_type_spell(MPI_Datatype handle, char *text, size_t capacity);
 
-/* cs_type_spell of a type whose handle is live, or was when cs_type_keep retained it. */
+/* cs_type_spell of a type whose handle is live, or was at cs_type_keep. */
 void cs_type_name(const cs_type *type, char *text, size_t capacity);
+
+/* cs_type_retain, which also keeps the spelling. The second renews that, once the program has named the type.
+ */
 void cs_type_keep(const cs_type *type);
+void cs_type_spell_again(MPI_Datatype handle);
 
 #endif

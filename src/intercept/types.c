@@ -64,21 +64,36 @@ CS_ENTRY(Op_free)(MPI_Op *op)
 
 CS_ENTRY(Type_set_name)(MPI_Datatype type, const char *name)
 {
-    cs_recycled_withdraw(type);
-    return cs_real.Type_set_name(type, name);
+    cs_recycling_stop();
+    const int result = cs_real.Type_set_name(type, name);
+    if (result == MPI_SUCCESS)
+        cs_type_spell_again(type);
+    return result;
 }
 
-/* Fortran sets attributes by calls that are private to the library, so the key is all that shows. */
+/* ROMIO's attributes hold only what follows from the layout. */
+static void stop_for_attributes(bool are_own, const void *caller)
+{
+    if (!are_own && !cs_caller_is_library(caller))
+        cs_recycling_stop();
+}
+
+/* MPICH's Fortran sets attributes unseen, and Open MPI's C++ and Fortran make keys unseen. */
 CS_ENTRY(Type_create_keyval)
 (MPI_Type_copy_attr_function *copy, MPI_Type_delete_attr_function *delete, int *keyval, void *extra)
 {
-    if (!cs_types_is_own_callback(delete) && !cs_caller_is_library(CS_CALLER))
-        cs_recycling_stop();
+    stop_for_attributes(keyval == &cs_types_keyval, CS_CALLER);
     return cs_real.Type_create_keyval(copy, delete, keyval, extra);
 }
 
+CS_ENTRY(Type_set_attr)(MPI_Datatype type, int keyval, void *value)
+{
+    stop_for_attributes(keyval == cs_types_keyval, CS_CALLER);
+    return cs_real.Type_set_attr(type, keyval, value);
+}
+
 #ifdef OPEN_MPI
-/* Open MPI's Fortran makes its keys unseen too. But a type gets there only through this call. */
+/* Open MPI's Fortran sets them unseen too, but only on types that have come through this call. */
 __attribute__((visibility("default"), alias("MPI_Type_c2f"))) __typeof__(PMPI_Type_c2f) PMPI_Type_c2f;
 __attribute__((visibility("default"))) MPI_Fint MPI_Type_c2f(MPI_Datatype type)
 {

@@ -2,8 +2,10 @@
  * the library has made one anew. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/support.h"
 
@@ -38,7 +40,7 @@ static bool was_marked(MPI_Datatype type)
     int found;
     MPI_Type_get_attr(type, mark_key, &(void *){NULL}, &found);
     if (!found)
-        MPI_Type_set_attr(type, mark_key, NULL);
+        UNSEEN(Type_set_attr)(type, mark_key, NULL);
     return found;
 }
 
@@ -128,11 +130,11 @@ static void name(void)
     MPI_Type_free(&type);
 }
 
-static void attribute(void)
+static void use_attributes(__typeof__(MPI_Type_create_keyval) *create_key)
 {
     MPI_Datatype type = recycled(8);
     int key, found;
-    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, count_deletion, &key, NULL);
+    create_key(MPI_TYPE_NULL_COPY_FN, count_deletion, &key, NULL);
     for (int round = 0; round < ROUNDS; round++, type = committed(VECTOR, 8)) {
         MPI_Type_get_attr(type, key, &(void *){NULL}, &found);
         EXPECT(!found && marks_deleted == round);
@@ -141,6 +143,17 @@ static void attribute(void)
     }
     MPI_Type_free(&type);
     MPI_Type_free_keyval(&key);
+}
+
+static void attribute(void)
+{
+    use_attributes(MPI_Type_create_keyval);
+}
+
+/* As Open MPI's C++ bindings make it. */
+static void attribute_of_unseen_key(void)
+{
+    use_attributes(UNSEEN(Type_create_keyval));
 }
 
 /* The library may give the first type's handle back as the contents of the second. */
@@ -243,7 +256,7 @@ static void *broadcast_in_thread(void *comm)
         MPI_Datatype type = committed(way, second);
         if (round % 10 == 0)
             broadcast(type, way, second, *(MPI_Comm *)comm);
-        if (round % 97 == 0)
+        if (round == 40 * ROUNDS)
             MPI_Type_set_name(type, "named");
         MPI_Type_free(&type);
     }
@@ -261,6 +274,51 @@ static void threads(void)
     for (int thread = 0; thread < THREADS; thread++) {
         pthread_join(started[thread], NULL);
         MPI_Comm_free(&comms[thread]);
+    }
+}
+
+static atomic_bool is_displacing;
+
+/* Each comes often enough to take a slot from the other thread's types. */
+static void *displace(void *unused)
+{
+    for (int round = 0; round < 100000; round++) {
+        MPI_Datatype type = committed(CONTIGUOUS, SPAN + round / 8);
+        MPI_Type_free(&type);
+    }
+    MPI_Datatype type = make(CONTIGUOUS, 1);
+    MPI_Type_set_name(type, "the end");
+    MPI_Type_free(&type);
+    is_displacing = false;
+    return unused;
+}
+
+static void threads_displace(void)
+{
+    pthread_t other;
+    is_displacing = true;
+    EXPECT(pthread_create(&other, NULL, displace, NULL) == 0);
+    for (int round = 0; is_displacing; round++) {
+        MPI_Datatype type = committed(VECTOR, 2 + round % 50);
+        broadcast(type, VECTOR, 2 + round % 50, MPI_COMM_SELF);
+        MPI_Type_free(&type);
+    }
+    pthread_join(other, NULL);
+}
+
+/* The root has left the call and freed the type before the other rank comes. */
+static void named_and_left(void)
+{
+    for (int round = 0; round <= ROUNDS; round++) {
+        const bool is_wrong = round == ROUNDS;
+        MPI_Datatype type = committed(VECTOR, 3);
+        int values[4] = {0};
+        if (is_wrong)
+            MPI_Type_set_name(type, "column");
+        if (is_wrong && rank_in(MPI_COMM_WORLD) != 0)
+            usleep(100000);
+        MPI_Bcast(values, 1, is_wrong && rank_in(MPI_COMM_WORLD) != 0 ? MPI_INT : type, 0, MPI_COMM_WORLD);
+        MPI_Type_free(&type);
     }
 }
 
@@ -286,6 +344,7 @@ int main(int argc, char **argv)
         {"two_alike", two_alike},
         {"name", name},
         {"attribute", attribute},
+        {"attribute_of_unseen_key", attribute_of_unseen_key},
         {"second_reference", second_reference},
         {"freed_inside_another", freed_inside_another},
         {"freed_unseen", freed_unseen},
@@ -293,9 +352,11 @@ int main(int argc, char **argv)
         {"freed_while_pending", freed_while_pending},
         {"freed_in_a_view", freed_in_a_view},
         {"threads", threads},
+        {"threads_displace", threads_displace},
+        {"named_and_left", named_and_left},
         {"uncommitted", uncommitted},
         {"freed", freed},
     };
-    const bool has_threads = argc > 1 && strcmp(argv[1], "threads") == 0;
+    const bool has_threads = argc > 1 && strstr(argv[1], "threads");
     return run_cases(argc, argv, cases, LENGTH(cases), has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
 }

@@ -83,12 +83,15 @@ static inline bool holds_type_of(const slot *home, const cs_constructor_call *ca
     return !differences && is_live(&home->resident);
 }
 
-/* Under the lock. Empties `one`, which may be NULL, and returns what it held for `discard`. */
+/* Under the lock. Empties `one`, which may be NULL, and returns what it held for `discard`. From here on a
+ * commit would not find it. */
 static recycled take_out(recycled *one)
 {
     const recycled held = one ? *one : (recycled){0};
-    if (one)
+    if (held.type) {
+        cs_type_set_status(held.type, CS_TYPE_OK);
         one->type = NULL;
+    }
     return held;
 }
 
@@ -110,14 +113,15 @@ void cs_recycling_start(void)
 void cs_recycling_stop(void)
 {
     has_stopped = true;
-    if (!atomic_exchange(&is_on, false))
+    if (!is_recycling())
         return;
     for (slot *home = slots; home < slots + CS_LENGTH(slots); home++) {
         cs_lock_if_threaded(&lock);
-        const recycled held = take_out(home->resident.type ? &home->resident : NULL);
+        const recycled held = take_out(&home->resident);
         cs_unlock_if_threaded(&lock);
         discard(held);
     }
+    is_on = false; /* only now, since other threads have had types to commit */
 }
 
 bool cs_recycled_take(const cs_constructor_call *call, MPI_Datatype *made)
@@ -154,14 +158,14 @@ static bool is_due(const cs_constructor_call *call, uint64_t hash)
     return has_repeated;
 }
 
-/* The handle of a derived element may come to mean another. */
 __attribute__((cold)) static void adopt(const cs_constructor_call *call, slot *home, MPI_Datatype handle)
 {
+    /* The handle of a derived element may come to mean another. */
     if (!cs_handle_is_predefined(call->element) || cs_caller_is_library(call->caller))
         return;
     recycled displaced[2] = {{.type = cs_type_watch(handle), .handle = handle}};
     cs_lock_if_threaded(&lock);
-    if (displaced[0].type && is_recycling()) {
+    if (displaced[0].type && !has_stopped) {
         const recycled made = displaced[0];
         recycled *rival = &slots[*index_of(handle)].resident;
         displaced[0] = take_out(&home->resident);
@@ -206,11 +210,11 @@ int cs_recycled_commit(MPI_Datatype *type)
     return result;
 }
 
-/* A pinned type may yet be looked up, and the library may free a reference that it has taken unseen. */
 int cs_recycled_free(MPI_Datatype *type, const void *caller)
 {
     if (!is_recycling() || !type)
         return cs_pinned_type_free(type);
+    /* A pinned type may yet be looked up, and the library may free a reference that it has taken unseen. */
     const bool may_keep = !cs_pinned_handles && !cs_caller_is_library(caller);
     cs_lock_if_threaded(&lock);
     recycled *one = find(*type);

@@ -3,8 +3,9 @@
  * constructor from the same site with the same arguments. That spares the library's work, and collshim's own
  * look-up. Thread-safe.
  *
- * The program must not be able to tell. So a type is withdrawn once it may have a name, an attribute or a
- * second reference. Until it is committed anew, and after it is freed, the checks refuse it.
+ * Other types and requests may still refer to a type that is given out again, which shows only in its name
+ * and attributes. So recycling stops for good before the program uses either. Until a type is committed anew,
+ * and after it is freed, the checks refuse it.
  */
 #ifndef CS_CORE_HANDLES_RECYCLED_H
 #define CS_CORE_HANDLES_RECYCLED_H
