@@ -50,12 +50,12 @@ void cs_iagreement_compose(cs_channel *channel, cs_kind kind, cs_place place, co
                                  .channel = channel->id,
                                  .sequence = channel->sequence,
                                  .place = place,
-                                 .header = cs_header_by_member(own),
                                  .member = channel->team->member,
                                  .kind = (uint16_t)kind,
                                  .calls_since_agreed = (uint16_t)cs_min(
                                      UINT16_MAX, (int64_t)(channel->sequence - channel->last_agreed)),
                                  .notifies = true};
+    message->header = cs_header_by_member(own);
 }
 
 static cs_flat *post_to_all(cs_channel *channel, cs_kind kind, cs_place place, const cs_header *own)

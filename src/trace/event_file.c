@@ -157,37 +157,52 @@ static void prepare(cs_site_stats *site_stats)
     json_decref(id);
 }
 
-static inline char *put_text(char *at, const char *text)
+static CS_INLINE char *put_text(char *at, const char *text)
 {
     return mempcpy(at, text, strlen(text));
 }
 
-static inline char *put_integer(char *at, const char *key, uint64_t value)
+/* For a value below 1,000, with leading zeros. */
+static inline char *put_three_digits(char *at, unsigned value)
 {
-    at = put_text(at, key) + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        at++;
-    char *digit = at;
-    do
-        *--digit = (char)('0' + value % 10);
-    while ((value /= 10) > 0);
-    return at;
+    at[0] = (char)('0' + value / 100);
+    at[1] = (char)('0' + value / 10 % 10);
+    at[2] = (char)('0' + value % 10);
+    return at + 3;
 }
 
-static inline char *put_microseconds(char *at, const char *key, int64_t nanoseconds)
+static char *put_digits(char *at, uint64_t value)
+{
+    if (value >= 1000)
+        return put_three_digits(put_digits(at, value / 1000), (unsigned)(value % 1000));
+    if (value >= 100)
+        return put_three_digits(at, (unsigned)value);
+    if (value >= 10)
+        *at++ = (char)('0' + value / 10);
+    *at = (char)('0' + value % 10);
+    return at + 1;
+}
+
+static CS_INLINE char *put_integer(char *at, const char *key, uint64_t value)
+{
+    return put_digits(put_text(at, key), value);
+}
+
+static CS_INLINE char *put_microseconds(char *at, const char *key, int64_t nanoseconds)
 {
     at = put_integer(at, key, (uint64_t)nanoseconds / 1000);
-    put_integer(at, "", 1000 + (uint64_t)nanoseconds % 1000); /* the point replaces the leading 1 */
-    *at = '.';
-    return at + 4;
+    return put_three_digits(put_text(at, "."), (unsigned)((uint64_t)nanoseconds % 1000));
 }
 
-static inline char *put_id(char *at, const char *key, uint64_t id)
+/* Most calls are on the communicator of the one before. */
+static CS_INLINE char *put_id(char *at, const char *key, uint64_t id)
 {
-    at = put_text(at, key);
-    for (int shift = 60; shift >= 0; shift -= 4)
-        *at++ = "0123456789abcdef"[id >> shift & 15];
-    return at;
+    static uint64_t spelt;
+    static char digits[] = "0000000000000000";
+    for (int index = 0; id != spelt && index < 16; index++)
+        digits[index] = "0123456789abcdef"[id >> (60 - 4 * index) & 15];
+    spelt = id;
+    return mempcpy(put_text(at, key), digits, 16);
 }
 
 /* Programs make communicators that differ only in their ids by the thousand, and spelling one takes jansson
@@ -224,8 +239,8 @@ static char *put_figures(char *at)
     return put_integer(at, ",\"file_end\":", (uint64_t)file.figures.end);
 }
 
-static inline char *put_head(char *at, const char *name, const char *phase, const cs_record *record,
-                             int64_t time)
+static CS_INLINE char *put_head(char *at, const char *name, const char *phase, const cs_record *record,
+                                int64_t time)
 {
     at = put_text(put_text(put_text(put_text(at, "{\"name\":\""), name), "\",\"ph\":\""), phase);
     at = put_integer(at, "\",\"pid\":", (uint64_t)file.rank + 1);

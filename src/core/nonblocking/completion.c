@@ -7,6 +7,7 @@
 #include "core/handles/placeholder.h"
 #include "core/handles/requests.h"
 #include "core/messages/waits.h"
+#include "transport/shm/inbox.h"
 #include "transport/wait.h"
 
 /* A brief wait leaves the other requests to the library's MPI_Waitall. */
@@ -75,6 +76,7 @@ static bool may_complete_twice(const cs_watcher *watcher)
 
 int cs_complete_wait(MPI_Request *request, MPI_Status *status)
 {
+    cs_inbox_prefetch();
     CS_HOLD_REQUESTS(hold, 1, request);
     if (cs_hold_is_empty(&hold))
         return cs_watched_wait(request, status);
@@ -143,6 +145,7 @@ static bool settle_or_test(cs_held_requests *hold, int count, unsigned *turns, i
 
 int cs_complete_waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
+    cs_inbox_prefetch();
     CS_HOLD_REQUESTS(hold, count, requests);
     if (cs_hold_is_empty(&hold))
         return cs_watched_waitall(count, requests, statuses);

@@ -123,6 +123,16 @@ void cs_inbox_open(void)
     atomic_store_explicit(&inboxes.list[cs_world.node_rank], offset, memory_order_release);
 }
 
+void cs_inbox_prefetch(void)
+{
+    inbox *box = inboxes.own;
+    if (!box)
+        return;
+    const char *next = at(box, atomic_load_explicit(&box->head, memory_order_relaxed));
+    __builtin_prefetch(next);
+    __builtin_prefetch(next + CS_CACHE_LINE);
+}
+
 const void *cs_inbox_peek(void)
 {
     inbox *box = inboxes.own;

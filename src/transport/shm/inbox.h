@@ -27,4 +27,7 @@ void cs_inbox_open(void);
 const void *cs_inbox_peek(void);
 void cs_inbox_pop(size_t bytes);
 
+/* Some steps before a peek, from any thread. */
+void cs_inbox_prefetch(void);
+
 #endif
