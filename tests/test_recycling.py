@@ -7,6 +7,7 @@ import pytest
 from harness import SOURCE
 
 PROGRAM = "tests/mpi/recycling"
+CI = str(SOURCE / "share/configs/ci.json")
 
 
 def counts(run):
@@ -18,7 +19,7 @@ def test_each_constructor_gives_its_type_out_again(launch):
     assert counts(launch(PROGRAM, "count")) == [32] * 4
 
 
-@pytest.mark.parametrize("config", [{"recycle_types": False}, {"extends": str(SOURCE / "share/configs/ci.json"), "log": "all"}],
+@pytest.mark.parametrize("config", [{"recycle_types": False}, {"extends": CI, "log": "all"}],
                          ids=["option", "ci"])
 def test_recycling_can_be_turned_off(launch, config):
     assert counts(launch(PROGRAM, "count", config=config)) == [0] * 4
@@ -26,7 +27,7 @@ def test_recycling_can_be_turned_off(launch, config):
 
 def test_the_program_cannot_tell(launch):
     launch(PROGRAM, "two_alike", "second_reference", "freed_inside_another", "freed_unseen",
-           "derived_element", "freed_while_pending", "freed_in_a_view", ranks=3).assert_clean()
+           "derived_element", "long_strides", "freed_while_pending", "freed_in_a_view", ranks=3).assert_clean()
 
 
 @pytest.mark.parametrize("case", ["name", "attribute", "attribute_of_unseen_key"])
@@ -45,7 +46,8 @@ def test_a_late_finding_has_the_name_that_the_type_has_since_got(launch):
     assert '"column" = vector(2, 1, 3, MPI_INT)' in finding["text"]
 
 
-@pytest.mark.parametrize("case, text", [("uncommitted", "which is not committed"), ("freed", "which it has freed")])
+@pytest.mark.parametrize("case, text",
+                         [("uncommitted", "which is not committed"), ("freed", "which it has freed")])
 def test_a_recycled_type_is_refused_like_any_other(launch, case, text):
     run = launch(PROGRAM, case)
     assert run.status == 86, str(run)

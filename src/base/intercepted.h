@@ -154,7 +154,8 @@
     FORM(X, Rsend) FORM(X, Irsend) FORM(X, Rsend_init) FORM(X, Bsend) FORM(X, Ibsend) FORM(X, Bsend_init) \
     FORM(X, Recv) FORM(X, Irecv) FORM(X, Recv_init) FORM(X, Sendrecv) FORM(X, Sendrecv_replace) \
     CS_IF_ISENDRECV(FORM(X, Isendrecv) FORM(X, Isendrecv_replace)) FORM(X, Buffer_detach) \
-    FORM(X, Type_get_contents) \
+    FORM(X, Type_contiguous) FORM(X, Type_vector) FORM(X, Type_create_hvector) \
+    FORM(X, Type_create_subarray) FORM(X, Type_get_contents) \
     FORM(X, Win_create) FORM(X, Win_allocate) FORM(X, Win_allocate_shared)
 
 /* One name for each kind of call. */
@@ -177,8 +178,7 @@
     X(Probe) X(Mprobe) X(Iprobe) X(Improbe) X(Cancel) X(Comm_set_errhandler) \
     X(Win_create_dynamic) X(Win_free) X(Win_fence) X(Win_post) X(Win_start) X(Win_complete) X(Win_wait) \
     X(Win_lock) X(Win_lock_all) X(Win_unlock) X(Win_unlock_all) X(Win_flush) X(Win_flush_all) \
-    X(Type_contiguous) X(Type_vector) X(Type_create_hvector) X(Type_create_subarray) X(Type_commit) \
-    X(Type_set_name) X(Type_create_keyval) X(Type_set_attr) \
+    X(Type_commit) X(Type_set_name) X(Type_create_keyval) X(Type_set_attr) \
     CS_IF_OPEN_MPI(X(Type_c2f)) X(Type_free) X(Op_free) \
     X(Start) X(Startall) X(Request_free) X(Request_get_status) \
     CS_IF_STATUS_OF_MANY(X(Request_get_status_all) X(Request_get_status_any) X(Request_get_status_some)) \

@@ -45,7 +45,7 @@ static bool has_one_thread;
 static inline uint64_t add(_Atomic uint64_t *counter, int more)
 {
     if (!has_one_thread)
-        return *counter += (uint64_t)more;
+        return atomic_fetch_add(counter, (uint64_t)more) + (uint64_t)more;
     const uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + (uint64_t)more;
     atomic_store_explicit(counter, sum, memory_order_relaxed);
     return sum;

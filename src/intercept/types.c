@@ -1,51 +1,10 @@
-/* The calls that make and free types, and free operations: see core/handles/recycled.h and pinned.h. */
+/* The other calls on types, and the free of an operation: see core/handles/recycled.h and pinned.h. */
 #include "core/handles/caller.h"
 #include "core/handles/pinned.h"
 #include "core/handles/recycled.h"
 #include "datatype/contents.h"
 #include "datatype/type.h"
 #include "intercept/export.h"
-
-#define CONSTRUCT(name, count, ...)                                      \
-    const cs_constructor_call call = {CS_CALLER, oldtype, count, words}; \
-    return cs_recycled_take(&call, newtype)                              \
-               ? MPI_SUCCESS                                             \
-               : cs_recycled_consider(cs_real.name(__VA_ARGS__, oldtype, newtype), &call, newtype)
-
-CS_ENTRY(Type_contiguous)(int count, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    const int words[] = {MPI_COMBINER_CONTIGUOUS, count};
-    CONSTRUCT(Type_contiguous, CS_LENGTH(words), count);
-}
-
-CS_ENTRY(Type_vector)(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    const int words[] = {MPI_COMBINER_VECTOR, count, blocklength, stride};
-    CONSTRUCT(Type_vector, CS_LENGTH(words), count, blocklength, stride);
-}
-
-CS_ENTRY(Type_create_hvector)
-(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    const int words[] = {MPI_COMBINER_HVECTOR, count, blocklength, (int)stride, (int)((int64_t)stride >> 32)};
-    CONSTRUCT(Type_create_hvector, CS_LENGTH(words), count, blocklength, stride);
-}
-
-CS_ENTRY(Type_create_subarray)
-(int ndims, const int sizes[], const int subsizes[], const int starts[], int order, MPI_Datatype oldtype,
- MPI_Datatype *newtype)
-{
-    if (ndims < 1 || ndims > (CS_CONSTRUCTOR_WORDS - 2) / 3 || !sizes || !subsizes || !starts)
-        return cs_real.Type_create_subarray(ndims, sizes, subsizes, starts, order, oldtype, newtype);
-    int words[CS_CONSTRUCTOR_WORDS] = {MPI_COMBINER_SUBARRAY, order};
-    int length = 2;
-    for (int axis = 0; axis < ndims; axis++) {
-        words[length++] = sizes[axis];
-        words[length++] = subsizes[axis];
-        words[length++] = starts[axis];
-    }
-    CONSTRUCT(Type_create_subarray, length, ndims, sizes, subsizes, starts, order);
-}
 
 CS_ENTRY(Type_commit)(MPI_Datatype *type)
 {

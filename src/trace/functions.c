@@ -11,6 +11,7 @@ typedef struct cs_function_range {
 static void read_ranges(cs_functions *functions, Dwfl_Module *symbols)
 {
     const int count = cs_libdw.dwfl_module_getsymtab(symbols);
+    functions->count = 0;
     functions->ranges = count > 0 ? malloc((size_t)count * sizeof(range)) : NULL;
     for (int index = 0; functions->ranges && index < count; index++) {
         GElf_Sym symbol;

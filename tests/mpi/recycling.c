@@ -211,6 +211,24 @@ static void derived_element(void)
     }
 }
 
+/* The strides differ only beyond an int's bits. */
+static void long_strides(void)
+{
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        const MPI_Aint stride = 8 + ((MPI_Aint)(round / ROUNDS ? round % 2 : 1) << 32);
+        MPI_Aint lower, extent;
+        MPI_Datatype type;
+#if MPI_VERSION >= 4 && !defined(OPEN_MPI)
+        MPI_Type_create_hvector_c(2, 1, stride, MPI_INT, &type);
+#else
+        MPI_Type_create_hvector(2, 1, stride, MPI_INT, &type);
+#endif
+        MPI_Type_get_extent(type, &lower, &extent);
+        EXPECT(extent == stride + (MPI_Aint)sizeof(int));
+        MPI_Type_free(&type);
+    }
+}
+
 static void freed_while_pending(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -349,6 +367,7 @@ int main(int argc, char **argv)
         {"freed_inside_another", freed_inside_another},
         {"freed_unseen", freed_unseen},
         {"derived_element", derived_element},
+        {"long_strides", long_strides},
         {"freed_while_pending", freed_while_pending},
         {"freed_in_a_view", freed_in_a_view},
         {"threads", threads},

@@ -11,7 +11,7 @@ void cs_brief_call_expand(const cs_brief_call *brief, cs_kept_call *kept, cs_com
         .root = brief->root,
         .op = brief->op,
         .send.buffer = brief->send_buffer,
-        .receive = {.buffer = brief->receive_buffer, .type = brief->type->handle, .count = brief->count},
+        .receive = {.buffer = brief->receive_buffer, .type = MPI_DATATYPE_NULL, .count = brief->count},
         .is_large = brief->is_large};
     cs_block blocks[CS_SCRATCH_PER_MEMBER / sizeof(cs_block) + 1];
     cs_call call = {.scratch = &(cs_buffer){blocks, sizeof blocks}};

@@ -1,8 +1,6 @@
 /* The library is never called under the lock: it may hold its own as it calls an entry point. */
 #include "core/handles/recycled.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "base/real.h"
 #include "core/handles/caller.h"
@@ -77,7 +75,7 @@ static inline bool holds_type_of(const slot *home, const cs_constructor_call *ca
 {
     if (home->caller != call->caller || home->element != call->element || home->length != call->length)
         return false;
-    int differences = 0;
+    int64_t differences = 0;
     for (int index = 0; index < call->length; index++)
         differences |= home->words[index] ^ call->words[index];
     return !differences && is_live(&home->resident);
@@ -158,10 +156,19 @@ static bool is_due(const cs_constructor_call *call, uint64_t hash)
     return has_repeated;
 }
 
+static bool has_short_words(const cs_constructor_call *call)
+{
+    for (int index = 0; index < call->length; index++)
+        if (call->words[index] != (int)call->words[index])
+            return false;
+    return true;
+}
+
 __attribute__((cold)) static void adopt(const cs_constructor_call *call, slot *home, MPI_Datatype handle)
 {
     /* The handle of a derived element may come to mean another. */
-    if (!cs_handle_is_predefined(call->element) || cs_caller_is_library(call->caller))
+    if (!cs_handle_is_predefined(call->element) || !has_short_words(call) ||
+        cs_caller_is_library(call->caller))
         return;
     recycled displaced[2] = {{.type = cs_type_watch(handle), .handle = handle}};
     cs_lock_if_threaded(&lock);
@@ -174,7 +181,8 @@ __attribute__((cold)) static void adopt(const cs_constructor_call *call, slot *h
         home->caller = call->caller;
         home->element = call->element;
         home->length = (uint8_t)call->length;
-        memcpy(home->words, call->words, (size_t)call->length * sizeof *call->words);
+        for (int index = 0; index < call->length; index++)
+            home->words[index] = (int)call->words[index];
         *index_of(handle) = (uint16_t)(home - slots);
     }
     cs_unlock_if_threaded(&lock);

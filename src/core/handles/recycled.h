@@ -12,6 +12,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { CS_CONSTRUCTOR_WORDS = 20 };
 
@@ -20,7 +21,7 @@ typedef struct {
     const void *caller;
     MPI_Datatype element;
     int length;
-    const int *words; /* the combiner, and every number among the arguments */
+    const int64_t *words; /* the combiner, and every number among the arguments */
 } cs_constructor_call;
 
 void cs_recycling_start(void);
