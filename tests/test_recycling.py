@@ -27,7 +27,8 @@ def test_recycling_can_be_turned_off(launch, config):
 
 def test_the_program_cannot_tell(launch):
     launch(PROGRAM, "two_alike", "second_reference", "freed_inside_another", "freed_unseen",
-           "derived_element", "long_strides", "freed_while_pending", "freed_in_a_view", ranks=3).assert_clean()
+           "derived_element", "long_strides", "freed_while_pending", "freed_in_a_view",
+           ranks=3).assert_clean()
 
 
 @pytest.mark.parametrize("case", ["name", "attribute", "attribute_of_unseen_key"])
