@@ -51,10 +51,13 @@ static int root_has_gone_on_to_its_work(trial *t)
 static int root_has_gone_on_to_a_receive(trial *t)
 {
     const int result = MPI_Bcast(received, t->odd ? 3 : 2, MPI_INT, 0, t->comm);
+    /* Under MPICH, collshim polls a receive only while its handler is the world's. */
+    MPI_Comm_set_errhandler(t->comm, MPI_ERRORS_ARE_FATAL);
     if (t->rank == 1)
         MPI_Send(NULL, 0, MPI_INT, 0, 0, t->comm);
     if (t->rank == 0)
         MPI_Recv(NULL, 0, MPI_INT, 1, 0, t->comm, MPI_STATUS_IGNORE);
+    MPI_Comm_set_errhandler(t->comm, MPI_ERRORS_RETURN);
     return result;
 }
 
