@@ -128,7 +128,7 @@ def test_the_linker_drops_mpi_since_the_front_has_all_calls(launch, tmp_path):
     assert not build.libraries_of(program, r"libmpi\w*")
     run = launch(program, preload=False)
     run.assert_clean()
-    assert run.stdout.count("started") == 2 and run.summary["ranks"] == 2
+    assert run.stdout.replace("\n", "") == "started" * 2 and run.summary["ranks"] == 2
 
 
 def add_backend(libdir, name, built, **changes):

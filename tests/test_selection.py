@@ -190,3 +190,14 @@ def test_a_bad_config_stops_the_job_at_init(launch, tmp_path, text, mentions):
     assert (run.status, run.stdout) == (BAD_CONFIG, "")
     assert run.stderr.count("bad.json") == 1, run.stderr
     assert [word for word in mentions if word not in run.stderr] == [], run.stderr
+
+
+@pytest.mark.parametrize("transport, messages", [({"pretend_nodes": 2}, 2), ({}, 3),
+                                                 ({"pretend_nodes": 2, "shared_memory_bytes": 0}, 3)],
+                         ids=["two-nodes", "one-node", "no-shared-memory"])
+def test_windowed_sends_no_message_within_one_of_several_nodes(launch, transport, messages):
+    run = launch("tests/mpi/long_sends", ranks=4,
+                 config={"algorithms": {"alltoall": "windowed"}, "transport": transport})
+    run.assert_clean()
+    run.assert_ran({"MPI_Alltoall": "windowed"})
+    assert run.stdout.replace("\n", "") == str(messages) * 4

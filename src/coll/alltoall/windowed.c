@@ -1,5 +1,6 @@
 /* Windowed exchange. A rank meets its peers in the order of a tournament, skips empty blocks, and keeps
- * several nonblocking messages in flight in each direction. Blocks are cut into segments.
+ * several nonblocking messages in flight in each direction. Blocks are cut into segments. Between nodes, the
+ * blocks for a rank's own node go through the FIFOs meanwhile, as in `shared_memory`.
  *
  * Serves:  any layout, any number of ranks and nodes, in place or not.
  * Cost:    a message for each segment, each byte moved once; at most 8 MiB of scratch memory,

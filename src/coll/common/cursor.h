@@ -9,9 +9,13 @@
 #include "call/call.h"
 #include "transport/topo/schedule.h"
 
+/* The local ones are those of the rank's node group, which has a tournament of its own. */
+typedef enum { CS_ALL_PEERS, CS_LOCAL_PEERS, CS_REMOTE_PEERS } cs_peer_set;
+
 typedef struct {
     const cs_flow *flow;
-    const cs_team *team;
+    const cs_channel *channel;
+    cs_peer_set peers;
     int64_t piece_bytes;
     int64_t skipped_bytes; /* blocks up to this size count as empty */
     const cs_block *block; /* NULL at the end */
@@ -21,35 +25,47 @@ typedef struct {
 
 static inline void cs_cursor_seek(cs_cursor *cursor, int round)
 {
-    const int size = cursor->team->size, self = cursor->team->member;
+    const cs_channel *channel = cursor->channel;
+    const int *group_of = channel->node_map.group_of, self = channel->team->member;
+    const bool is_local = cursor->peers == CS_LOCAL_PEERS;
+    const int size = is_local ? channel->node_group.size : channel->team->size;
     cursor->block = NULL;
     cursor->piece = 0;
     for (cursor->round = round; cursor->round < cs_matching_rounds(size); cursor->round++) {
-        cursor->peer = cs_matching_partner(size, cursor->round, self);
+        const int partner = cs_matching_partner(size, cursor->round, is_local ? channel->local_rank : self);
+        cursor->peer = is_local ? channel->node_group.members[partner] : partner;
         const cs_block *block = cs_flow_block(cursor->flow, cursor->peer);
-        if (cursor->peer != self && block->bytes > cursor->skipped_bytes) {
+        if (cursor->peer != self && block->bytes > cursor->skipped_bytes &&
+            (cursor->peers != CS_REMOTE_PEERS || group_of[cursor->peer] != group_of[self])) {
             cursor->block = block;
             return;
         }
     }
 }
 
-static inline cs_cursor cs_cursor_start(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
-                                        int64_t skipped_bytes)
+static inline cs_cursor cs_cursor_start(const cs_channel *channel, cs_peer_set peers, const cs_flow *flow,
+                                        int64_t piece_bytes, int64_t skipped_bytes)
 {
-    cs_cursor cursor = {
-        .flow = flow, .team = team, .piece_bytes = piece_bytes, .skipped_bytes = skipped_bytes};
+    cs_cursor cursor = {.flow = flow,
+                        .channel = channel,
+                        .peers = peers,
+                        .piece_bytes = piece_bytes,
+                        .skipped_bytes = skipped_bytes};
     cs_cursor_seek(&cursor, 0);
     return cursor;
 }
 
 /* One that ends after that peer's block. */
-static inline cs_cursor cs_cursor_of_peer(const cs_team *team, const cs_flow *flow, int64_t piece_bytes,
+static inline cs_cursor cs_cursor_of_peer(const cs_channel *channel, const cs_flow *flow, int64_t piece_bytes,
                                           int peer)
 {
     const cs_block *block = cs_flow_block(flow, peer);
-    return (cs_cursor){
-        flow, team, piece_bytes, 0, block->bytes ? block : NULL, cs_matching_rounds(team->size), peer, 0};
+    return (cs_cursor){.flow = flow,
+                       .channel = channel,
+                       .piece_bytes = piece_bytes,
+                       .block = block->bytes ? block : NULL,
+                       .round = cs_matching_rounds(channel->team->size),
+                       .peer = peer};
 }
 
 static inline int64_t cs_cursor_offset(const cs_cursor *cursor)

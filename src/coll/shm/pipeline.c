@@ -1,7 +1,6 @@
 #include "coll/shm/pipeline.h"
 
 #include "coll/common/copy_out.h"
-#include "coll/common/cursor.h"
 #include "coll/shm/pair_fifo.h"
 
 enum { LEAST_SLOTS = 4 };
@@ -11,7 +10,7 @@ static cs_geometry geometry_for_blocks(const cs_call *call, int64_t slot_bytes)
     const int64_t bytes = cs_pair_piece(call->agreed.largest, slot_bytes);
     /* With slots for every peer, a rank with short blocks never waits for one peer before it serves the
      * next. */
-    const int64_t wanted = cs_max(LEAST_SLOTS, CS_PAIR_SLOTS * (int64_t)(call->channel->team->size - 1));
+    const int64_t wanted = cs_max(LEAST_SLOTS, CS_PAIR_SLOTS * (int64_t)(call->channel->node_group.size - 1));
     return (cs_geometry){bytes, (int)cs_min(wanted, cs_min(CS_FIFO_SLOTS, CS_FIFO_BYTES / bytes))};
 }
 
@@ -52,27 +51,47 @@ static bool try_receive(const cs_call *call, cs_geometry geometry, cs_cursor *cu
     return true;
 }
 
-static inline cs_progress progress(const cs_call *call, cs_geometry geometry, cs_cursor *sending,
-                                   cs_cursor *receiving, int64_t *copied)
+void cs_pipeline_begin(cs_pipeline *pipeline, const cs_call *call, int64_t slot_bytes)
 {
+    const cs_geometry geometry = geometry_for_blocks(call, slot_bytes);
+    pipeline->geometry = geometry;
+    pipeline->sending = cs_cursor_start(call->channel, CS_LOCAL_PEERS, &call->send, geometry.bytes, 0);
+    pipeline->receiving = cs_cursor_start(call->channel, CS_LOCAL_PEERS, &call->receive, geometry.bytes, 0);
+    if (pipeline->sending.block)
+        cs_workspace_fifo(call->workspace, geometry);
+}
+
+cs_progress cs_pipeline_progress(cs_pipeline *pipeline, const cs_call *call)
+{
+    cs_cursor *sending = &pipeline->sending, *receiving = &pipeline->receiving;
     if (!sending->block && !receiving->block)
         return CS_DONE;
-    bool moved = sending->block && try_send(call, geometry, sending);
-    moved |= cs_cursor_may_receive(call, receiving, sending) && try_receive(call, geometry, receiving);
-    /* The rank's own block fills the time in which it would wait. */
+    bool moved = sending->block && try_send(call, pipeline->geometry, sending);
+    moved |=
+        cs_cursor_may_receive(call, receiving, sending) && try_receive(call, pipeline->geometry, receiving);
+    return moved ? CS_MOVED : CS_IDLE;
+}
+
+/* The rank's own block fills the time in which it would wait. */
+static inline cs_progress progress(cs_pipeline *pipeline, const cs_call *call, int64_t *copied)
+{
+    const cs_progress made = cs_pipeline_progress(pipeline, call);
+    if (made != CS_IDLE)
+        return made;
     const int64_t before = *copied;
-    return moved || (*copied = cs_copy_own_block(call, before, geometry.bytes)) > before ? CS_MOVED : CS_IDLE;
+    *copied = cs_copy_own_block(call, before, pipeline->geometry.bytes);
+    return *copied > before ? CS_MOVED : CS_IDLE;
+}
+
+void cs_pipeline_finish(cs_pipeline *pipeline, const cs_call *call, int64_t copied)
+{
+    CS_WAIT(CS_WAIT_SHM, NULL, progress(pipeline, call, &copied));
+    cs_copy_own_block(call, copied, INT64_MAX);
 }
 
 void cs_pipeline_blocks(const cs_call *call, int64_t slot_bytes)
 {
-    const cs_channel *channel = call->channel;
-    const cs_geometry geometry = geometry_for_blocks(call, slot_bytes);
-    cs_cursor sending = cs_cursor_start(channel->team, &call->send, geometry.bytes, 0);
-    cs_cursor receiving = cs_cursor_start(channel->team, &call->receive, geometry.bytes, 0);
-    if (sending.block)
-        cs_workspace_fifo(call->workspace, geometry);
-    int64_t copied = 0;
-    CS_WAIT(CS_WAIT_SHM, NULL, progress(call, geometry, &sending, &receiving, &copied));
-    cs_copy_own_block(call, copied, INT64_MAX);
+    cs_pipeline pipeline;
+    cs_pipeline_begin(&pipeline, call, slot_bytes);
+    cs_pipeline_finish(&pipeline, call, 0);
 }
