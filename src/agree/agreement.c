@@ -7,10 +7,11 @@
 bool cs_agreement_add_up_tree(const cs_channel *channel, const cs_agreement *agreement, cs_header *sum,
                               cs_watchdog *watchdog)
 {
-    return channel->team->size == 1 ||
-           (cs_intranode_gather(channel, agreement, sum, watchdog) &&
-            (channel->local_rank > 0 || cs_internode_exchange(channel, agreement, sum, watchdog)) &&
-            cs_intranode_release(channel, agreement, sum, watchdog));
+    if (channel->node_group.size <= 1)
+        return channel->team->size == 1 || cs_internode_exchange(channel, agreement, sum, watchdog);
+    return cs_intranode_gather(channel, agreement, sum, watchdog) &&
+           (channel->local_rank > 0 || cs_internode_exchange(channel, agreement, sum, watchdog)) &&
+           cs_intranode_release(channel, agreement, sum, watchdog);
 }
 
 /* Where members have made different numbers of calls, one may finish an agreement while another gives it up

@@ -8,7 +8,9 @@
 /* One that was sent to a rank that never came, and has since given its tags to another channel, is told apart
  * by the first two members. */
 typedef struct {
-    uint64_t channel, number;
+    uint64_t channel;
+    uint32_t number;
+    int32_t bytes;   /* with the head */
     uint64_t format; /* of the payload */
     cs_header header;
     alignas(max_align_t) char payload[CS_MOST_PAYLOAD_BYTES];
@@ -24,33 +26,40 @@ typedef struct {
     bool is_lent; /* a send was given up, and the library may still read `out` */
 } buffers;
 
-/* The bytes of the next message, or -1. */
-static int64_t receive_fragments(const cs_channel *channel, int from, message *in, cs_watchdog *watchdog)
+static CS_INLINE bool receive_fragment(const cs_channel *channel, int from, message *in, int64_t at,
+                                       cs_watchdog *watchdog)
 {
-    int64_t received = 0;
-    for (int64_t bytes = CS_FRAGMENT_BYTES; bytes == CS_FRAGMENT_BYTES; received += bytes) {
-        MPI_Request request;
-        cs_p2p_irecv(channel, CS_TAG_AGREEMENT, from, (char *)in + received,
-                     cs_min(CS_FRAGMENT_BYTES, (int64_t)sizeof *in - received), &request);
-        if ((bytes = cs_p2p_wait_bytes(&request, watchdog)) < 0)
+    MPI_Request request;
+    cs_p2p_irecv(channel, CS_TAG_AGREEMENT, from, (char *)in + at,
+                 cs_min(CS_FRAGMENT_BYTES, (int64_t)sizeof *in - at), &request);
+    return cs_p2p_wait_receive(&request, MPI_STATUS_IGNORE, watchdog);
+}
+
+/* The bytes of that agreement's message, or -1. */
+static int64_t receive(const cs_channel *channel, int from, uint32_t number, message *in,
+                       cs_watchdog *watchdog)
+{
+    do {
+        in->number = ~number; /* the last fragment of a stray message may be shorter than a head */
+        if (!receive_fragment(channel, from, in, 0, watchdog))
             return -1;
-    }
-    return received;
+    } while (in->channel != channel->id || in->number != number);
+    for (int64_t at = CS_FRAGMENT_BYTES; at < in->bytes; at += CS_FRAGMENT_BYTES)
+        if (!receive_fragment(channel, from, in, at, watchdog))
+            return -1;
+    return in->bytes;
 }
 
 /* As cs_control_sendrecv. */
-static int64_t sendrecv(const cs_channel *channel, int to, const message *out, int64_t bytes, int from,
-                        message *in, buffers *both, cs_watchdog *watchdog)
+static int64_t sendrecv(const cs_channel *channel, int to, const message *out, int from, message *in,
+                        buffers *both, cs_watchdog *watchdog)
 {
     MPI_Request sends[MOST_FRAGMENTS];
     int count = 0;
-    for (int64_t at = 0; to >= 0 && at <= bytes; at += CS_FRAGMENT_BYTES)
+    for (int64_t at = 0; to >= 0 && at < out->bytes; at += CS_FRAGMENT_BYTES)
         cs_p2p_isend(channel, CS_TAG_AGREEMENT, to, (const char *)out + at,
-                     cs_min(CS_FRAGMENT_BYTES, bytes - at), &sends[count++]);
-    int64_t received = 0;
-    while (from >= 0 && (received = receive_fragments(channel, from, in, watchdog)) >= 0 &&
-           (received < HEAD_BYTES || in->channel != channel->id || in->number != out->number))
-        continue;
+                     cs_min(CS_FRAGMENT_BYTES, out->bytes - at), &sends[count++]);
+    int64_t received = from < 0 ? 0 : receive(channel, from, out->number, in, watchdog);
     for (MPI_Request *send = sends; send < sends + count; send++) {
         if (received >= 0 && !CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(send, MPI_STATUS_IGNORE)))
             received = -1;
@@ -62,7 +71,7 @@ static int64_t sendrecv(const cs_channel *channel, int to, const message *out, i
     return received;
 }
 
-static int leader_of(const cs_channel *channel, int group)
+static inline int leader_of(const cs_channel *channel, int group)
 {
     return group < 0 || !channel->endpoints ? group : cs_node_map_group(&channel->node_map, group).members[0];
 }
@@ -83,15 +92,15 @@ static bool run_round(const cs_channel *channel, const cs_agreement *agreement, 
         out = memcpy(payload - HEAD_BYTES, out, HEAD_BYTES);
     else if (hook && to >= 0)
         bytes = hook->pack(agreement->state, round, out->payload);
-    bytes += HEAD_BYTES;
+    out->bytes = (int32_t)(HEAD_BYTES + bytes);
     if (hook && hook->incoming && (payload = hook->incoming(agreement->state)))
         in = (message *)(payload - HEAD_BYTES);
     if (channel->endpoints)
-        bytes = sendrecv(channel, to, out, bytes, from, in, both, watchdog);
+        bytes = sendrecv(channel, to, out, from, in, both, watchdog);
     else
         bytes = cs_control_sendrecv(channel->team,
                                     (cs_subject){CS_CONTROL_AGREEMENT, channel->id, agreement->number}, to,
-                                    out, (size_t)bytes, from, in, watchdog);
+                                    out, (size_t)out->bytes, from, in, watchdog);
     if (bytes <= 0)
         return bytes == 0;
     if (step.replaces)
@@ -128,14 +137,15 @@ bool cs_internode_exchange(const cs_channel *channel, const cs_agreement *agreem
         memset(&(both = cs_must_allocate(sizeof *both))->out, 0, HEAD_BYTES);
     both->is_lent = false;
     both->out.channel = channel->id;
-    both->out.number = agreement->number;
+    both->out.number = (uint32_t)agreement->number;
     both->out.format = agreement->payload.apart.format;
 
     const int self = channel->team->member;
     const int groups = channel->endpoints ? channel->node_map.node_groups : channel->team->size;
     const int group = channel->endpoints ? channel->node_map.group_of[self] : self;
     bool met = true;
-    for (int round = 0; met && round < cs_doubling_rounds(groups); round++)
+    const bool is_power_of_two = !(groups & (groups - 1)); /* then the first and last rounds are empty */
+    for (int round = is_power_of_two; met && round < cs_doubling_rounds(groups) - is_power_of_two; round++)
         met = run_round(channel, agreement, sum, round, cs_doubling_at(groups, round, group), both, watchdog);
     buffers *spare = both->is_lent ? NULL : swap_idle(both);
     if (spare)

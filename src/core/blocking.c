@@ -86,6 +86,13 @@ static cs_outcome move(cs_call *call, const cs_cached_selection *selection)
     return (cs_outcome){.action = CS_PROCEED};
 }
 
+/* Since the agreement. Between nodes, a rank with local peers also waits for its leader's FIFO. */
+static inline bool has_only_copied(const cs_call *call)
+{
+    return (call->channel->is_intranode || call->channel->node_group.size == 1) &&
+           !(call->agreed.flags & CS_NOT_EAGER) && !cs_settings->check.results;
+}
+
 static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *result)
 {
     (void)unused;
@@ -111,8 +118,7 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
         cs_select(call, selection);
         choice = selection->choice;
         outcome = move(call, selection);
-        if (outcome.action == CS_PROCEED && call->channel->is_intranode &&
-            !(call->agreed.flags & CS_NOT_EAGER) && !cs_settings->check.results)
+        if (outcome.action == CS_PROCEED && has_only_copied(call))
             cs_step_finish_eager(state);
     } else {
         choice = cs_choice_after(call, outcome.action);

@@ -99,7 +99,7 @@ static void act_as_proxy(const batch *at)
     for (int index = 0; index < proxied; index++) {
         const int turn = channel->local_rank + index * at->local_size;
         if (receives[index] != MPI_REQUEST_NULL)
-            message_in(at, at->fifo, turn)->bytes = cs_p2p_wait_bytes(&receives[index], NULL);
+            message_in(at, at->fifo, turn)->bytes = cs_p2p_wait_bytes(&receives[index]);
         publish_to_slice(at, turn);
     }
     cs_p2p_waitall(sends, proxied);

@@ -7,11 +7,12 @@
 /* Whether what a rank receives will have left the cache before the program reads it. */
 static inline bool cs_outgrows_cache(const cs_call *call)
 {
+    if (call->receive.bytes < 2 * (int64_t)CS_MIB || call->in_place)
+        return false;
     const int64_t share = cs_max(cs_cache_bytes / cs_world.node_size, 4 * (int64_t)CS_MIB);
     /* What is read from a file passes through the cache as well. */
     const int64_t source = call->arguments->file ? call->receive.bytes : call->send.bytes;
-    return call->receive.bytes >= 2 * (int64_t)CS_MIB && source + call->receive.bytes > share &&
-           !call->in_place;
+    return source + call->receive.bytes > share;
 }
 
 /* cs_unpack, around the cache where that helps. */

@@ -55,7 +55,7 @@ static int64_t pack_bundles(cs_call *call, char *to)
         return 0;
     CS_LIST_BLOCKS(call);
     int64_t bytes = 0;
-    for (int step = 0; step < node_map->node_groups; step++)
+    for (int step = call->channel->node_group.size == 1; step < node_map->node_groups; step++)
         bytes += cs_bundle_pack(call, (group + step) % node_map->node_groups, INT64_MAX, to + bytes);
     return bytes;
 }

@@ -67,7 +67,7 @@ static void act_as_proxy(const cs_call *call, int node_group, int64_t limit)
         MPI_Request request;
         cs_p2p_irecv(channel, CS_TAG_DATA, call->root, bundle->data,
                      cs_bundle_size(channel->node_group.size, limit), &request);
-        bundle->bytes = cs_p2p_wait_bytes(&request, NULL);
+        bundle->bytes = cs_p2p_wait_bytes(&request);
     }
     cs_fifo_publish_to_all(call->channel, fifo, 0);
 }

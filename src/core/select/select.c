@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "coll/auto.h"
+#include "coll/eager/combine.h"
 #include "core/select/announcement.h"
 
 enum { BARS_ALL = CS_NO_MEMORY | CS_UNDECODED | CS_DEVICE_MEMORY | CS_FILE_OBSTACLES };
@@ -100,15 +101,26 @@ static bool is_exact(const cs_call *call)
             (call->vector.type->number == CS_NUMBER_INT32 || call->vector.type->number == CS_NUMBER_INT64));
 }
 
-/* On one node nothing beats an eager call. */
+/* Every algorithm pays for the agreement. So nothing beats an eager call on one node, nor between nodes one
+ * that adds about a packet to the leaders' messages. */
+static bool cannot_be_beaten(const cs_call *call)
+{
+    enum { PACKET_BYTES = 2 * CS_KIB };
+    const cs_channel *channel = call->channel;
+    const int64_t block = cs_max(call->send.largest, call->receive.largest);
+    if (channel->is_intranode)
+        return block <= CS_EAGER_BYTES;
+    const bool stays_one = call->shape->family == CS_BROADCAST || cs_can_combine(call);
+    const int64_t blocks = stays_one ? 1 : (int64_t)channel->team->size * channel->node_map.max_ppn;
+    return call->is_eager_by_default && block <= PACKET_BYTES / blocks;
+}
+
 static bool may_adapt(const cs_call *call)
 {
     const cs_channel *channel = call->channel;
-    if (channel->is_intranode && cs_max(call->send.largest, call->receive.largest) <= CS_EAGER_BYTES)
-        return false;
     return cs_settings->adapt && !cs_settings->check.results && channel->team->size > 1 &&
            !cs_team_is_inter(channel->team) && call->shape->send && !call->arguments->file &&
-           !(call->shape->traits & CS_NONBLOCKING) && is_exact(call);
+           !(call->shape->traits & CS_NONBLOCKING) && is_exact(call) && !cannot_be_beaten(call);
 }
 
 static bool a_rule_asks_for_eager(cs_tunable tunable)
@@ -124,17 +136,16 @@ void cs_select_prepare(cs_call *call)
 {
     for (preparation **prepare = preparations[call->shape->tunable]; *prepare; prepare++)
         (*prepare)(call);
-    call->adapts = may_adapt(call);
-    call->optional_copy_in =
-        call->adapts && !call->channel->is_intranode && !a_rule_asks_for_eager(call->shape->tunable)
-            ? call->copy_in
-            : NULL;
+    call->optional_copy_in = call->copy_in;
     /* Between nodes, send the payload with the header only if an eager algorithm can still be chosen. */
     if (call->copy_in && !call->channel->is_intranode && call->own.largest && !may_choose_eager(call)) {
         call->copy_in = NULL;
         call->own.flags |= CS_NOT_EAGER;
     }
     call->is_eager_by_default = call->copy_in != NULL;
+    call->adapts = may_adapt(call);
+    if (!call->adapts || call->channel->is_intranode || a_rule_asks_for_eager(call->shape->tunable))
+        call->optional_copy_in = NULL;
 }
 
 static double cost_as_candidate(const cs_call *call, const cs_algorithm *algorithm)

@@ -32,15 +32,11 @@ void cs_p2p_waitall(MPI_Request *requests, int count)
         CS_WAIT(CS_WAIT_LIBRARY, NULL, cs_p2p_test(&requests[index], MPI_STATUS_IGNORE));
 }
 
-int64_t cs_p2p_wait_bytes(MPI_Request *request, cs_watchdog *watchdog)
+int64_t cs_p2p_wait_bytes(MPI_Request *request)
 {
     MPI_Status status;
-    int bytes = -1;
-    if (CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(request, &status))) {
-        PMPI_Get_count(&status, MPI_BYTE, &bytes);
-    } else {
-        cs_real.Cancel(request);
-        cs_real.Wait(request, MPI_STATUS_IGNORE);
-    }
+    int bytes;
+    cs_p2p_wait_receive(request, &status, NULL);
+    PMPI_Get_count(&status, MPI_BYTE, &bytes);
     return bytes;
 }

@@ -48,7 +48,17 @@ static inline bool cs_p2p_test(MPI_Request *request, MPI_Status *status)
 /* Any of them may be MPI_REQUEST_NULL. */
 void cs_p2p_waitall(MPI_Request *requests, int count);
 
-/* Waits for a receive, and returns its bytes. Where the watchdog gives up, cancels it and returns -1. */
-int64_t cs_p2p_wait_bytes(MPI_Request *request, cs_watchdog *watchdog);
+/* Where the watchdog gives up, cancels the receive and returns false. */
+static CS_INLINE bool cs_p2p_wait_receive(MPI_Request *request, MPI_Status *status, cs_watchdog *watchdog)
+{
+    if (CS_WAIT(CS_WAIT_LIBRARY, watchdog, cs_p2p_test(request, status)))
+        return true;
+    cs_real.Cancel(request);
+    cs_real.Wait(request, MPI_STATUS_IGNORE);
+    return false;
+}
+
+/* Waits for a receive, and returns its bytes. */
+int64_t cs_p2p_wait_bytes(MPI_Request *request);
 
 #endif
