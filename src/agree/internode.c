@@ -4,6 +4,7 @@
 #include "transport/p2p/p2p.h"
 #include "transport/p2p/sendrecv.h"
 #include "transport/topo/schedule.h"
+#include "transport/workspace.h"
 
 /* One that was sent to a rank that never came, and has since given its tags to another channel, is told apart
  * by the first two members. */
@@ -22,8 +23,9 @@ _Static_assert(offsetof(message, payload) == CS_HEADROOM_BYTES, "a hook leaves s
 enum { MOST_FRAGMENTS = sizeof(message) / CS_FRAGMENT_BYTES + 1 };
 
 typedef struct {
-    message out, in;
     bool is_lent; /* a send was given up, and the library may still read `out` */
+    char unused[CS_MESSAGE_OFFSET];
+    message out, in;
 } buffers;
 
 static CS_INLINE bool receive_fragment(const cs_channel *channel, int from, message *in, int64_t at,

@@ -73,6 +73,20 @@ static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
     return bytes <= buffer->bytes || cs_buffer_grow(buffer, bytes);
 }
 
+/* Messages lie this far into their first page. The libraries' and the kernel's own buffers begin near the
+ * start of one, so their copies would otherwise meet the pitfall of cs_copy. */
+enum { CS_MESSAGE_OFFSET = CS_KIB };
+
+static inline bool cs_workspace_reserve_messages(cs_workspace *workspace, int64_t bytes)
+{
+    return cs_buffer_reserve(&workspace->staging, CS_MESSAGE_OFFSET + bytes);
+}
+
+static inline void *cs_workspace_messages(const cs_workspace *workspace)
+{
+    return (char *)workspace->staging.start + CS_MESSAGE_OFFSET;
+}
+
 /* The workspace's FIFO, once the readers of earlier calls have left whatever the new geometry would
  * overwrite. */
 cs_fifo *cs_workspace_fifo(cs_workspace *workspace, cs_geometry geometry);

@@ -23,7 +23,7 @@ void cs_staging_prepare(cs_call *call)
     const int64_t element = call->vector.bytes ? call->vector.type->size : 0;
     /* A queue needs two bounce buffers at least: for a message in flight, and the one that completed last. */
     const int64_t half = cs_max(CS_STAGING_BYTES, 2 * cs_round_up(element, CS_CACHE_LINE));
-    if (element > INT_MAX || !cs_buffer_reserve(&workspace->staging, 2 * half) ||
+    if (element > INT_MAX || !cs_workspace_reserve_messages(workspace, 2 * half) ||
         (local_size == 1 && !cs_buffer_reserve(&workspace->private_fifo, sizeof(cs_fifo))))
         call->own.flags |= CS_NO_STAGING;
     if (element && !cs_local_reduce_prepare(call))

@@ -16,7 +16,7 @@ void cs_staging_prepare(cs_call *call);
 
 static inline char *cs_staging(const cs_call *call)
 {
-    return call->workspace->staging.start;
+    return cs_workspace_messages(call->workspace);
 }
 
 typedef enum { CS_SENDING, CS_RECEIVING } cs_direction;

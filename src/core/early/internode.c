@@ -86,13 +86,13 @@ static void take_steps(cs_tree_call *tree, cs_call *moved, const cs_early_plan *
         cs_pair_check_own(early);
     *head = head_of(call, plan);
     if (call->described) {
-        while (!cs_buffer_reserve(&moved->workspace->staging, 2 * (int64_t)CS_MESSAGE_SPACE))
+        while (!cs_workspace_reserve_messages(moved->workspace, 2 * (int64_t)CS_MESSAGE_SPACE))
             cs_await_memory();
         cs_asan_check(moved);
         if (cs_root_sends(call->shape))
-            cs_early_down(tree, moved, head, moved->workspace->staging.start);
+            cs_early_down(tree, moved, head, cs_workspace_messages(moved->workspace));
         else
-            cs_early_up(tree, moved, head, moved->workspace->staging.start);
+            cs_early_up(tree, moved, head, cs_workspace_messages(moved->workspace));
         cs_tree_complete(tree);
     }
     if (call->channel->node_group.size > 1)
