@@ -122,7 +122,7 @@ static bool run_round(const cs_channel *channel, const cs_agreement *agreement, 
 static buffers *swap_idle(buffers *given)
 {
     static buffers *_Atomic idle;
-    if (cs_world.threaded)
+    if (cs_threaded)
         return atomic_exchange(&idle, given);
     buffers *held = atomic_load_explicit(&idle, memory_order_relaxed);
     atomic_store_explicit(&idle, given, memory_order_relaxed);

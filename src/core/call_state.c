@@ -29,7 +29,7 @@ bool cs_call_state_wait_for_lock(cs_communicator *communicator, const cs_argumen
     cs_call call = {0};
     cs_call_init(&call, communicator, arguments, site);
     /* With one member, calls match in any order. */
-    const bool is_harmless = cs_world.threaded && call.channel->team->size == 1;
+    const bool is_harmless = cs_threaded && call.channel->team->size == 1;
     const cs_action action =
         cs_checks_are_on() && !is_harmless ? report_concurrent_call(&call, communicator) : CS_PROCEED;
     if (action == CS_ABORT)

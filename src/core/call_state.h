@@ -39,7 +39,7 @@ static inline bool cs_call_state_is_nested(const cs_communicator *communicator)
 static inline bool cs_call_state_try_lock(cs_communicator *communicator)
 {
     const void *nobody = NULL;
-    if (!cs_world.threaded && !atomic_load_explicit(&communicator->owner, memory_order_acquire)) {
+    if (!cs_threaded && !atomic_load_explicit(&communicator->owner, memory_order_acquire)) {
         atomic_store_explicit(&communicator->owner, &cs_this_thread, memory_order_relaxed);
         return true;
     }

@@ -205,8 +205,7 @@ static void start(bool has_world)
     cs_tags_start();
     while (!cs_types_start(cs_world.self))
         cs_await_memory();
-    cs_types_set_threaded(cs_world.threaded);
-    cs_run_start(cs_world.comm, cs_settings, cs_world.node_of, cs_world.nodes, cs_world.threaded);
+    cs_run_start(cs_world.comm, cs_settings, cs_world.node_of, cs_world.nodes, cs_threaded);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
     cs_tools_survey();
@@ -246,7 +245,7 @@ static bool has_multiple_threads(void)
 
 void cs_job_start(void)
 {
-    cs_world.threaded |= has_multiple_threads();
+    cs_threaded |= has_multiple_threads();
     if (!cs_world_contact(MPI_COMM_WORLD, MPI_COMM_SELF, (double)cs_contact_seconds()))
         cs_job_fail_contact(MPI_COMM_WORLD);
     if (!share_config()) {
@@ -287,7 +286,6 @@ void cs_job_close_world(cs_place place)
 
 void cs_job_allow_threads(void)
 {
-    cs_world.threaded = true;
-    cs_types_set_threaded(true);
+    cs_threaded = true;
     cs_trace_allow_threads();
 }

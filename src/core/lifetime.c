@@ -161,7 +161,7 @@ static bool says_multiple(MPI_Info info)
 static void follow_thread_level(MPI_Session session, MPI_Info asked)
 {
     MPI_Info given;
-    if (cs_world.threaded || PMPI_Session_get_info(session, &given) != MPI_SUCCESS)
+    if (cs_threaded || PMPI_Session_get_info(session, &given) != MPI_SUCCESS)
         return;
     if (says_multiple(given) || says_multiple(asked))
         cs_job_allow_threads();

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/threads.h"
 #include "datatype/basic.h"
 #include "datatype/bulk.h"
 #include "datatype/cache.h"
@@ -16,7 +17,7 @@ enum { NAME_BYTES = 192, KEPT_TYPES = 512 };
 
 typedef struct {
     cs_type type;
-    _Atomic uint64_t references;
+    atomic_int references;
     atomic_bool is_freed, is_watched;
     _Atomic cs_type_status status;
     char *_Atomic name;               /* NULL unless it was kept */
@@ -39,23 +40,6 @@ int cs_types_keyval = MPI_KEYVAL_INVALID;
 _Atomic uint64_t cs_types_freed;
 atomic_bool cs_watched_types_were_freed;
 
-static bool has_one_thread;
-
-/* Returns the sum. A locked instruction would wait for the stores of the payload that was just posted. */
-static inline uint64_t add(_Atomic uint64_t *counter, int more)
-{
-    if (!has_one_thread)
-        return atomic_fetch_add(counter, (uint64_t)more) + (uint64_t)more;
-    const uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + (uint64_t)more;
-    atomic_store_explicit(counter, sum, memory_order_relaxed);
-    return sum;
-}
-
-void cs_types_set_threaded(bool threaded)
-{
-    has_one_thread = !threaded;
-}
-
 static entry *entry_of(const cs_type *type)
 {
     return (entry *)type;
@@ -63,12 +47,12 @@ static entry *entry_of(const cs_type *type)
 
 void cs_type_retain(const cs_type *type)
 {
-    add(&entry_of(type)->references, 1);
+    cs_add_if_threaded(&entry_of(type)->references, 1);
 }
 
 static void release(entry *held)
 {
-    if (!held || add(&held->references, -1) > 0)
+    if (!held || cs_add_if_threaded(&held->references, -1) > 0)
         return;
     free(held->name);
     cs_type_discard(&held->type);
@@ -124,7 +108,7 @@ static int forget(MPI_Datatype handle, int key, void *value, void *extra)
     freed->is_freed = true;
     if (freed->is_watched)
         cs_watched_types_were_freed = true;
-    add(&cs_types_freed, 1);
+    cs_grow_if_threaded(&cs_types_freed, 1);
     cs_cache_remove(type->handle);
     const bool is_like_others =
         freed->recipe.length && !freed->is_watched && !(freed->name && freed->name[0] == '"');
@@ -250,7 +234,7 @@ const cs_type *cs_type_watch(MPI_Datatype handle)
     pthread_mutex_lock(&lock);
     entry *found = attached_to(handle);
     if (found) {
-        found->references++;
+        cs_type_retain(&found->type);
         found->is_watched = true;
     }
     pthread_mutex_unlock(&lock);
@@ -272,7 +256,7 @@ void cs_type_set_status(const cs_type *type, cs_type_status status)
 {
     atomic_store_explicit(&entry_of(type)->status, status, memory_order_relaxed);
     if (status == CS_TYPE_FREED)
-        add(&cs_types_freed, 1);
+        cs_grow_if_threaded(&cs_types_freed, 1);
 }
 
 static bool ask_about_op(MPI_Datatype handle, MPI_Op op)

@@ -19,9 +19,6 @@ typedef enum {
 bool cs_types_start(MPI_Comm self);
 void cs_types_stop(void);
 
-/* Whether threads may call MPI at once, as is assumed at first. */
-void cs_types_set_threaded(bool threaded);
-
 /* Sets *type on CS_TYPE_OK. It lives until the handle is freed. Thread-safe, and a few nanoseconds for a
  * handle that was looked up before. Never reaches an error handler of the program. */
 cs_type_status cs_type_find(MPI_Datatype handle, const cs_type **type);

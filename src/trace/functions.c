@@ -16,9 +16,8 @@ static void read_ranges(cs_functions *functions, Dwfl_Module *symbols)
     for (int index = 0; functions->ranges && index < count; index++) {
         GElf_Sym symbol;
         GElf_Addr start;
-        const char *name =
-            cs_libdw.dwfl_module_getsym_info(symbols, index, &symbol, &start, NULL, NULL, NULL);
-        if (!name || !*name || symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+        const char *name = cs_libdw_symbol(symbols, index, STT_FUNC, &symbol, &start);
+        if (!name)
             continue;
         const int binding = GELF_ST_BIND(symbol.st_info);
         functions->ranges[functions->count++] =

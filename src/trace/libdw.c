@@ -18,3 +18,10 @@ const char *cs_libdw_load(void)
     cs_libdw.is_loaded = true;
     return NULL;
 }
+
+const char *cs_libdw_symbol(Dwfl_Module *symbols, int index, int type, GElf_Sym *symbol, GElf_Addr *address)
+{
+    const char *name = cs_libdw.dwfl_module_getsym_info(symbols, index, symbol, address, NULL, NULL, NULL);
+    return name && *name && symbol->st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol->st_info) == type ? name
+                                                                                                   : NULL;
+}

@@ -45,7 +45,7 @@ void cs_workspace_return_any(cs_workspace *workspace);
 /* NULL without memory. Thread-safe, and may be nested. */
 static inline cs_workspace *cs_workspace_lease(void)
 {
-    if (cs_world.threaded || !cs_idle_workspaces)
+    if (cs_threaded || !cs_idle_workspaces)
         return cs_workspace_lease_any();
     cs_workspace *workspace = cs_idle_workspaces;
     cs_idle_workspaces = workspace->next;
@@ -54,7 +54,7 @@ static inline cs_workspace *cs_workspace_lease(void)
 
 static inline void cs_workspace_return(cs_workspace *workspace)
 {
-    if (cs_world.threaded || cs_idle_workspaces) {
+    if (cs_threaded || cs_idle_workspaces) {
         cs_workspace_return_any(workspace);
         return;
     }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/threads.h"
 #include "datatype/basic.h"
 #include "datatype/contents.h"
 #include "datatype/layout.h"
@@ -149,6 +150,7 @@ static void reused_handles_are_decoded_anew_in_any_thread(void **state)
     (void)state;
     pthread_t threads[3];
     int wrong[3] = {0};
+    cs_threaded = true;
     for (int i = 0; i < 3; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, churn, &wrong[i]), 0);
     for (int i = 0; i < 3; i++)

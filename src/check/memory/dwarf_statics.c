@@ -68,10 +68,8 @@ void cs_dwarf_read_statics(Dwfl_Module *symbols, Dwarf_Addr file_bias, cs_static
     for (int index = 0; index < count; index++) {
         GElf_Sym symbol;
         GElf_Addr address = 0;
-        const char *name =
-            cs_libdw.dwfl_module_getsym_info(symbols, index, &symbol, &address, NULL, NULL, NULL);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
-            symbol.st_size)
+        const char *name = cs_libdw_symbol(symbols, index, STT_OBJECT, &symbol, &address);
+        if (name && symbol.st_size)
             add_static(&how, (cs_static){address - file_bias, (int64_t)symbol.st_size, name, NULL, false});
     }
     Dwarf_Addr bias = 0;

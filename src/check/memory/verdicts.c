@@ -82,7 +82,7 @@ static const entry *find(const entry *set, uint64_t key, const cs_buffer_span *s
 
 bool cs_verdict_recall(uint64_t key, const cs_buffer_span *span, cs_buffer_verdict *verdict, cs_fault *fault)
 {
-    if (cs_world.threaded)
+    if (cs_threaded)
         pthread_mutex_lock(&lock);
     const entry *kept = find(set_for(key, span->anchor), key, span);
     if (!kept)
@@ -91,7 +91,7 @@ bool cs_verdict_recall(uint64_t key, const cs_buffer_span *span, cs_buffer_verdi
         *verdict = kept->verdict;
     if (kept && kept->fault)
         *fault = *kept->fault;
-    if (cs_world.threaded)
+    if (cs_threaded)
         pthread_mutex_unlock(&lock);
     return kept != NULL;
 }

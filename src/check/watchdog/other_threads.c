@@ -93,5 +93,5 @@ void cs_threads_after_init(bool was_alone)
 
 bool cs_thread_is_alone(void)
 {
-    return !cs_world.threaded || has_no_other_of_program();
+    return !cs_threaded || has_no_other_of_program();
 }

@@ -223,7 +223,7 @@ void cs_waiter_check(cs_waiter *waiter, cs_long_wait *wait, double waited)
     cs_board_node_times()->watched_at = now;
     if (surveys)
         state.surveying_wait = waiter->number;
-    else if (state.survey.ranks && (!cs_world.threaded || now > state.survey.began + abandoned_seconds))
+    else if (state.survey.ranks && (!cs_threaded || now > state.survey.began + abandoned_seconds))
         cs_survey_end(&state.survey);
     if (!state.survey.ranks)
         look_for_deadlock(wait, waited, now);

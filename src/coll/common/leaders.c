@@ -14,7 +14,7 @@ void cs_leaders_prepare(cs_call *call)
     const bool needs_layout =
         call->shape->family == CS_REDUCE && call->vector.bytes && !cs_block_is_dense(&call->vector);
     if (!call->channel->has_world_leaders || needs_layout ||
-        (cs_world.threaded && call->arguments->comm != MPI_COMM_WORLD))
+        (cs_threaded && call->arguments->comm != MPI_COMM_WORLD))
         call->own.flags |= CS_NO_LEADERS;
     cs_staging_prepare(call);
     cs_operands_prepare(call);

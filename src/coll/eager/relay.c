@@ -47,7 +47,7 @@ static bool can_be_eager(const cs_call *call)
                 channel->node_group.size > 1 ? CS_EAGER_BYTES : LONE_EAGER_BYTES);
 }
 
-static int64_t pack_bundles(cs_call *call, char *to)
+static CS_INLINE int64_t pack_bundles(cs_call *call, char *to)
 {
     const cs_node_map *node_map = &call->channel->node_map;
     const int group = node_map->group_of[call->channel->team->member];

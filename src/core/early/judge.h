@@ -14,7 +14,7 @@ static inline cs_early_history *cs_early_history_lock(cs_communicator *communica
 {
     cs_early_history *history = communicator->early_history;
     history = history ? history : cs_early_history_open(communicator);
-    if (cs_world.threaded)
+    if (cs_threaded)
         cs_early_history_await_lock(history);
     atomic_store_explicit(&history->is_locked, true, memory_order_relaxed);
     return history;

@@ -23,7 +23,7 @@ bool cs_other_thread_counts_messages(void)
 {
     if (!cs_messages_are_watched())
         return false;
-    if (!cs_world.threaded)
+    if (!cs_threaded)
         return true;
     if (!atomic_load_explicit(&cs_message_sums.are_lost, memory_order_relaxed))
         cs_message_sums.are_lost = true;

@@ -187,8 +187,7 @@ void cs_adapt_learn(cs_adaptation *adaptation, const cs_call *call, const cs_sel
     const int64_t agreeing = cs_max(0, (int64_t)(agreed_at - adaptation->began)),
                   moving = cs_max(0, (int64_t)(now - agreed_at));
     adaptation->last_times = cs_announce_times(agreeing, moving);
-    atomic_fetch_add_explicit(&busy, (uint64_t)cs_announced_time(call->agreed.announcement),
-                              memory_order_relaxed);
+    cs_grow_if_threaded(&busy, (uint64_t)cs_announced_time(call->agreed.announcement));
     uint32_t *reversed = &adaptation->reversed[call->shape->tunable];
     *reversed &= ~size_bit(call);
     if (selection->rule->use == CS_USE_AUTO && is_reversed_by(call, cs_announced_for(&call->agreed)))

@@ -49,8 +49,8 @@ static inline bool same_scalars(const cs_side *kept, const cs_side *given)
 }
 
 /* Equal counts show that the other arrays hold something, and may be read. */
-static inline bool same_arrays(const cs_arguments *form, const cs_side *kept, const cs_side *given,
-                               size_t length)
+static CS_INLINE bool same_arrays(const cs_arguments *form, const cs_side *kept, const cs_side *given,
+                                  size_t length)
 {
     return !kept->counts ||
            (same_words(kept->counts, given->counts, length * cs_count_width(form)) &&

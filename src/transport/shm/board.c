@@ -122,7 +122,8 @@ void cs_board_enter(uint64_t channel, const char *name, uint64_t sequence, cs_ki
     PUT(at->offset, place.offset);
     PUT(at->kind, kind);
     PUT(at->inside, IN_CALL);
-    note_processor();
+    if (board.count > 1)
+        note_processor();
 }
 
 void cs_board_rename(uint64_t channel, const char *name)

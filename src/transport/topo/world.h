@@ -3,10 +3,10 @@
 #define CS_TRANSPORT_TOPO_WORLD_H
 
 #include <mpi.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/threads.h"
 
 typedef struct {
     MPI_Comm comm; /* the private duplicate of MPI_COMM_WORLD, which carries all of collshim's messages */
@@ -19,34 +19,10 @@ typedef struct {
     int node_rank, node_size;
     int *node_of;             /* by world rank */
     int64_t core_cache_bytes; /* the smallest L2 cache on the node, or 0 where a rank cannot tell */
-    bool threaded;            /* the world model or a session has MPI_THREAD_MULTIPLE */
     bool oversubscribed;      /* ranks outnumber their processors, or the library is told to yield */
 } cs_world_state;
 
 extern cs_world_state cs_world;
-
-/* For state that only threads in MPI calls touch. Without MPI_THREAD_MULTIPLE the program orders those. */
-static inline void cs_lock_if_threaded(pthread_mutex_t *lock)
-{
-    if (cs_world.threaded)
-        pthread_mutex_lock(lock);
-}
-
-static inline void cs_unlock_if_threaded(pthread_mutex_t *lock)
-{
-    if (cs_world.threaded)
-        pthread_mutex_unlock(lock);
-}
-
-/* Returns the new value. */
-static inline int cs_add_if_threaded(atomic_int *counter, int more)
-{
-    if (cs_world.threaded)
-        return atomic_fetch_add(counter, more) + more;
-    const int value = atomic_load_explicit(counter, memory_order_relaxed) + more;
-    atomic_store_explicit(counter, value, memory_order_relaxed);
-    return value;
-}
 
 /* Makes the private communicators, from those of all processes and of this one. False where a rank has not
  * joined after `seconds`, as one that runs without collshim never does. */

@@ -1,0 +1,3 @@
+#include "base/threads.h"
+
+bool cs_threaded;
