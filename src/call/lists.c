@@ -1,7 +1,7 @@
 #include "call/lists.h"
 
 /* Returns the whole block, or NULL where the flow is not whole. */
-static cs_block *list(const cs_call *call, cs_flow *flow, cs_block *blocks)
+static CS_INLINE cs_block *list(const cs_call *call, cs_flow *flow, cs_block *blocks)
 {
     cs_block *whole = flow->blocks;
     if (!flow->is_whole)
