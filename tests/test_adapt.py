@@ -51,6 +51,15 @@ def test_a_sum_of_doubles_keeps_its_algorithm(adapted):
     assert choice["algorithm"] == "relay" and "adapt" not in choice["why"]
 
 
+def test_it_goes_by_the_longest_block_of_any_rank(launch):
+    run = launch("tests/mpi/idle_rank", MOST_ROUNDS, ranks=3,
+                 config={"transport": {"pretend_nodes": 3}, "trace": {"level": "summary"}})
+    run.assert_clean()
+    assert {key: made["to"] for key, made in last_switches(run).items()} == {"alltoallv": "library"}
+    (choice,) = run.choices("MPI_Alltoall")
+    assert choice["algorithm"] == "relay" and "adapt" not in choice["why"]
+
+
 def test_all_ranks_switch_at_the_call_that_the_trace_names(adapted):
     first, second = ({event["args"]["sequence"]: (event["args"]["algorithm"], event["args"]["why"])
                       for event in lines_of(adapted, rank) if event["ph"] == "X"} for rank in (0, 1))

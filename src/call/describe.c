@@ -113,6 +113,7 @@ static void describe(cs_call *call, bool is_whole, struct cs_opaque_type **opaqu
     call->in_place = false;
     call->copy_in = NULL;
     call->adapts = false;
+    call->adapts_above = INT64_MAX;
     call->root = -1;
     call->op = 0;
     call->derived_types.count = 0;

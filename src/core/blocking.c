@@ -86,7 +86,8 @@ static cs_outcome move(cs_call *call, const cs_cached_selection *selection)
     return (cs_outcome){.action = CS_PROCEED};
 }
 
-/* Since the agreement. Between nodes, a rank with local peers also waits for its leader's FIFO. */
+/* Whether the call has waited for nobody since its agreement. Between nodes, a rank with local peers also
+ * waits for its leader's FIFO. */
 static inline bool has_only_copied(const cs_call *call)
 {
     return (call->channel->is_intranode || call->channel->node_group.size == 1) &&
@@ -131,6 +132,8 @@ static CS_INLINE cs_outcome take_steps(cs_call_state *state, void *unused, int *
         cs_adapt_learn(&state->communicator->adaptation, call, &state->cached->selection.selection,
                        state->agreed, state->finished);
     }
+    if (call->agreed.largest > call->adapts_above)
+        call->adapts = true;
     cs_event *event = cs_step_cached_event(state, choice);
     cs_event_set_left_early(event, false);
     cs_trace_record(event);

@@ -101,18 +101,18 @@ static bool is_exact(const cs_call *call)
             (call->vector.type->number == CS_NUMBER_INT32 || call->vector.type->number == CS_NUMBER_INT64));
 }
 
-/* Every algorithm pays for the agreement. So nothing beats an eager call on one node, nor between nodes one
- * that adds about a packet to the leaders' messages. */
-static bool cannot_be_beaten(const cs_call *call)
+/* The longest block with which nothing can beat an eager call, since every algorithm pays for the agreement.
+ * Between nodes such blocks add about a packet to a leader's message. */
+static int64_t unbeaten_bytes(const cs_call *call)
 {
     enum { PACKET_BYTES = 2 * CS_KIB };
     const cs_channel *channel = call->channel;
-    const int64_t block = cs_max(call->send.largest, call->receive.largest);
     if (channel->is_intranode)
-        return block <= CS_EAGER_BYTES;
-    const bool stays_one = call->shape->family == CS_BROADCAST || cs_can_combine(call);
-    const int64_t blocks = stays_one ? 1 : (int64_t)channel->team->size * channel->node_map.max_ppn;
-    return call->is_eager_by_default && block <= PACKET_BYTES / blocks;
+        return CS_EAGER_BYTES;
+    if (!call->is_eager_by_default)
+        return -1;
+    const bool carries_one_block = call->shape->family == CS_BROADCAST || cs_can_combine(call);
+    return carries_one_block ? PACKET_BYTES : PACKET_BYTES / channel->team->size / channel->node_map.max_ppn;
 }
 
 static bool may_adapt(const cs_call *call)
@@ -120,7 +120,7 @@ static bool may_adapt(const cs_call *call)
     const cs_channel *channel = call->channel;
     return cs_settings->adapt && !cs_settings->check.results && channel->team->size > 1 &&
            !cs_team_is_inter(channel->team) && call->shape->send && !call->arguments->file &&
-           !(call->shape->traits & CS_NONBLOCKING) && is_exact(call) && !cannot_be_beaten(call);
+           !(call->shape->traits & CS_NONBLOCKING) && is_exact(call);
 }
 
 static bool a_rule_asks_for_eager(cs_tunable tunable)
@@ -143,8 +143,10 @@ void cs_select_prepare(cs_call *call)
         call->own.flags |= CS_NOT_EAGER;
     }
     call->is_eager_by_default = call->copy_in != NULL;
-    call->adapts = may_adapt(call);
-    if (!call->adapts || call->channel->is_intranode || a_rule_asks_for_eager(call->shape->tunable))
+    const bool may = may_adapt(call);
+    call->adapts_above = may ? unbeaten_bytes(call) : INT64_MAX;
+    call->adapts = cs_max(call->send.largest, call->receive.largest) > call->adapts_above;
+    if (!may || call->channel->is_intranode || a_rule_asks_for_eager(call->shape->tunable))
         call->optional_copy_in = NULL;
 }
 
