@@ -23,8 +23,8 @@ _Static_assert(offsetof(message, payload) == CS_HEADROOM_BYTES, "a hook leaves s
 enum { MOST_FRAGMENTS = sizeof(message) / CS_FRAGMENT_BYTES + 1 };
 
 typedef struct {
-    bool is_lent; /* a send was given up, and the library may still read `out` */
-    char unused[CS_MESSAGE_OFFSET];
+    bool is_lent;                    /* a send was given up, and the library may still read `out` */
+    char padding[CS_MESSAGE_OFFSET]; /* malloc starts so large a block near the start of a page */
     message out, in;
 } buffers;
 

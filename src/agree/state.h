@@ -24,7 +24,8 @@ typedef struct {
      * In CS_ROUND_OF_RESULT that is for its own group: up to a cache line, or the size of its payload. */
     int64_t (*pack)(void *state, int round, char *to);
     /* Optional, to save a copy each: the payload of that round where it lies, in place of `pack`; and where
-     * the next that arrives would be copied to. Either may give NULL, and has CS_HEADROOM_BYTES before it. */
+     * the next that arrives would be copied to. Either may give NULL, and has CS_HEADROOM_BYTES before it.
+     * After an agreement that was given up, the library may read the first at any later time. */
     char *(*outgoing)(void *state, int round, int64_t *bytes);
     char *(*incoming)(void *state);
 } cs_payload_hook;

@@ -96,6 +96,8 @@ static CS_INLINE cs_outcome cs_step_agree(cs_call_state *state, void (*fill_head
             watchdog.base.waited_until > state->agreed ? watchdog.base.waited_until : state->agreed;
         return (cs_outcome){.action = CS_PROCEED};
     }
+    if (call->agreement.hook && call->agreement.hook->outgoing)
+        cs_workspace_abandon_messages(call->workspace);
     return cs_step_end_check(state, cs_watchdog_conclude(&watchdog));
 }
 

@@ -32,8 +32,7 @@ extern cs_libdw_calls cs_libdw;
 /* Returns NULL, or the loader's complaint. */
 const char *cs_libdw_load(void);
 
-/* The name of that entry of a module's symbol table, if the module defines it as that STT_ type; else NULL.
- */
+/* The name of that entry of a module's symbol table, if it defines something of that STT_ type; or NULL. */
 const char *cs_libdw_symbol(Dwfl_Module *symbols, int index, int type, GElf_Sym *symbol, GElf_Addr *address);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/address_space.h"
 #include "base/mapping.h"
+#include "base/memory.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 cs_workspace *cs_idle_workspaces;
@@ -79,6 +80,14 @@ bool cs_buffer_grow(cs_buffer *buffer, int64_t bytes)
     release(buffer);
     *buffer = (cs_buffer){start, bytes};
     return true;
+}
+
+void cs_workspace_abandon_messages(cs_workspace *workspace)
+{
+    const int64_t bytes = workspace->staging.bytes;
+    workspace->staging = (cs_buffer){0};
+    while (!cs_buffer_reserve(&workspace->staging, bytes))
+        cs_await_memory();
 }
 
 cs_fifo *cs_workspace_fifo(cs_workspace *workspace, cs_geometry geometry)

@@ -74,7 +74,8 @@ static inline bool cs_buffer_reserve(cs_buffer *buffer, int64_t bytes)
 }
 
 /* Messages lie this far into their first page. The libraries' and the kernel's own buffers begin near the
- * start of one, so their copies would otherwise meet the pitfall of cs_copy. */
+ * start of one, and on AMD's Zen 3 and 4 `rep movsb` is slow where its destination lies just past its source
+ * within a page. */
 enum { CS_MESSAGE_OFFSET = CS_KIB };
 
 static inline bool cs_workspace_reserve_messages(cs_workspace *workspace, int64_t bytes)
@@ -86,6 +87,10 @@ static inline void *cs_workspace_messages(const cs_workspace *workspace)
 {
     return (char *)workspace->staging.start + CS_MESSAGE_OFFSET;
 }
+
+/* After a send from there was given up: leaves that memory to the library for good, and maps as much again.
+ */
+__attribute__((cold)) void cs_workspace_abandon_messages(cs_workspace *workspace);
 
 /* The workspace's FIFO, once the readers of earlier calls have left whatever the new geometry would
  * overwrite. */

@@ -24,7 +24,7 @@ static bool move_local_pieces(task *at)
     return pieces > 0;
 }
 
-/* Until the messages are done. */
+/* CS_DONE once all messages are; local blocks may be left. */
 static cs_progress progress(task *at)
 {
     cs_cursor *sending = &at->sending, *receiving = &at->receiving;
@@ -85,8 +85,8 @@ static void move_blocks(const cs_call *call, cs_peer_set peers, int64_t width, i
         cs_cursor_start(call->channel, peers, &call->receive, piece, skipped_bytes), width, 0);
 }
 
-/* Those that get messages. On one node that is all, or this would be `shared_memory`. And a scatter's root
- * has enough to do: the library lets its local peers copy their blocks themselves. */
+/* The peers whose blocks go by message. On one node that is all, or this would be `shared_memory`. And a
+ * scatter's root has enough to do: the library lets its local peers copy their blocks themselves. */
 static cs_peer_set peers_for(const cs_call *call)
 {
     const cs_channel *channel = call->channel;

@@ -103,14 +103,20 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
 }
 
 /* An exchange that a wrong program broke off leaves messages, and MPICH 5 ends a job that frees their
- * communicator. */
+ * communicator. Open MPI's single copy writes past a receive that is too short, so each gets its full length.
+ */
 static void discard_messages(MPI_Comm comm)
 {
-    cs_real.Comm_set_errhandler(comm, MPI_ERRORS_RETURN); /* they are cut to nothing */
+    cs_real.Comm_set_errhandler(comm, MPI_ERRORS_RETURN); /* without memory, one is cut to nothing */
     MPI_Status status;
-    int found;
-    while (cs_real.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status) == MPI_SUCCESS && found)
-        cs_real.Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, comm, MPI_STATUS_IGNORE);
+    int found, bytes;
+    while (cs_real.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status) == MPI_SUCCESS && found) {
+        PMPI_Get_count(&status, MPI_BYTE, &bytes);
+        void *buffer = bytes > 0 ? malloc((size_t)bytes) : NULL;
+        cs_real.Recv(buffer, buffer ? bytes : 0, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, comm,
+                     MPI_STATUS_IGNORE);
+        free(buffer);
+    }
 }
 
 void cs_world_stop(void)
