@@ -85,7 +85,7 @@ typedef struct cs_call {
     /* Whether `adapt` may choose its algorithm. If so: the `copy_in` that it may set or drop, or NULL. */
     bool adapts, is_eager_by_default;
     void (*optional_copy_in)(struct cs_call *call);
-    int64_t adapts_above; /* once the agreement shows a longer block, so does a rank whose own are shorter */
+    int64_t adapts_above;    /* a longer block on any rank turns `adapts` on, for when the call is repeated */
     cs_block in_place_block; /* on a root in place: its own block, which is blank in its flow */
     cs_fault fault;          /* last, so that a copy can do without its text */
 } cs_call;

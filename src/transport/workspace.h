@@ -88,8 +88,7 @@ static inline void *cs_workspace_messages(const cs_workspace *workspace)
     return (char *)workspace->staging.start + CS_MESSAGE_OFFSET;
 }
 
-/* After a send from there was given up: leaves that memory to the library for good, and maps as much again.
- */
+/* After a send from there was given up: leaves that memory to the library, and maps as much again. */
 __attribute__((cold)) void cs_workspace_abandon_messages(cs_workspace *workspace);
 
 /* The workspace's FIFO, once the readers of earlier calls have left whatever the new geometry would

@@ -103,8 +103,7 @@ bool cs_world_survey(int pretend_nodes, bool round_robin)
 }
 
 /* An exchange that a wrong program broke off leaves messages, and MPICH 5 ends a job that frees their
- * communicator. Open MPI's single copy writes past a receive that is too short, so each gets its full length.
- */
+ * communicator. Open MPI's single copy writes past a receive that is too short, so each gets its length. */
 static void discard_messages(MPI_Comm comm)
 {
     cs_real.Comm_set_errhandler(comm, MPI_ERRORS_RETURN); /* without memory, one is cut to nothing */
