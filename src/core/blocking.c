@@ -36,7 +36,7 @@ static CS_INLINE void describe(cs_call_state *state)
     state->is_described = true;
 }
 
-static CS_INLINE void fill_header(cs_call_state *state)
+static inline void fill_header(cs_call_state *state)
 {
     cs_call *call = state->call;
     if (!state->is_described)
