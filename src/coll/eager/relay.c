@@ -15,6 +15,7 @@
 #include "coll/common/bundle.h"
 #include "coll/common/copy_out.h"
 #include "coll/common/local_reduce.h"
+#include "coll/common/routes.h"
 #include "coll/common/staging.h"
 #include "coll/eager/aggregation.h"
 #include "coll/eager/intranode.h"
@@ -55,8 +56,9 @@ static CS_INLINE int64_t pack_bundles(cs_call *call, char *to)
         return 0;
     CS_LIST_BLOCKS(call);
     int64_t bytes = 0;
-    for (int step = call->channel->node_group.size == 1; step < node_map->node_groups; step++)
-        bytes += cs_bundle_pack(call, (group + step) % node_map->node_groups, INT64_MAX, to + bytes);
+    const int first_step = call->channel->node_group.size > 1 ? 0 : 1; /* a rank alone has no local bundle */
+    for (int step = first_step; step < node_map->node_groups; step++)
+        bytes += cs_bundle_pack(call, cs_shifted(node_map->node_groups, group, step), INT64_MAX, to + bytes);
     return bytes;
 }
 

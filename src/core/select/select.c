@@ -136,18 +136,18 @@ void cs_select_prepare(cs_call *call)
 {
     for (preparation **prepare = preparations[call->shape->tunable]; *prepare; prepare++)
         (*prepare)(call);
-    call->optional_copy_in = call->copy_in;
+    const bool may = may_adapt(call);
+    call->optional_copy_in =
+        may && !call->channel->is_intranode && !a_rule_asks_for_eager(call->shape->tunable) ? call->copy_in
+                                                                                            : NULL;
     /* Between nodes, send the payload with the header only if an eager algorithm can still be chosen. */
     if (call->copy_in && !call->channel->is_intranode && call->own.largest && !may_choose_eager(call)) {
         call->copy_in = NULL;
         call->own.flags |= CS_NOT_EAGER;
     }
     call->is_eager_by_default = call->copy_in != NULL;
-    const bool may = may_adapt(call);
     call->adapts_above = may ? unbeaten_bytes(call) : INT64_MAX;
     call->adapts = cs_max(call->send.largest, call->receive.largest) > call->adapts_above;
-    if (!may || call->channel->is_intranode || a_rule_asks_for_eager(call->shape->tunable))
-        call->optional_copy_in = NULL;
 }
 
 static double cost_as_candidate(const cs_call *call, const cs_algorithm *algorithm)
