@@ -205,7 +205,7 @@ static void start(bool has_world)
     cs_tags_start();
     while (!cs_types_start(cs_world.self))
         cs_await_memory();
-    cs_run_start(cs_world.comm, cs_settings, cs_world.node_of, cs_world.nodes, cs_threaded);
+    cs_run_start(cs_world.comm, cs_settings, cs_world.node_of, cs_world.nodes);
     if (cs_world.rank == 0)
         cs_variables_check(warn);
     cs_tools_survey();

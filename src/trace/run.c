@@ -148,7 +148,7 @@ static bool write_summary(const char *status, const sums *sum, const maxima *mos
     return written;
 }
 
-void cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes, bool threaded)
+void cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes)
 {
     int rank = 0;
     PMPI_Comm_rank(world, &rank);
@@ -173,7 +173,7 @@ void cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, i
     cs_timeline_start(world, node_of[rank] == node_of[0], nodes > 1);
     cs_sites_start(config->trace.skip_frames, config->trace.skip_frame_count);
     cs_callers_start((int)config->trace.call_depth, config->check.on_error == CS_ON_ERROR_REPORT);
-    cs_trace_start(config, rank, run.size, node_of, threaded);
+    cs_trace_start(config, rank, run.size, node_of);
     if (rank == 0)
         write_summary("running", &(sums){0}, &(maxima){0}, NULL);
     /* Else a rank that aborts at once could write its summary first, and have it replaced by this one. */

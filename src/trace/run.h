@@ -9,9 +9,8 @@
 
 /* Collective over the private duplicate of the world. `node_of` numbers each rank's node, from 0, among
  * `nodes`. Rank 0 reads COLLSHIM_OUTPUT and COLLSHIM_LABEL and makes the directory; where it cannot, it
- * warns, and the run goes on without files. `config` outlives the run. `threaded`: MPI_THREAD_MULTIPLE is in
- * force. */
-void cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes, bool threaded);
+ * warns, and the run goes on without files. `config` outlives the run. */
+void cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes);
 
 /* After it: starts the trace's thread, with cs_writer_shared_bytes that the node shares, or NULL. */
 void cs_run_start_writer(void *shared, int node_rank, int node_size);

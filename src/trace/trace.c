@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/threads.h"
 #include "trace/arrivals.h"
 #include "trace/callers.h"
 #include "trace/comm_stats.h"
@@ -15,9 +16,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned thread_number; /* from 1; 0 before the thread's first event */
 
 static struct {
-    bool threaded;
     atomic_bool is_paused;
-    atomic_bool is_plain; /* neither of those */
+    atomic_bool is_plain; /* not paused, and without MPI_THREAD_MULTIPLE */
     int64_t paused_calls;
     cs_trace_level level;
     int64_t call_depth;
@@ -29,14 +29,12 @@ static struct {
 
 static void lock(void)
 {
-    if (trace.threaded)
-        pthread_mutex_lock(&mutex);
+    cs_lock_if_threaded(&mutex);
 }
 
 static void unlock(void)
 {
-    if (trace.threaded)
-        pthread_mutex_unlock(&mutex);
+    cs_unlock_if_threaded(&mutex);
 }
 
 /* The rank's place in the order that takes the first rank of each node, then the second of each, and so on.
@@ -56,10 +54,8 @@ static int place_across_nodes(int world_rank, int world_size, const int *node_of
     return place;
 }
 
-void cs_trace_start(const cs_config *config, int world_rank, int world_size, const int *node_of,
-                    bool threaded)
+void cs_trace_start(const cs_config *config, int world_rank, int world_size, const int *node_of)
 {
-    trace.threaded = threaded;
     cs_trace_pause(trace.is_paused);
     trace.level = config->trace.level;
     trace.call_depth = config->trace.call_depth;
@@ -74,14 +70,13 @@ void cs_trace_start(const cs_config *config, int world_rank, int world_size, con
 
 void cs_trace_allow_threads(void)
 {
-    trace.threaded = true;
     cs_trace_pause(trace.is_paused);
 }
 
 void cs_trace_pause(bool paused)
 {
     trace.is_paused = paused;
-    trace.is_plain = !paused && !trace.threaded;
+    trace.is_plain = !paused && !cs_threaded;
 }
 
 cs_comm_stats *cs_trace_comm_open(const cs_comm_stats_heading *heading)

@@ -31,12 +31,11 @@ cs_switch *cs_trace_switch(const cs_switch *made);
 /* While paused, this rank's calls are only counted: they reach no event, site or communicator. */
 void cs_trace_pause(bool paused);
 
-/* For a session that brings MPI_THREAD_MULTIPLE after the start. */
+/* For a session that brings MPI_THREAD_MULTIPLE after the start, once cs_threaded is set. */
 void cs_trace_allow_threads(void);
 
 /* Part of cs_run_start. */
-void cs_trace_start(const cs_config *config, int world_rank, int world_size, const int *node_of,
-                    bool threaded);
+void cs_trace_start(const cs_config *config, int world_rank, int world_size, const int *node_of);
 
 typedef struct {
     cs_count calls, checked;

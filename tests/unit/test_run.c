@@ -210,7 +210,7 @@ int main(void)
     if (!mkdtemp(output) || setenv("COLLSHIM_OUTPUT", output, 1) != 0)
         return 1;
     MPI_Init(NULL, NULL);
-    cs_run_start(MPI_COMM_SELF, &config, (int[]){0}, 1, false);
+    cs_run_start(MPI_COMM_SELF, &config, (int[]){0}, 1);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failed;

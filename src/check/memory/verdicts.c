@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/readable.h"
-#include "transport/topo/world.h"
+#include "base/threads.h"
 
 enum { SET_BITS = 10, WAYS = 4 };
 
@@ -82,8 +82,7 @@ static const entry *find(const entry *set, uint64_t key, const cs_buffer_span *s
 
 bool cs_verdict_recall(uint64_t key, const cs_buffer_span *span, cs_buffer_verdict *verdict, cs_fault *fault)
 {
-    if (cs_threaded)
-        pthread_mutex_lock(&lock);
+    cs_lock_if_threaded(&lock);
     const entry *kept = find(set_for(key, span->anchor), key, span);
     if (!kept)
         kept = find(set_for(key, 0), key, span);
@@ -91,7 +90,6 @@ bool cs_verdict_recall(uint64_t key, const cs_buffer_span *span, cs_buffer_verdi
         *verdict = kept->verdict;
     if (kept && kept->fault)
         *fault = *kept->fault;
-    if (cs_threaded)
-        pthread_mutex_unlock(&lock);
+    cs_unlock_if_threaded(&lock);
     return kept != NULL;
 }

@@ -88,11 +88,9 @@ cs_open_file *cs_files_find(MPI_File handle)
 {
     if (!cs_registry_running())
         return NULL;
-    if (!cs_threaded)
-        return cs_map_find(&by_handle, (uintptr_t)handle);
-    pthread_mutex_lock(&lock);
+    cs_lock_if_threaded(&lock);
     cs_open_file *open = cs_map_find(&by_handle, (uintptr_t)handle);
-    pthread_mutex_unlock(&lock);
+    cs_unlock_if_threaded(&lock);
     return open;
 }
 

@@ -178,11 +178,10 @@ cs_config *__wrap_cs_config_parse(const char *text, cs_catalogue *catalogue)
     return running == NO_RANK ? parsed = __real_cs_config_parse(text, catalogue) : parsed;
 }
 
-void __wrap_cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes,
-                         bool threaded)
+void __wrap_cs_run_start(MPI_Comm world, const cs_config *config, const int *node_of, int nodes)
 {
     if (running == NO_RANK)
-        __real_cs_run_start(world, config, node_of, nodes, threaded);
+        __real_cs_run_start(world, config, node_of, nodes);
 }
 
 void __wrap_cs_run_start_writer(void *shared, int node_rank, int node_size)
